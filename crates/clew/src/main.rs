@@ -1,0 +1,3 @@
+//! Keeps long work in Hermes Agent findable and continuous.
+
+fn main() {}

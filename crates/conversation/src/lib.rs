@@ -1,0 +1,3 @@
+//! Sessions, turns, topics, facts and who may see them.
+
+pub mod topics;

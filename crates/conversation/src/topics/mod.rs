@@ -1,0 +1,1 @@
+//! Groups turns by subject.

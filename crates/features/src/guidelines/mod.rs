@@ -1,0 +1,1 @@
+//! Lessons learned once and recalled when they apply.

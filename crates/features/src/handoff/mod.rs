@@ -1,0 +1,1 @@
+//! A fresh chat that starts where the full one stopped.

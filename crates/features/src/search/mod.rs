@@ -1,0 +1,1 @@
+//! Past chats found by words, meaning or date.

@@ -1,0 +1,1 @@
+//! The right skill named on the turn that needs it.

@@ -1,0 +1,1 @@
+//! Titles that follow the subject and never replace the user's.

@@ -1,0 +1,12 @@
+//! Hermes on disk: state.db, skills, configuration and the files of earlier plugins.
+
+pub mod config;
+pub mod environment;
+pub mod home;
+pub mod markers;
+pub mod memory;
+pub mod predecessors;
+pub mod private;
+pub mod skills;
+pub mod state;
+pub mod yaml;

@@ -1,0 +1,1 @@
+//! Strings by which Hermes marks text that no user typed.

@@ -1,0 +1,1 @@
+//! Hermes' own memory files.

@@ -1,0 +1,1 @@
+//! Settings and state of hermes-auto-titler.

@@ -1,0 +1,1 @@
+//! Pending notes of Session Relay.

@@ -1,0 +1,1 @@
+//! Data of hermes-skill-router.

@@ -1,0 +1,1 @@
+//! Ranks documents by words and by meaning.

@@ -1,0 +1,1 @@
+//! What the features share: store, settings, task queue, model gate and title ledger.

@@ -1,0 +1,1 @@
+//! Shortening text by characters or display columns.

@@ -1,0 +1,1 @@
+//! Paths, hashes, versions and other tokens that must stay whole.

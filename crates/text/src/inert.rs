@@ -1,0 +1,1 @@
+//! Keeps outside text from acting as markup or control codes.

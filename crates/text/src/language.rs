@@ -1,0 +1,1 @@
+//! The script and language of a text.

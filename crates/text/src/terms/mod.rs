@@ -1,0 +1,1 @@
+//! Searchable terms in any script.

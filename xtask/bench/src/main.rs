@@ -1,0 +1,3 @@
+//! Quality and speed benchmarks.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Tests, demo, benchmarks and generated files.
+
+fn main() {}
