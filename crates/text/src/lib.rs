@@ -9,3 +9,8 @@ pub mod inert;
 pub mod language;
 pub mod secrets;
 pub mod terms;
+
+/// Compiles a regular expression that is written in the source, and so known to be valid.
+pub fn pattern(source: &str) -> regex::Regex {
+    regex::Regex::new(source).expect("patterns in the source are valid")
+}
