@@ -28,18 +28,18 @@ const PLACES: &str = r#"(?x-u)
     ( -----BEGIN [A-Z0-9\ ]* PRIVATE\ KEY (?:\ BLOCK)? -----
       (?: (?: -? [\s!-,.-~] )+ -----END [A-Z0-9\ ]+ -----
         | (?: (?: \s | \\[rn] )+ [[:alnum:]+/=]{16,} )+ ) )  # cut short
-  | :// [\w.%+~-]* : ( [!-~&&[^/"'`<>]]+ ) @ [\w\[]
+  | :// [\w.%+~-]* : ( [!-~--[/"'`<>]]+ ) @ [\w\[]
   | :// ( [\w-]{24,} ) @ \w
   | (?i: authorization ) \\?["']? \ * [:=] \ * \\?["']?
     (?i: (?: bearer | basic | token | bot | apikey ) \ + )? ( [\w.~+/=-]{8,} )
   | \b (?i: bearer ) \ + ( [\w.~+/=-]{16,} )
-  | \b (?: Set- )? Cookie: \ * ( [\w.-]+ = [\ -~&&[^"'`\\]]{8,} )
+  | \b (?: Set- )? Cookie: \ * ( [\w.-]+ = [\ -~--["'`\\]]{8,} )
   | \b (?: bot )? [0-9]{8,12} : ( AA [\w-]{30,} )            # Telegram bot
   | (?: hooks\.slack\.com/services | discord(?:app)?\.com/api/webhooks ) / ( [\w/-]{20,} )
   | [?&] (?: key | sig | (?: X-Amz- )? [Ss]ignature ) = ( [\w%.~+/=-]{16,} )
-  | \ (?: -u | --user ) [\ =] ["']? [[:alpha:]][\w.@-]* : ( [!-~&&[^"'`]]{4,} )
-  | \b (?: sshpass \ + -p \ * | mysql \w* (?: \ + [\w.=-]+ ){0,8} \ + -p ) ["']? ( [!-~&&[^"'`]]+ )
-  | <(?i: password )> ( [!-~&&[^<]]+ ) </
+  | \ (?: -u | --user ) [\ =] ["']? [[:alpha:]][\w.@-]* : ( [!-~--["'`]]{4,} )
+  | \b (?: sshpass \ + -p \ * | mysql \w* (?: \ + [\w.=-]+ ){0,8} \ + -p ) ["']? ( [!-~--["'`]]+ )
+  | <(?i: password )> ( [!-~--[<]]+ ) </
 "#;
 
 static KEY: LazyLock<Regex> = LazyLock::new(|| crate::pattern(KEYS));
