@@ -9,4 +9,5 @@ pub mod predecessors;
 pub mod private;
 pub mod skills;
 pub mod state;
+pub mod text_file;
 pub mod yaml;

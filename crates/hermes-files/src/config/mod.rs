@@ -1,1 +1,165 @@
-//! Hermes' `config.yaml`.
+//! Hermes' config.yaml: read as Hermes reads it, and changed without disturbing the rest.
+
+mod edit;
+mod layout;
+mod render;
+#[cfg(test)]
+mod tests;
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value};
+
+use crate::environment::Environment;
+use crate::home::Home;
+use crate::{private, text_file, yaml};
+
+#[derive(Debug, thiserror::Error)]
+pub enum ConfigError {
+    #[error("cannot read {}: {cause}; correct the file and try again", path.display())]
+    Unreadable { path: PathBuf, cause: String },
+    #[error("cannot change {key} in {}: {cause}; the file is untouched, so change it by hand", path.display())]
+    Unchangeable { path: PathBuf, key: String, cause: &'static str },
+    #[error(transparent)]
+    Write(#[from] io::Error),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Config(Value);
+
+impl Config {
+    /// The profile's settings under the administrator's, with `${VAR}` expanded.
+    /// A missing file is empty.
+    pub fn load(home: &Home) -> Result<Self, ConfigError> {
+        let environment = Environment::load(home);
+        let mut settings = read(&home.config_file())?;
+        match environment.managed_dir().map(|dir| read(&dir.join("config.yaml"))) {
+            Some(Ok(pinned)) => overlay(&mut settings, pinned),
+            Some(Err(error)) => tracing::warn!("{error}"),
+            None => {}
+        }
+        expand(&mut settings, &environment);
+        Ok(Self(settings))
+    }
+
+    /// A key without a value counts as absent.
+    pub fn get(&self, path: &[&str]) -> Option<&Value> {
+        path.iter().try_fold(&self.0, |value, key| value.get(key)).filter(|value| !value.is_null())
+    }
+
+    /// A list of names. A lone name counts as a list of one.
+    pub fn list(&self, path: &[&str]) -> Vec<String> {
+        let items = match self.get(path) {
+            Some(Value::Array(items)) => items.as_slice(),
+            other => other.map(std::slice::from_ref).unwrap_or_default(),
+        };
+        let names = items.iter().filter_map(yaml::text_of).map(|name| name.trim().to_owned());
+        names.filter(|name| !name.is_empty()).collect()
+    }
+}
+
+impl From<Value> for Config {
+    fn from(settings: Value) -> Self {
+        Self(settings)
+    }
+}
+
+/// Sets one value, and creates the file and any parents that it needs.
+pub fn set(home: &Home, path: &[&str], value: &Value) -> Result<(), ConfigError> {
+    change(home, path, |settings| {
+        let slot = path.iter().try_fold(settings, |parent, key| {
+            (parent.is_object() || parent.is_null()).then(|| &mut parent[key])
+        });
+        *slot.ok_or("a key above it holds a value, not further keys")? = value.clone();
+        Ok(())
+    })
+}
+
+/// Removes one value, and the parents that this leaves empty.
+pub fn remove(home: &Home, path: &[&str]) -> Result<(), ConfigError> {
+    change(home, path, |settings| {
+        prune(settings, path);
+        Ok(())
+    })
+}
+
+fn change(
+    home: &Home,
+    path: &[&str],
+    apply: impl FnOnce(&mut Value) -> Result<(), &'static str>,
+) -> Result<(), ConfigError> {
+    let file = home.config_file();
+    let refuse =
+        |cause| ConfigError::Unchangeable { path: file.clone(), key: path.join("."), cause };
+    // The file itself is replaced, so writers queue on its folder where the system allows that.
+    let _turn = File::open(home.root()).and_then(|folder| folder.lock().map(|()| folder));
+
+    let bytes = text_file::if_present(text_file::read_bytes(&file, yaml::MAX_BYTES));
+    let bytes = bytes.map_err(|error| unreadable(&file, error))?.unwrap_or_default();
+    let saved = String::from_utf8(bytes).map_err(|_| refuse("it is not saved as UTF-8"))?;
+    let text = saved.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let before = parse(&file, &text)?;
+    let mut wanted = before.clone();
+    apply(&mut wanted).map_err(refuse)?;
+    if wanted == before {
+        return Ok(());
+    }
+    if file.metadata().is_ok_and(|file| file.permissions().readonly()) {
+        return Err(refuse("it is read-only"));
+    }
+
+    let edited = edit::rewrite(&text, &wanted)
+        .ok_or_else(|| refuse("its anchors or layout would make other settings change too"))?;
+    let mark = if saved.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+    let newline = if saved.contains("\r\n") { "\r\n" } else { "\n" };
+    Ok(private::write(&file, format!("{mark}{}", edited.replace('\n', newline)))?)
+}
+
+fn read(file: &Path) -> Result<Value, ConfigError> {
+    let text = text_file::read_if_present(file, yaml::MAX_BYTES);
+    parse(file, &text.map_err(|error| unreadable(file, error))?.unwrap_or_default())
+}
+
+fn parse(file: &Path, text: &str) -> Result<Value, ConfigError> {
+    match yaml::parse(text).map_err(|error| unreadable(file, error))? {
+        Value::Null => Ok(Map::new().into()),
+        settings @ Value::Object(_) => Ok(settings),
+        _ => Err(unreadable(file, "it does not consist of `key: value` lines")),
+    }
+}
+
+fn unreadable(file: &Path, cause: impl ToString) -> ConfigError {
+    ConfigError::Unreadable { path: file.to_owned(), cause: cause.to_string() }
+}
+
+fn prune(value: &mut Value, path: &[&str]) -> bool {
+    let (Some(entries), [key, rest @ ..]) = (value.as_object_mut(), path) else { return false };
+    let Some(child) = entries.get_mut(*key) else { return false };
+    if rest.is_empty() || prune(child, rest) {
+        entries.shift_remove(*key);
+        return entries.is_empty();
+    }
+    false
+}
+
+fn overlay(base: &mut Value, top: Value) {
+    match (base, top) {
+        (Value::Object(base), Value::Object(top)) => {
+            for (key, value) in top {
+                overlay(base.entry(key).or_insert(Value::Null), value);
+            }
+        }
+        (base, top) => *base = top,
+    }
+}
+
+fn expand(value: &mut Value, environment: &Environment) {
+    match value {
+        Value::String(text) => *text = environment.expand(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| expand(item, environment)),
+        Value::Object(entries) => entries.values_mut().for_each(|entry| expand(entry, environment)),
+        _ => {}
+    }
+}

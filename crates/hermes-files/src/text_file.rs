@@ -1,0 +1,35 @@
+//! Reading a file that a person edits.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+/// The file's text, in whatever encoding it was saved.
+pub fn read(path: &Path, max_bytes: usize) -> io::Result<String> {
+    read_bytes(path, max_bytes).map(|bytes| clew_text::decode::decode(&bytes))
+}
+
+pub fn read_if_present(path: &Path, max_bytes: usize) -> io::Result<Option<String>> {
+    if_present(read(path, max_bytes))
+}
+
+pub(crate) fn if_present<T>(read: io::Result<T>) -> io::Result<Option<T>> {
+    match read {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+pub(crate) fn read_bytes(path: &Path, max_bytes: usize) -> io::Result<Vec<u8>> {
+    // Opening a named pipe would wait for ever.
+    if !path.metadata()?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let mut bytes = Vec::new();
+    File::open(path)?.take(max_bytes as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > max_bytes {
+        let cause = format!("it is larger than {} KiB", max_bytes >> 10);
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
+    }
+    Ok(bytes)
+}

@@ -1,1 +1,0 @@
-//! YAML as people write it.
