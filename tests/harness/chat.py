@@ -1,0 +1,79 @@
+"""What all surfaces have in common, and the one-shot surface."""
+
+import itertools
+import json
+import re
+from dataclasses import dataclass
+
+from .model import call
+
+HERMES_NOTE = re.compile(r"\[System note:.*?\]", re.S)
+_tickets = itertools.count(1)
+
+
+@dataclass
+class Turn:
+    text: str
+    #: What the user was shown.
+    shown: str
+    #: What the agent sent to the model for this turn.
+    requests: list
+
+    @property
+    def prompt(self):
+        """The user's message as the model received it."""
+        assert self.requests, f"the model was not asked; the user saw:\n{self.shown}"
+        return self.requests[0].prompt
+
+    @property
+    def injected(self):
+        """What plugins appended to the user's message."""
+        return HERMES_NOTE.sub("", self.prompt.partition(self.text)[2]).strip()
+
+    @property
+    def tool_results(self):
+        return self.requests[-1].tool_results
+
+
+class Chat:
+    """A conversation. Surfaces supply `_exchange`, which returns once Hermes is idle again."""
+
+    def __init__(self, hermes, session_id=None):
+        self.hermes = hermes
+        self.session_id = session_id
+
+    def say(self, text, *replies):
+        """Hold one turn; `replies` script the model's steps in it."""
+        model = self.hermes.model
+        if replies:
+            model.on_chat(re.escape(text), *replies)
+        earlier = len(model.requests)
+        shown = self._exchange(text)
+        requests = [r for r in model.requests[earlier:] if r.is_chat and text in r.prompt]
+        return Turn(text, shown, requests)
+
+    def command(self, line):
+        """Type a slash command and return what it showed."""
+        return self._exchange(line)
+
+    def call_tool(self, tool, /, **arguments):
+        """Have the agent call a tool, and return the result that the model received."""
+        turn = self.say(f"Errand {next(_tickets)}.", call(tool, **arguments))
+        return json.JSONDecoder().raw_decode(turn.tool_results[-1])[0]
+
+    @property
+    def title(self):
+        return self.hermes.title(self.session_id)
+
+    def _exchange(self, text):
+        raise NotImplementedError
+
+
+class OneShot(Chat):
+    """`hermes chat -q`: a process for each turn."""
+
+    def _exchange(self, text):
+        resume = ["--resume", self.session_id] if self.session_id else []
+        done = self.hermes.run("chat", "-Q", "-q", text, *resume)
+        self.session_id = re.search(r"session_id: (\S+)", done.stderr)[1]
+        return done.stdout.strip()
