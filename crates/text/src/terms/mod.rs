@@ -77,16 +77,19 @@ pub fn content_words(text: &str) -> Vec<String> {
 }
 
 fn collect(text: &str, keep: impl Fn(&Term<&str>) -> bool) -> Vec<Term> {
-    thread_local!(static ANALYZER: RefCell<Analyzer> = RefCell::default());
     let mut found = Vec::new();
-    ANALYZER.with_borrow_mut(|analyzer| {
-        analyzer.each(text, |term| {
-            if keep(&term) {
-                found.push(term.into_owned());
-            }
-        })
+    each(text, |term| {
+        if keep(&term) {
+            found.push(term.into_owned());
+        }
     });
     found
+}
+
+/// [`Analyzer::each`] on this thread's analyzer. `emit` must not analyse text itself.
+pub(crate) fn each(text: &str, emit: impl FnMut(Term<&str>)) {
+    thread_local!(static ANALYZER: RefCell<Analyzer> = RefCell::default());
+    ANALYZER.with_borrow_mut(|analyzer| analyzer.each(text, emit));
 }
 
 #[cfg(test)]

@@ -77,6 +77,10 @@ impl Tongue {
             .any(|it| matches!(it, Algorithm::German | Algorithm::Dutch | Algorithm::Swedish))
     }
 
+    pub(crate) fn may_be_french(self) -> bool {
+        self.stemmers().any(|it| it == Algorithm::French)
+    }
+
     pub(super) fn stemmers(self) -> impl Iterator<Item = Algorithm> {
         let possible =
             move |(index, (_, algorithm))| (self.0 >> index & 1 == 1).then_some(algorithm);
