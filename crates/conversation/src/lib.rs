@@ -1,3 +1,15 @@
 //! Sessions, turns, topics, facts and who may see them.
 
+mod copies;
+mod frame;
+mod message;
+mod scope;
+mod session;
 pub mod topics;
+mod turn;
+
+pub use frame::{Frame, Injection};
+pub use message::{Kind, Message, Outcome, Presence, Role, ToolCall};
+pub use scope::{Origin, Owners, Scope, UnknownScope};
+pub use session::{Lineage, Session, SessionKind};
+pub use turn::{Conversation, Turn};

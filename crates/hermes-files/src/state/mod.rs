@@ -1,1 +1,130 @@
-//! Read-only access to `state.db`.
+//! Hermes' session database, read without ever holding or changing it.
+//!
+//! Every call opens the file read-only, reads in short pages, and closes it again. A lingering
+//! reader would block Hermes' writers, and closing a writable connection can delete a live log.
+
+mod changes;
+mod error;
+#[cfg(any(test, feature = "fixtures"))]
+pub mod fixture;
+mod messages;
+mod reader;
+mod scopes;
+mod sessions;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+use clew_conversation::{Conversation, Owners, Scope, Session};
+use serde::Serialize;
+
+pub use changes::{Changes, Revision, Watermark};
+pub use error::{Problem, StateError};
+pub use messages::MAX_ROW_BYTES;
+use reader::Reader;
+pub use scopes::Scopes;
+
+pub type Result<T, E = StateError> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug)]
+pub struct StateDb {
+    path: PathBuf,
+}
+
+/// What `doctor` reports about a readable database.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Overview {
+    pub sessions: i64,
+    pub messages: i64,
+    pub journal_mode: String,
+    /// Hermes records who set each title, as it does from 0.22 on.
+    pub has_title_source: bool,
+}
+
+impl StateDb {
+    /// Opens nothing.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into() }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn session(&self, id: &str) -> Result<Option<Session>> {
+        self.read(|reader| reader.session(id))
+    }
+
+    /// Every session, the most recently active first. This reads the whole table.
+    pub fn sessions(&self) -> Result<Vec<Session>> {
+        self.read(Reader::sessions)
+    }
+
+    /// The sessions that most recently got a message, newest first. Quick at any size.
+    pub fn recent_sessions(&self, limit: usize) -> Result<Vec<Session>> {
+        self.read(|reader| {
+            let ids = reader.recent_ids(limit)?;
+            ids.iter().filter_map(|id| reader.session(id).transpose()).collect()
+        })
+    }
+
+    /// The sessions that a user may mean by this id, start of an id, or title; at most ten.
+    pub fn sessions_named(&self, name: &str) -> Result<Vec<Session>> {
+        self.read(|reader| reader.sessions_named(name))
+    }
+
+    pub fn conversation(&self, id: &str) -> Result<Option<Conversation>> {
+        Ok(self.conversations([id])?.pop())
+    }
+
+    /// Several conversations over one connection, in the order asked for. Sessions that no longer
+    /// exist are left out. Ask for a few hundred at a time.
+    pub fn conversations(
+        &self,
+        ids: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Vec<Conversation>> {
+        let stored = self.read(|reader| {
+            let mut stored = Vec::new();
+            for id in ids {
+                if let Some(session) = reader.session(id.as_ref())? {
+                    stored.push((session, reader.messages(id.as_ref())?));
+                }
+            }
+            Ok(stored)
+        })?;
+        Ok(stored.into_iter().map(|(session, rows)| Conversation::new(session, rows)).collect())
+    }
+
+    /// Whose a session is. A subagent has its parent's scope, a cron run its delivery target's.
+    pub fn scope_of(&self, session: &Session, owners: &Owners) -> Result<Scope> {
+        self.scopes(owners).of(session)
+    }
+
+    /// [`StateDb::scope_of`] for many sessions, looking up each cron job only once.
+    pub fn scopes<'a>(&'a self, owners: &'a Owners) -> Scopes<'a> {
+        Scopes::new(self, owners)
+    }
+
+    /// Reads enough to find any fault that would stop Clew.
+    pub fn check(&self) -> Result<Overview> {
+        self.read(|reader| {
+            for id in reader.recent_ids(1)? {
+                reader.session(&id)?;
+                reader.messages(&id)?;
+            }
+            Ok(Overview {
+                sessions: reader.value("SELECT count(*) FROM sessions")?,
+                messages: reader.value("SELECT count(*) FROM messages")?,
+                journal_mode: reader.value("PRAGMA journal_mode")?,
+                has_title_source: reader.session_columns.has("title_source"),
+            })
+        })
+    }
+
+    fn read<T>(&self, read: impl FnOnce(&Reader) -> rusqlite::Result<T>) -> Result<T> {
+        Reader::open(&self.path)
+            .and_then(|reader| Ok(read(&reader)?))
+            .map_err(|problem| StateError { path: self.path.clone(), problem })
+    }
+}

@@ -1,0 +1,191 @@
+//! Tells original messages from the copies that compaction makes of them.
+//!
+//! Compaction archives the whole context and stores a new one: a copy of the first few messages,
+//! a summary, and a copy of the last few. Nothing links a copy to its original, and people do
+//! repeat themselves, so equal text is not enough. A copy must also stand where compaction puts
+//! one, or carry its original's timestamp.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::{Kind, Message, Presence, Role};
+
+/// The longest copied head and tail that are looked for, in prose messages.
+const MAX_HEAD: usize = 64;
+const MAX_TAIL: usize = 1024;
+/// A copied tail may differ from its originals in this many messages: hosts merge neighbours
+/// of one role, and restate the open request.
+const MAX_ALTERED: usize = 3;
+
+/// Each message once, as first written, with the presence of its latest copy.
+pub fn originals(mut rows: Vec<Message>) -> Vec<Message> {
+    if rows.iter().any(|row| row.presence == Presence::Compacted) {
+        let copies = Matcher::new(&rows).run();
+        for (index, copy) in copies.iter().enumerate() {
+            if let Some(original) = *copy {
+                rows[original].presence = rows[index].presence;
+                rows[index].presence = Presence::Withdrawn;
+            }
+        }
+    }
+    rows.retain(|row| row.presence != Presence::Withdrawn);
+    rows
+}
+
+struct Matcher<'a> {
+    rows: &'a [Message],
+    signatures: Vec<u64>,
+    /// The rows that alignment works on: what user and agent said. Tool results get pruned in
+    /// copies, so they follow their calls instead.
+    prose: Vec<usize>,
+    /// For each row, the original that it copies; itself, if it is an altered copy.
+    copy_of: Vec<Option<usize>>,
+    /// The archived prose originals so far.
+    history: Vec<usize>,
+}
+
+impl<'a> Matcher<'a> {
+    fn new(rows: &'a [Message]) -> Self {
+        let is_prose = |row: &Message| row.kind == Kind::Spoken && row.role != Role::Tool;
+        Self {
+            rows,
+            signatures: rows.iter().map(signature).collect(),
+            prose: (0..rows.len()).filter(|&row| is_prose(&rows[row])).collect(),
+            copy_of: vec![None; rows.len()],
+            history: Vec::new(),
+        }
+    }
+
+    fn run(mut self) -> Vec<Option<usize>> {
+        let mut done = 0;
+        for seam in self.seams() {
+            let split = self.prose.partition_point(|&row| row < seam).max(done);
+            self.remember(done, split);
+            self.match_head(done, split, seam);
+            done = split + self.match_tail(split);
+        }
+        self.match_timestamps();
+        self.match_results();
+        self.copy_of
+    }
+
+    /// Where new contexts begin: at each summary, and where the archive ends without one.
+    fn seams(&self) -> Vec<usize> {
+        let rows = self.rows;
+        let mut seams: Vec<_> =
+            (0..rows.len()).filter(|&row| rows[row].kind == Kind::Summary).collect();
+        let archive_end = rows.iter().rposition(|row| row.presence == Presence::Compacted);
+        seams.extend(archive_end.filter(|end| seams.last() <= Some(end)).map(|end| end + 1));
+        seams
+    }
+
+    fn remember(&mut self, from: usize, to: usize) {
+        let archived = |row: &&usize| self.rows[**row].presence == Presence::Compacted;
+        self.history.extend(self.prose[from..to].iter().filter(archived));
+    }
+
+    /// The rows just before the seam that repeat the start of the history.
+    fn match_head(&mut self, from: usize, split: usize, seam: usize) {
+        let before = &self.prose[from..split];
+        let live = self.rows.get(seam).is_some_and(Message::is_live);
+        let repeats_start = |length: &usize| {
+            let head = &before[before.len() - length..];
+            self.history[length - 1] < head[0]
+                && head.iter().zip(&self.history).all(|(&copy, &original)| {
+                    self.same(copy, original) && self.rows[copy].is_live() == live
+                })
+        };
+        let longest = MAX_HEAD.min(before.len()).min(self.history.len());
+        let Some(length) = (1..=longest).rev().find(repeats_start) else { return };
+        let head = &before[before.len() - length..];
+        for (&copy, &original) in head.iter().zip(&self.history) {
+            self.copy_of[copy] = Some(original);
+        }
+        self.history.truncate(self.history.partition_point(|&row| row < head[0]));
+    }
+
+    /// Marks the rows after the seam that repeat the end of the history, and counts them.
+    fn match_tail(&mut self, split: usize) -> usize {
+        let after = &self.prose[split..self.prose.len().min(split + MAX_TAIL)];
+        let best = (1..=after.len())
+            .filter_map(|length| self.align(&after[..length]))
+            .max_by_key(|pairs| {
+                let altered = pairs.iter().filter(|(copy, original)| copy == original).count();
+                (pairs.len().saturating_sub(4 * altered), std::cmp::Reverse(altered))
+            })
+            .unwrap_or_default();
+        for &(copy, original) in &best {
+            self.copy_of[copy] = Some(original);
+            if self.rows[copy].presence == Presence::Withdrawn {
+                self.history.retain(|&row| row != original);
+            }
+        }
+        best.len()
+    }
+
+    /// Pairs a supposed tail with the end of the history, working backwards.
+    fn align(&self, tail: &[usize]) -> Option<Vec<(usize, usize)>> {
+        if !self.same(*tail.last()?, *self.history.last()?) {
+            return None;
+        }
+        let (mut pairs, mut altered, mut history) = (Vec::new(), 0, &self.history[..]);
+        for &copy in tail.iter().rev() {
+            let mut near = history.iter().enumerate().rev().take(MAX_ALTERED + 1);
+            if let Some((at, &original)) = near.find(|(_, row)| self.same(copy, **row)) {
+                history = &history[..at];
+                pairs.push((copy, original));
+            } else if self.rows[copy].role == Role::User && altered < MAX_ALTERED {
+                altered += 1;
+                pairs.push((copy, copy));
+            } else {
+                return None;
+            }
+        }
+        (3 * altered < pairs.len()).then_some(pairs)
+    }
+
+    /// Newer hosts keep a message's time in its copies, wherever they put them.
+    fn match_timestamps(&mut self) {
+        let mut archived: HashMap<(u64, Timestamp), usize> = HashMap::new();
+        for (index, row) in self.rows.iter().enumerate() {
+            let timed = row.at != Timestamp::UNIX_EPOCH;
+            if row.role == Role::Tool || !timed || self.copy_of[index].is_some() {
+                continue;
+            }
+            let key = (self.signatures[index], row.at);
+            self.copy_of[index] = archived.get(&key).copied();
+            if row.presence == Presence::Compacted {
+                archived.entry(key).or_insert(index);
+            }
+        }
+    }
+
+    /// A result is a copy if its call is one, and the original call has its result already.
+    fn match_results(&mut self) {
+        let mut results = HashMap::new();
+        let mut caller = 0;
+        for (index, row) in self.rows.iter().enumerate() {
+            if !row.calls.is_empty() {
+                caller = index;
+            } else if row.role == Role::Tool {
+                let original_caller = self.copy_of[caller].unwrap_or(caller);
+                let first = *results.entry((original_caller, &row.call_id)).or_insert(index);
+                self.copy_of[index] = (first < caller).then_some(first);
+            }
+        }
+    }
+
+    fn same(&self, a: usize, b: usize) -> bool {
+        self.signatures[a] == self.signatures[b]
+    }
+}
+
+/// What a copy has in common with its original. Arguments and images get cut from copies.
+fn signature(row: &Message) -> u64 {
+    let words = xxh3_64_with_seed(row.text.as_bytes(), row.role as u64);
+    row.calls.iter().fold(words, |hash, call| {
+        xxh3_64_with_seed(call.id.as_bytes(), hash ^ xxh3_64(call.name.as_bytes()))
+    })
+}

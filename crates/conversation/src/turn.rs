@@ -1,0 +1,163 @@
+//! Messages grouped into what the user asked and what came of it.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use jiff::Timestamp;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::{Injection, Kind, Message, Outcome, Role, Session, ToolCall, copies};
+
+/// A real user message and all that the agent did until the next one.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Turn {
+    /// Counts real user turns from 1.
+    pub number: usize,
+    /// Tells the turn from the others of its session, and survives compaction and retry.
+    pub key: u64,
+    pub at: Timestamp,
+    /// The user's words. Empty if they only sent a file or invoked a skill.
+    pub request: String,
+    pub attachments: Vec<String>,
+    /// The request includes a file's content, so not all of it is the user's own words.
+    pub embeds_file: bool,
+    /// The skills that the user invoked.
+    pub skills: Vec<String>,
+    /// What Clew added to the request.
+    pub injected: Vec<Injection>,
+    /// Everything the agent said, remarks between tool calls included.
+    pub reply: String,
+    /// The agent's closing message. Empty if it never got that far.
+    pub answer: String,
+    pub calls: Vec<ToolCall>,
+    /// The model still sees the request: compaction has not removed it.
+    pub in_context: bool,
+    /// It has been answered, or another turn follows.
+    pub complete: bool,
+    /// Its place in [`Conversation::messages`].
+    pub messages: Range<usize>,
+}
+
+/// The one reading of a session that all features share.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Conversation {
+    pub session: Session,
+    /// Every message once, in order: compacted originals in, their copies and undone ones out.
+    pub messages: Vec<Message>,
+    /// What the agent did before any real user message, as turn 0. Rare: the chat opened with a
+    /// notice, or a rewrite deleted its beginning.
+    pub preface: Option<Turn>,
+    pub turns: Vec<Turn>,
+}
+
+impl Conversation {
+    /// Reads a session's rows, given in the order they were stored.
+    pub fn new(session: Session, rows: Vec<Message>) -> Self {
+        let mut messages = copies::originals(rows);
+        mark_reviews(&mut messages);
+
+        let starts: Vec<_> = (0..messages.len()).filter(|&at| messages[at].opens_turn()).collect();
+        let first = starts.first().copied().unwrap_or(messages.len());
+        let preface = Some(Turn::read(&messages, 0..first))
+            .filter(|turn| !turn.reply.is_empty() || !turn.calls.is_empty());
+
+        let mut repeats = HashMap::new();
+        let ends = starts.iter().skip(1).copied().chain([messages.len()]);
+        let turns = starts.iter().zip(ends).zip(1..).map(|((&start, end), number)| {
+            let request = &messages[start];
+            let words = xxh3_64(request.text.as_bytes());
+            let repeat = repeats.entry(words).and_modify(|count| *count += 1).or_insert(0);
+            Turn {
+                number,
+                key: xxh3_64_with_seed(&words.to_le_bytes(), *repeat),
+                request: request.text.clone(),
+                attachments: request.attachments.clone(),
+                embeds_file: request.embeds_file,
+                skills: request.skills.clone(),
+                injected: request.injected.clone(),
+                ..Turn::read(&messages, start..end)
+            }
+        });
+        let turns = turns.collect();
+        Self { session, messages, preface, turns }
+    }
+
+    /// The preface, if there is one, and then the turns.
+    pub fn all_turns(&self) -> impl DoubleEndedIterator<Item = &Turn> + Clone {
+        self.preface.iter().chain(&self.turns)
+    }
+
+    /// The summary that is all that remains of some turns, after a rewrite deleted them.
+    pub fn orphaned_summary(&self) -> Option<&Message> {
+        let first = self.messages.iter().position(|message| message.kind == Kind::Summary)?;
+        let originals_remain = self.messages[..first].iter().any(|message| !message.is_live());
+        (!originals_remain).then(|| &self.messages[first])
+    }
+}
+
+impl Turn {
+    /// The agent's side of these messages.
+    fn read(all: &[Message], range: Range<usize>) -> Self {
+        let messages = &all[range.clone()];
+        let mut turn = Self {
+            at: messages.first().map(|first| first.at).unwrap_or_default(),
+            in_context: messages.first().is_some_and(Message::is_live),
+            messages: range.clone(),
+            ..Self::default()
+        };
+        let mut batch = 0;
+        for message in messages.iter().filter(|message| message.kind == Kind::Spoken) {
+            match message.role {
+                Role::User => {}
+                Role::Assistant => {
+                    batch = turn.calls.len();
+                    turn.add_reply(message);
+                }
+                Role::Tool => turn.add_result(batch, message),
+            }
+        }
+        turn.complete |= range.end < all.len();
+        turn
+    }
+
+    fn add_reply(&mut self, message: &Message) {
+        if !self.reply.is_empty() && !message.text.is_empty() {
+            self.reply.push_str("\n\n");
+        }
+        self.reply.push_str(&message.text);
+        self.calls.extend_from_slice(&message.calls);
+        self.complete = message.calls.is_empty();
+        if self.complete && !message.text.is_empty() {
+            self.answer.clone_from(&message.text);
+        }
+    }
+
+    /// Some models reuse call ids, so a result only answers the latest batch of calls.
+    fn add_result(&mut self, batch: usize, result: &Message) {
+        let waiting = self.calls[batch..].iter().position(|call| {
+            call.outcome == Outcome::Unanswered
+                && result.call_id.as_ref().is_none_or(|id| *id == call.id)
+        });
+        let index = waiting.map_or(self.calls.len(), |offset| batch + offset);
+        if waiting.is_none() {
+            let name = result.tool_name.clone().unwrap_or_default();
+            self.calls.push(ToolCall { name, ..ToolCall::default() });
+        }
+        let call = &mut self.calls[index];
+        call.output.clone_from(&result.text);
+        call.outcome = result.outcome;
+        call.exit_code = result.exit_code;
+    }
+}
+
+/// What the agent does in answer to a review prompt is no part of the user's turn.
+fn mark_reviews(messages: &mut [Message]) {
+    let mut reviewing = false;
+    for message in messages {
+        if message.role == Role::User {
+            reviewing = message.kind == Kind::Review;
+        } else if reviewing {
+            message.kind = Kind::Review;
+        }
+    }
+}

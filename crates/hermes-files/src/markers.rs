@@ -1,1 +1,0 @@
-//! Strings by which Hermes marks text that no user typed.

@@ -1,0 +1,27 @@
+//! The summary that compaction leaves in place of older turns.
+
+const OPENINGS: [&str; 2] = ["[CONTEXT COMPACTION", "[CONTEXT SUMMARY]:"];
+const END: &str = "--- END OF CONTEXT SUMMARY";
+const MERGED_START: &str = "[PRIOR CONTEXT";
+const MERGED_MIDDLE: &str = "[END OF PRIOR CONTEXT — COMPACTION SUMMARY BELOW]";
+
+/// The summary in this text, and the message that it was merged with, if any.
+pub fn split(text: &str) -> Option<(&str, &str)> {
+    if text.starts_with(MERGED_START) {
+        let (message, summary) = text.split_once(MERGED_MIDDLE)?;
+        return Some((body(summary.trim_start()).0, after_first_line(message)));
+    }
+    OPENINGS.iter().any(|opening| text.starts_with(opening)).then(|| body(text))
+}
+
+/// Drops the line of instructions that a summary opens with, and splits at its end mark.
+fn body(text: &str) -> (&str, &str) {
+    let (summary, rest) = text.split_once(END).unwrap_or((text, ""));
+    let summary = summary.trim();
+    let own_lines = summary.split_once('\n').map(|(_, lines)| lines);
+    (summary.strip_prefix(OPENINGS[1]).or(own_lines).unwrap_or(summary), after_first_line(rest))
+}
+
+fn after_first_line(text: &str) -> &str {
+    text.split_once('\n').map_or("", |(_, rest)| rest.trim())
+}

@@ -1,0 +1,217 @@
+//! Which sessions changed or vanished since a reader last looked.
+//!
+//! Hermes keeps no change log, and its `sessions` rows are too large to scan often. So everything
+//! here is read from indexes. A session's revision sums up its messages and title. Normally only
+//! sessions with new messages and a few recent ones are compared; all of them are compared when
+//! the totals show that rows went missing, and every few minutes in any case.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+use rusqlite::{OptionalExtension, Row};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::reader::{Reader, text};
+use super::{Result, StateDb};
+
+/// Up to this many messages, comparing everything takes only milliseconds.
+const ALWAYS_SWEEP_BELOW: i64 = if cfg!(test) { 0 } else { 30_000 };
+/// An undo adds and removes no row, so it is looked for in this many recent sessions.
+const RECENT_SESSIONS: usize = if cfg!(test) { 1 } else { 32 };
+const SWEEP_EVERY_SECONDS: i64 = 300;
+const MAX_NEW_ROWS: i64 = 10_000;
+const PAGE_SESSIONS: i64 = 2_000;
+
+/// Changes whenever a session's messages or title do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Revision(pub i64);
+
+impl Revision {
+    const TITLE_BITS: i64 = 0xff_ffff;
+
+    /// Whether the two differ at most in the title.
+    pub fn same_messages(self, other: Self) -> bool {
+        self.with_title(None) == other.with_title(None)
+    }
+
+    fn with_title(self, title: Option<&u64>) -> Self {
+        Self(self.0 & !Self::TITLE_BITS | title.map_or(0, |hash| *hash as i64 & Self::TITLE_BITS))
+    }
+}
+
+/// How the database stood at the last look. The default compares everything.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Watermark {
+    last_id: i64,
+    /// The time of that message, by which a replaced file is noticed.
+    last_time: i64,
+    messages: i64,
+    titles: i64,
+    swept_at: Timestamp,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Changes {
+    /// New and changed sessions, the most recently written first.
+    pub changed: Vec<(String, Revision)>,
+    /// Known sessions that were deleted or emptied.
+    pub vanished: Vec<String>,
+    /// Store this once everything above has been dealt with.
+    pub watermark: Watermark,
+}
+
+struct Summary {
+    session: String,
+    last_id: i64,
+    revision: Revision,
+}
+
+impl StateDb {
+    /// Compares the database with the revisions that the caller has stored.
+    pub fn changes(&self, since: &Watermark, known: &HashMap<String, Revision>) -> Result<Changes> {
+        self.read(|reader| reader.changes(since, known))
+    }
+}
+
+impl Reader {
+    fn changes(
+        &self,
+        since: &Watermark,
+        known: &HashMap<String, Revision>,
+    ) -> rusqlite::Result<Changes> {
+        let (mut watermark, touched) = self.survey(since)?;
+        let titles = self.title_hashes()?;
+        watermark.titles = titles.iter().fold(0, |all, (row, title)| {
+            all ^ xxh3_64_with_seed(&row.to_le_bytes(), *title) as i64
+        });
+
+        let mut vanished = Vec::new();
+        let mut summaries = match touched {
+            Some(mut touched) => {
+                if watermark.titles != since.titles {
+                    touched.extend(self.retitled(&titles, known)?);
+                }
+                touched.sort_unstable();
+                touched.dedup();
+                self.summaries_of(&touched, &titles)?
+            }
+            None => {
+                watermark.swept_at = Timestamp::now();
+                let all = self.all_summaries(&titles)?;
+                let exists = |id: &String| all.binary_search_by(|one| one.session.cmp(id)).is_ok();
+                vanished.extend(known.keys().filter(|id| !exists(id)).cloned());
+                all
+            }
+        };
+        summaries.retain(|summary| known.get(&summary.session) != Some(&summary.revision));
+        summaries.sort_unstable_by_key(|summary| std::cmp::Reverse(summary.last_id));
+        let changed = summaries.into_iter().map(|one| (one.session, one.revision)).collect();
+        Ok(Changes { changed, vanished, watermark })
+    }
+
+    /// The new watermark, and the sessions worth comparing, unless that is all of them.
+    fn survey(&self, since: &Watermark) -> rusqlite::Result<(Watermark, Option<Vec<String>>)> {
+        let _one_snapshot = self.connection.unchecked_transaction()?;
+        let last_id = self.value("SELECT coalesce(max(id), 0) FROM messages")?;
+        let watermark = Watermark {
+            last_id,
+            last_time: self.time_of(last_id)?,
+            messages: self.value("SELECT count(*) FROM messages")?,
+            ..since.clone()
+        };
+        let age = Timestamp::now().as_second() - since.swept_at.as_second();
+        if watermark.messages < ALWAYS_SWEEP_BELOW
+            || !(0..SWEEP_EVERY_SECONDS).contains(&age)
+            || last_id - since.last_id > MAX_NEW_ROWS
+            || self.time_of(since.last_id)? != since.last_time
+        {
+            return Ok((watermark, None));
+        }
+        let new = "SELECT session_id FROM messages WHERE id > ?";
+        let mut touched =
+            self.rows(new, [since.last_id], |row| Ok(text(row, 0)?.unwrap_or_default()))?;
+        let none_deleted = since.messages + touched.len() as i64 == watermark.messages;
+        touched.extend(self.recent_ids(RECENT_SESSIONS)?);
+        Ok((watermark, none_deleted.then_some(touched)))
+    }
+
+    fn time_of(&self, message: i64) -> rusqlite::Result<i64> {
+        let query = "SELECT CAST(timestamp * 1000 AS INTEGER) FROM messages WHERE id = ?";
+        let time = self.connection.query_row(query, [message], |row| row.get(0)).optional()?;
+        Ok(time.flatten().unwrap_or(-1))
+    }
+
+    /// By rowid, which is all that the index on titles holds beside them.
+    fn title_hashes(&self) -> rusqlite::Result<HashMap<i64, u64>> {
+        let title = self.session_columns.or_null("title");
+        let query = format!("SELECT rowid, {title} FROM sessions WHERE {title} IS NOT NULL");
+        let hashes = self.rows(&query, [], |row| {
+            Ok((row.get(0)?, xxh3_64(row.get_ref(1)?.as_bytes().unwrap_or_default())))
+        });
+        hashes.map(HashMap::from_iter)
+    }
+
+    fn retitled(
+        &self,
+        titles: &HashMap<i64, u64>,
+        known: &HashMap<String, Revision>,
+    ) -> rusqlite::Result<Vec<String>> {
+        let retitled = self.rows("SELECT id, rowid FROM sessions", [], |row| {
+            let (id, title) =
+                (row.get_ref(0)?.as_str().unwrap_or_default(), titles.get(&row.get(1)?));
+            Ok(known.get(id).filter(|old| old.with_title(title) != **old).map(|_| id.to_owned()))
+        })?;
+        Ok(retitled.into_iter().flatten().collect())
+    }
+
+    fn summaries_of(
+        &self,
+        sessions: &[String],
+        titles: &HashMap<i64, u64>,
+    ) -> rusqlite::Result<Vec<Summary>> {
+        let query = self.summary_query("=");
+        let mut summaries = Vec::new();
+        for session in sessions {
+            summaries.extend(self.rows(&query, (session, 1), |row| summary(row, titles))?);
+        }
+        Ok(summaries)
+    }
+
+    /// In order of session id.
+    fn all_summaries(&self, titles: &HashMap<i64, u64>) -> rusqlite::Result<Vec<Summary>> {
+        let query = self.summary_query(">");
+        let mut all: Vec<Summary> = Vec::new();
+        loop {
+            let after = all.last().map_or("", |last| &last.session);
+            let page = self.rows(&query, (after, PAGE_SESSIONS), |row| summary(row, titles))?;
+            let full = page.len() as i64 == PAGE_SESSIONS;
+            all.extend(page);
+            if !full {
+                return Ok(all);
+            }
+        }
+    }
+
+    fn summary_query(&self, comparison: &str) -> String {
+        let active = self.message_columns.or_null("active");
+        format!(
+            "SELECT session_id, max(id), count(*), total({active}), total(timestamp), \
+               (SELECT rowid FROM sessions WHERE sessions.id = session_id) AS session_row \
+             FROM messages WHERE session_id {comparison} ? \
+             GROUP BY session_id HAVING session_row IS NOT NULL ORDER BY session_id LIMIT ?"
+        )
+    }
+}
+
+fn summary(row: &Row, titles: &HashMap<i64, u64>) -> rusqlite::Result<Summary> {
+    let mut hash = 0;
+    for column in 1..=4 {
+        hash = xxh3_64_with_seed(&row.get::<_, f64>(column)?.round().to_le_bytes(), hash);
+    }
+    Ok(Summary {
+        session: text(row, 0)?.unwrap_or_default(),
+        last_id: row.get(1)?,
+        revision: Revision(hash as i64).with_title(titles.get(&row.get(5)?)),
+    })
+}

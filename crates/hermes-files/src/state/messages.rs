@@ -1,0 +1,203 @@
+//! The `messages` table.
+
+use clew_conversation::{Frame, Kind, Message, Presence, Role};
+use jiff::Timestamp;
+use rusqlite::{OptionalExtension, Result, Row};
+
+use super::reader::{Reader, flag, text, time};
+use crate::markers::{self, summary, tools};
+
+/// A larger value is not loaded at all. The limit leaves room for several inline photographs.
+pub const MAX_ROW_BYTES: usize = 32 << 20;
+const TOO_LARGE: &str = "[This message is over 32 MB and was not read.]";
+
+/// One read transaction ends after this many rows or bytes.
+const PAGE_ROWS: usize = 500;
+const PAGE_BYTES: usize = 4 << 20;
+
+/// Starts a value that holds a list of parts rather than text.
+const STRUCTURED: &str = "\0json:";
+
+/// The `display_kind`s of messages that a user really sent.
+const SPOKEN_KINDS: [&str; 3] = ["", "steer", "skill_invocation"];
+
+struct Stored {
+    id: i64,
+    role: Option<String>,
+    content: String,
+    calls: Option<String>,
+    call_id: Option<String>,
+    tool_name: Option<String>,
+    at: Timestamp,
+    presence: Presence,
+    /// The text as sent to the model, if Clew added something to it.
+    sent: Option<String>,
+    display_kind: String,
+    /// Overheard in a group rather than addressed to the agent.
+    observed: bool,
+}
+
+impl Reader {
+    /// All of a session's rows in the order they were stored, withdrawn ones too.
+    pub fn messages(&self, session: &str) -> Result<Vec<Message>> {
+        // The index is ordered by time, so sorting in SQL would sort whole rows.
+        let mut ids: Vec<i64> =
+            self.rows("SELECT id FROM messages WHERE session_id = ?", [session], |row| row.get(0))?;
+        ids.sort_unstable();
+
+        let mut messages = Vec::with_capacity(ids.len());
+        let mut ids = ids.into_iter();
+        while ids.len() > 0 {
+            for stored in self.page(&mut ids)? {
+                stored.read_into(&mut messages);
+            }
+        }
+        Ok(messages)
+    }
+
+    /// Only copies rows: parsing and masking wait until the lock is released.
+    fn page(&self, ids: &mut impl Iterator<Item = i64>) -> Result<Vec<Stored>> {
+        let transaction = self.connection.unchecked_transaction()?;
+        let mut select = transaction.prepare_cached(&self.message_query())?;
+        let (mut page, mut bytes) = (Vec::new(), 0);
+        while page.len() < PAGE_ROWS && bytes < PAGE_BYTES {
+            let Some(id) = ids.next() else { break };
+            if let Some(stored) = select.query_row([id], Stored::read).optional()? {
+                bytes += stored.content.len() + stored.calls.as_ref().map_or(0, String::len);
+                page.push(stored);
+            }
+        }
+        Ok(page)
+    }
+
+    fn message_query(&self) -> String {
+        let [content, calls, call_id, tool_name, active, compacted, sent, display_kind, observed] =
+            [
+                "content",
+                "tool_calls",
+                "tool_call_id",
+                "tool_name",
+                "active",
+                "compacted",
+                "api_content",
+                "display_kind",
+                "observed",
+            ]
+            .map(|name| self.message_columns.or_null(name));
+        let frame = Frame::PREFIX;
+        format!(
+            "SELECT id, role, \
+               iif(octet_length({content}) > {MAX_ROW_BYTES}, '{TOO_LARGE}', {content}), \
+               iif(octet_length({calls}) > {MAX_ROW_BYTES}, NULL, {calls}), \
+               {call_id}, {tool_name}, timestamp, {active}, {compacted}, \
+               iif(octet_length({sent}) <= {MAX_ROW_BYTES} AND instr({sent}, '{frame}'), {sent}, NULL), \
+               {display_kind}, {observed} \
+             FROM messages WHERE id = ?"
+        )
+    }
+}
+
+impl Stored {
+    fn read(row: &Row) -> Result<Self> {
+        Ok(Self {
+            id: row.get(0)?,
+            role: text(row, 1)?,
+            content: text(row, 2)?.unwrap_or_default(),
+            calls: text(row, 3)?,
+            call_id: text(row, 4)?,
+            tool_name: text(row, 5)?,
+            at: time(row, 6)?.unwrap_or_default(),
+            presence: match (flag(row, 7)?, flag(row, 8)?) {
+                (Some(true) | None, _) => Presence::Live,
+                (Some(false), Some(true)) => Presence::Compacted,
+                (Some(false), _) => Presence::Withdrawn,
+            },
+            sent: text(row, 9)?,
+            display_kind: text(row, 10)?.unwrap_or_default(),
+            observed: flag(row, 11)?.unwrap_or(false),
+        })
+    }
+
+    fn read_into(mut self, messages: &mut Vec<Message>) {
+        let (content, media) = decode(std::mem::take(&mut self.content));
+        let role = match self.role.as_deref() {
+            Some("user") => Role::User,
+            Some("assistant") => Role::Assistant,
+            Some("tool") => return self.read_result(&content, messages),
+            _ => return,
+        };
+        let mut content = content.trim();
+        if let Some((summary, rest)) = summary::split(content) {
+            let text = markers::tidy(summary);
+            messages.push(Message { kind: Kind::Summary, text, ..self.blank(role) });
+            if rest.is_empty() && self.calls.is_none() {
+                return;
+            }
+            content = rest;
+        }
+        messages.push(match role {
+            Role::User => self.request(content, media),
+            _ => self.reply(content, media),
+        });
+    }
+
+    fn request(&self, content: &str, media: Vec<String>) -> Message {
+        let mut cleaned = markers::read_user_text(content).with_media(media);
+        if let Some(sent) = &self.sent {
+            cleaned.injected.clear();
+            markers::take_frames(sent, &mut cleaned.injected);
+        }
+        let addressed = SPOKEN_KINDS.contains(&&*self.display_kind) && !self.observed;
+        Message {
+            kind: match cleaned.kind {
+                Kind::Spoken if !addressed => Kind::Notice,
+                kind => kind,
+            },
+            text: cleaned.text,
+            attachments: cleaned.attachments,
+            embeds_file: cleaned.embeds_file,
+            skills: cleaned.skills,
+            injected: cleaned.injected,
+            ..self.blank(Role::User)
+        }
+    }
+
+    fn reply(&self, content: &str, attachments: Vec<String>) -> Message {
+        let calls = self.calls.as_deref().and_then(|calls| serde_json::from_str(calls).ok());
+        Message {
+            kind: if self.display_kind == "failed_turn" { Kind::Notice } else { Kind::Spoken },
+            text: markers::tidy(content),
+            attachments,
+            calls: calls.map(tools::read_calls).unwrap_or_default(),
+            ..self.blank(Role::Assistant)
+        }
+    }
+
+    fn read_result(self, content: &str, messages: &mut Vec<Message>) {
+        let (output, steer) = markers::split_steer(content);
+        let steer = steer.map(|words| self.request(words, Vec::new()));
+        let (result, blank) = (tools::read_result(output), self.blank(Role::Tool));
+        messages.push(Message {
+            text: result.text,
+            outcome: result.outcome,
+            exit_code: result.exit_code,
+            call_id: self.call_id,
+            tool_name: self.tool_name,
+            ..blank
+        });
+        messages.extend(steer);
+    }
+
+    fn blank(&self, role: Role) -> Message {
+        Message { id: self.id, role, at: self.at, presence: self.presence, ..Message::default() }
+    }
+}
+
+/// A stored value as its text and the names of its media.
+fn decode(content: String) -> (String, Vec<String>) {
+    match content.strip_prefix(STRUCTURED).map(serde_json::from_str) {
+        None => (content, Vec::new()),
+        Some(Ok(parts)) => markers::text_and_media(&parts),
+        Some(Err(_)) => (String::new(), vec!["unreadable attachment".to_owned()]),
+    }
+}
