@@ -1,1 +1,44 @@
-//! Groups turns by subject.
+//! Groups a chat's turns into topics, without a language model.
+//!
+//! A topic begins where the next turns have little in common with the last ones, by their key words
+//! and, where there are vectors, by the meaning of their requests. It shows once two turns stand
+//! behind it and is final after three, so a side question opens none.
+
+mod label;
+mod outline;
+mod shift;
+mod sketch;
+#[cfg(test)]
+mod tests;
+mod words;
+
+use std::sync::Arc;
+
+pub use label::key_phrase;
+pub use outline::Outline;
+use serde::Serialize;
+pub use words::{has_subject, share_a_word};
+
+use crate::Turn;
+
+/// Turns in a row on one subject. Every turn belongs to exactly one topic.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Topic {
+    /// A [`Turn::number`].
+    pub first_turn: usize,
+    pub last_turn: usize,
+    /// Key words that the user wrote.
+    pub label: String,
+}
+
+impl Topic {
+    pub fn contains(&self, turn: usize) -> bool {
+        (self.first_turn..=self.last_turn).contains(&turn)
+    }
+}
+
+/// The topics of `turns`. `vector_of` gives the unit vector of a turn's request, if it can.
+/// To ask again as a chat grows, keep an [`Outline`].
+pub fn topics(turns: &[Turn], vector_of: impl FnMut(&Turn) -> Option<Arc<[f32]>>) -> Vec<Topic> {
+    Outline::default().update(turns, vector_of).to_vec()
+}

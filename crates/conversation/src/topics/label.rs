@@ -1,0 +1,151 @@
+//! Names a stretch of turns in the user's own words.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use clew_text::cut::{fit, head_and_tail, one_line, width};
+use clew_text::identifiers;
+use clew_text::inert::for_terminal;
+use clew_text::secrets::MASK;
+
+use super::sketch::READ_CHARS;
+use super::words::{KeyWord, key_words};
+use crate::Turn;
+
+/// A longer stretch is named from this many turns, evenly spaced.
+const TURNS_READ: usize = 12;
+const MOST_PHRASES: usize = 3;
+
+/// A longer run of key words is a list or a clause.
+const PHRASE_COLUMNS: usize = 26;
+
+/// Key words that follow each other.
+struct Phrase<'a> {
+    text: &'a str,
+    words: Vec<u64>,
+}
+
+/// What `turns` are about, in at most `columns` columns. Empty if the user wrote nothing.
+pub fn key_phrase(turns: &[Turn], columns: usize) -> String {
+    let sample: Vec<_> = turns.iter().step_by(turns.len().div_ceil(TURNS_READ).max(1)).collect();
+    let requests: Vec<_> = sample.iter().map(|turn| readable(turn)).collect();
+    let words: Vec<_> = requests.iter().map(|request| key_words(request)).collect();
+    let telling: Vec<_> = requests.iter().zip(&words).filter(|it| !it.1.is_empty()).collect();
+    let label = match telling[..] {
+        [] => requests.iter().find(|text| !text.is_empty()).cloned().unwrap_or_default(),
+        [(request, words)] if width(core(request, words)) <= columns => core(request, words).into(),
+        _ => {
+            let phrases = telling.iter().flat_map(|(request, words)| phrases(request, words));
+            best_phrases(&phrases.collect::<Vec<_>>(), &weights(&sample, &words), columns)
+        }
+    };
+    fit(&capitalised(&one_line(&label)), columns).into_owned()
+}
+
+fn readable(turn: &Turn) -> String {
+    let request = head_and_tail(turn.request.trim(), READ_CHARS);
+    for_terminal(&request).replace(MASK, "…")
+}
+
+/// A request from its first key word to its last, which drops "hi, could you" and "please".
+fn core<'a>(request: &'a str, words: &[KeyWord]) -> &'a str {
+    let (Some(first), Some(last)) = (words.first(), words.last()) else { return request };
+    let core = whole(request, first.range.start..last.range.end);
+    let is_digit_or_joint = |c: char| c.is_ascii_digit() || " .:#".contains(c);
+    let number = request[core.end..].split(|c| !is_digit_or_joint(c)).next().unwrap_or_default();
+    &request[core.start..core.end + number.trim_end_matches(|c: char| !c.is_ascii_digit()).len()]
+}
+
+/// Widens a range so that it cuts no identifier.
+fn whole(text: &str, range: Range<usize>) -> Range<usize> {
+    let is_edge = |c: char| c.is_whitespace() || c > '\u{2000}';
+    let start = text[..range.start].trim_end_matches(|c| !is_edge(c)).len();
+    let end = text.len() - text[range.end..].trim_start_matches(|c| !is_edge(c)).len();
+    identifiers::find(&text[start..end])
+        .into_iter()
+        .map(|found| start + found.range.start..start + found.range.end)
+        .filter(|found| found.start < range.end && range.start < found.end)
+        .fold(range.clone(), |all, found| all.start.min(found.start)..all.end.max(found.end))
+}
+
+/// A word weighs more for each request that has it, and for each reply that takes it up.
+fn weights(turns: &[&Turn], requests: &[Vec<KeyWord>]) -> HashMap<u64, f32> {
+    let mut weights = HashMap::new();
+    let mut add = |words: &[KeyWord], weight: f32| {
+        for id in words.iter().map(|word| word.id).collect::<HashSet<_>>() {
+            *weights.entry(id).or_default() += weight;
+        }
+    };
+    for (turn, request) in turns.iter().zip(requests) {
+        add(request, 1.0);
+        add(&key_words(&head_and_tail(&turn.reply, READ_CHARS)), 0.25);
+    }
+    weights
+}
+
+/// Every short run of neighbouring key words.
+fn phrases<'a>(text: &'a str, words: &[KeyWord]) -> Vec<Phrase<'a>> {
+    let are_neighbours = |left: &KeyWord, right: &KeyWord| {
+        // Pairs of characters overlap, and leave no gap to look at.
+        matches!(text.get(left.range.end..right.range.start), None | Some("" | " " | "-"))
+    };
+    let mut phrases = Vec::new();
+    for run in words.chunk_by(are_neighbours) {
+        for start in 0..run.len() {
+            for end in start..run.len() {
+                let range = run[start].range.start..run[end].range.end;
+                if end > start && width(&text[range.clone()]) > PHRASE_COLUMNS {
+                    break;
+                }
+                let words = run[start..=end].iter().map(|word| word.id).collect();
+                phrases.push(Phrase { text: &text[whole(text, range)], words });
+            }
+        }
+    }
+    phrases
+}
+
+/// The weightiest phrases that fit and repeat no word, in the order in which they were written.
+fn best_phrases(phrases: &[Phrase], weights: &HashMap<u64, f32>, columns: usize) -> String {
+    let mut repeats = HashMap::<&[u64], f32>::new();
+    for phrase in phrases {
+        *repeats.entry(&phrase.words).or_default() += 1.0;
+    }
+    // A phrase that the user repeats as a whole is a name, not words that happened to meet.
+    let score = |phrase: &Phrase| {
+        let weight: f32 = phrase.words.iter().filter_map(|id| weights.get(id)).sum();
+        weight * repeats[&phrase.words[..]].powf(0.3) / (phrase.words.len() as f32).powf(0.3)
+    };
+    let mut ranked: Vec<_> = phrases.iter().map(score).enumerate().collect();
+    ranked.sort_by(|(_, one), (_, other)| other.total_cmp(one));
+
+    let mut chosen: Vec<usize> = Vec::new();
+    let mut room = columns;
+    for &(index, score) in &ranked {
+        let phrase = &phrases[index];
+        let repeats = |other: &Phrase| {
+            other.text.contains(phrase.text) || other.words.iter().any(|w| phrase.words.contains(w))
+        };
+        if chosen.len() == MOST_PHRASES || score < ranked[0].1 / 4.0 {
+            break;
+        }
+        let is_new = !chosen.iter().any(|&other| repeats(&phrases[other]));
+        if chosen.is_empty() || is_new && width(phrase.text) <= room {
+            chosen.push(index);
+            room = room.saturating_sub(width(phrase.text) + ", ".len());
+        }
+    }
+    chosen.sort_unstable();
+    chosen.iter().map(|&index| phrases[index].text).collect::<Vec<_>>().join(", ")
+}
+
+/// A first word that is an identifier keeps its case.
+fn capitalised(label: &str) -> String {
+    let mut letters = label.chars();
+    let opens_with_identifier =
+        identifiers::find(label).first().is_some_and(|it| it.range.start == 0);
+    match letters.next() {
+        Some(first) if !opens_with_identifier => first.to_uppercase().chain(letters).collect(),
+        _ => label.to_owned(),
+    }
+}

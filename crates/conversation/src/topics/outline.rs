@@ -1,0 +1,76 @@
+//! A chat's topics, kept up to date as it grows.
+
+use std::sync::Arc;
+
+use super::shift::{TURNS_AHEAD, TURNS_BEHIND, is_shift};
+use super::sketch::Sketch;
+use super::{Topic, key_phrase};
+use crate::Turn;
+
+const LABEL_COLUMNS: usize = 48;
+
+/// Remembers what it has read, so that an update costs only what the new or changed turns cost.
+#[derive(Default)]
+pub struct Outline {
+    /// The key and reply length of each turn read. A retried turn keeps its key.
+    read: Vec<Option<(u64, usize)>>,
+    /// The turns that are about something, each with its index among all turns.
+    sketches: Vec<(usize, Sketch)>,
+    /// Where each topic after the first starts, as an index into `sketches`.
+    shifts: Vec<usize>,
+    topics: Vec<Topic>,
+}
+
+impl Outline {
+    /// The topics of `turns`. `vector_of` is asked at most once for each new or changed turn.
+    pub fn update(
+        &mut self,
+        turns: &[Turn],
+        mut vector_of: impl FnMut(&Turn) -> Option<Arc<[f32]>>,
+    ) -> &[Topic] {
+        let marks: Vec<_> = turns.iter().map(|turn| Some((turn.key, turn.reply.len()))).collect();
+        let unchanged = self.read.iter().zip(&marks).take_while(|(old, new)| old == new).count();
+        if unchanged == self.read.len().max(marks.len()) {
+            return &self.topics;
+        }
+        self.read = marks;
+        self.sketches.truncate(self.sketches.partition_point(|(index, _)| *index < unchanged));
+        let settled = self.sketches.len().saturating_sub(TURNS_AHEAD - 1);
+        for (index, turn) in turns.iter().enumerate().skip(unchanged) {
+            self.sketches.extend(Sketch::of(turn, || vector_of(turn)).map(|it| (index, it)));
+        }
+        self.shifts.retain(|&shift| shift < settled);
+        self.topics.truncate(self.shifts.len());
+        self.find_shifts(settled);
+        self.name_topics(turns);
+        &self.topics
+    }
+
+    /// Has the next update read the turns from this index on again, as when vectors are to be had.
+    pub fn forget_from(&mut self, index: usize) {
+        self.read.iter_mut().skip(index).for_each(|mark| *mark = None);
+    }
+
+    fn find_shifts(&mut self, from: usize) {
+        let sketches: Vec<_> = self.sketches.iter().map(|(_, sketch)| sketch).collect();
+        for at in from..sketches.len() {
+            let topic_start = self.shifts.last().copied().unwrap_or(0);
+            let behind = &sketches[topic_start.max(at.saturating_sub(TURNS_BEHIND))..at];
+            if is_shift(behind, &sketches[at..sketches.len().min(at + TURNS_AHEAD)]) {
+                self.shifts.push(at);
+            }
+        }
+    }
+
+    fn name_topics(&mut self, turns: &[Turn]) {
+        let starts = self.shifts.iter().map(|&shift| self.sketches[shift].0);
+        let edges: Vec<_> = [0].into_iter().chain(starts).chain([turns.len()]).collect();
+        for pair in edges.windows(2).skip(self.topics.len()) {
+            let turns = &turns[pair[0]..pair[1]];
+            if let (Some(first), Some(last)) = (turns.first(), turns.last()) {
+                let label = key_phrase(turns, LABEL_COLUMNS);
+                self.topics.push(Topic { first_turn: first.number, last_turn: last.number, label });
+            }
+        }
+    }
+}
