@@ -81,6 +81,11 @@ impl Tongue {
         self.stemmers().any(|it| it == Algorithm::French)
     }
 
+    /// Whether no other language has more function words among them than English.
+    pub fn may_be_english(self) -> bool {
+        self.stemmers().any(|it| matches!(it, Algorithm::English))
+    }
+
     pub(super) fn stemmers(self) -> impl Iterator<Item = Algorithm> {
         let possible =
             move |(index, (_, algorithm))| (self.0 >> index & 1 == 1).then_some(algorithm);
