@@ -15,9 +15,6 @@ use crate::{Kind, Message, Presence, Role};
 /// The longest copied head and tail that are looked for, in prose messages.
 const MAX_HEAD: usize = 64;
 const MAX_TAIL: usize = 1024;
-/// A copied tail may differ from its originals in this many messages: hosts merge neighbours
-/// of one role, and restate the open request.
-const MAX_ALTERED: usize = 3;
 
 /// Each message once, as first written, with the presence of its latest copy.
 pub fn originals(mut rows: Vec<Message>) -> Vec<Message> {
@@ -40,7 +37,7 @@ struct Matcher<'a> {
     /// The rows that alignment works on: what user and agent said. Tool results get pruned in
     /// copies, so they follow their calls instead.
     prose: Vec<usize>,
-    /// For each row, the original that it copies; itself, if it is an altered copy.
+    /// For each row, the original that it copies.
     copy_of: Vec<Option<usize>>,
     /// The archived prose originals so far.
     history: Vec<usize>,
@@ -109,13 +106,8 @@ impl<'a> Matcher<'a> {
     /// Marks the rows after the seam that repeat the end of the history, and counts them.
     fn match_tail(&mut self, split: usize) -> usize {
         let after = &self.prose[split..self.prose.len().min(split + MAX_TAIL)];
-        let best = (1..=after.len())
-            .filter_map(|length| self.align(&after[..length]))
-            .max_by_key(|pairs| {
-                let altered = pairs.iter().filter(|(copy, original)| copy == original).count();
-                (pairs.len().saturating_sub(4 * altered), std::cmp::Reverse(altered))
-            })
-            .unwrap_or_default();
+        let longest = (1..=after.len()).rev().find_map(|length| self.align(&after[..length]));
+        let best = longest.unwrap_or_default();
         for &(copy, original) in &best {
             self.copy_of[copy] = Some(original);
             if self.rows[copy].presence == Presence::Withdrawn {
@@ -127,23 +119,36 @@ impl<'a> Matcher<'a> {
 
     /// Pairs a supposed tail with the end of the history, working backwards.
     fn align(&self, tail: &[usize]) -> Option<Vec<(usize, usize)>> {
-        if !self.same(*tail.last()?, *self.history.last()?) {
-            return None;
-        }
-        let (mut pairs, mut altered, mut history) = (Vec::new(), 0, &self.history[..]);
+        let (mut pairs, mut history) = (Vec::new(), &self.history[..]);
         for &copy in tail.iter().rev() {
-            let mut near = history.iter().enumerate().rev().take(MAX_ALTERED + 1);
-            if let Some((at, &original)) = near.find(|(_, row)| self.same(copy, **row)) {
-                history = &history[..at];
-                pairs.push((copy, original));
-            } else if self.rows[copy].role == Role::User && altered < MAX_ALTERED {
-                altered += 1;
-                pairs.push((copy, copy));
-            } else {
-                return None;
+            let original = match self.sources(copy, history) {
+                Some(count) => history.split_off(history.len() - count..)?[0],
+                // The host restates the open request when the tail lacks it.
+                None if copy == tail[0] && !pairs.is_empty() => {
+                    let request = history.iter().rfind(|row| self.rows[**row].role == Role::User);
+                    *request.filter(|request| self.same(copy, **request))?
+                }
+                None => return None,
+            };
+            pairs.push((copy, original));
+        }
+        Some(pairs)
+    }
+
+    /// How many rows at the end of the history this one copies. Hosts join neighbours of one role.
+    fn sources(&self, copy: usize, history: &[usize]) -> Option<usize> {
+        if self.same(copy, *history.last()?) {
+            return Some(1);
+        }
+        let (role, mut text) = (self.rows[copy].role, &*self.rows[copy].text);
+        let neighbours = history.iter().rev().map(|row| &self.rows[*row]);
+        for (count, row) in (1..).zip(neighbours.take_while(|row| row.role == role)) {
+            text = text.strip_suffix(&row.text)?.trim_end();
+            if text.is_empty() && count > 1 {
+                return Some(count);
             }
         }
-        (3 * altered < pairs.len()).then_some(pairs)
+        None
     }
 
     /// Newer hosts keep a message's time in its copies, wherever they put them.

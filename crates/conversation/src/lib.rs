@@ -1,6 +1,7 @@
 //! Sessions, turns, topics, facts and who may see them.
 
 mod copies;
+pub mod facts;
 mod frame;
 mod message;
 mod scope;

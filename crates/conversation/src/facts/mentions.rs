@@ -1,0 +1,35 @@
+//! The identifiers that a conversation turns on.
+
+use std::collections::HashMap;
+
+use clew_text::cut;
+use clew_text::identifiers::{self, Kind};
+
+use crate::Turn;
+
+/// A paste names hundreds of things that nobody means to come back to.
+const MAX_SCANNED_CHARS: usize = 4_000;
+
+/// The paths, hashes, tickets, addresses and symbols that user and agent spoke of, the most
+/// important first: those that the user gave, that recur, that came late, and that cannot be guessed.
+pub fn identifiers<'a>(turns: impl IntoIterator<Item = &'a Turn>) -> Vec<String> {
+    let mut weights: HashMap<String, f32> = HashMap::new();
+    for (index, turn) in turns.into_iter().enumerate() {
+        let lateness = (index as f32 + 2.0).ln();
+        for (text, speaker) in [(&turn.request, 3.0), (&turn.reply, 1.0)] {
+            let text = cut::head_and_tail(text, MAX_SCANNED_CHARS);
+            let mut found = identifiers::find(&text);
+            found.sort_unstable_by_key(|one| one.text);
+            found.dedup_by_key(|one| one.text);
+            let crowding = (found.len() as f32).sqrt();
+            for one in found {
+                let guessable = matches!(one.kind, Kind::Symbol | Kind::Flag);
+                let weight = speaker * lateness * if guessable { 0.5 } else { 1.0 } / crowding;
+                *weights.entry(one.text.to_owned()).or_default() += weight;
+            }
+        }
+    }
+    let mut ranked: Vec<_> = weights.into_iter().collect();
+    ranked.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+    ranked.into_iter().map(|(text, _)| text).collect()
+}

@@ -1,0 +1,88 @@
+use std::collections::HashMap;
+
+use super::{Fixture, Layout, in_both_layouts, sample};
+use crate::state::{Revision, Watermark};
+
+#[derive(Default)]
+struct Follower {
+    watermark: Watermark,
+    known: HashMap<String, Revision>,
+}
+
+impl Follower {
+    /// The changed sessions, and then the vanished ones with a minus.
+    fn look(&mut self, db: &Fixture) -> String {
+        let changes = db.state().changes(&self.watermark, &self.known).unwrap();
+        let changed = changes.changed.iter().map(|(id, _)| id.clone());
+        let seen: Vec<_> =
+            changed.chain(changes.vanished.iter().map(|id| format!("-{id}"))).collect();
+        self.known.retain(|id, _| !changes.vanished.contains(id));
+        self.known.extend(changes.changed);
+        self.watermark = changes.watermark;
+        seen.join(" ")
+    }
+}
+
+fn three_chats(db: &Fixture) -> Follower {
+    for session in ["a", "b", "c"] {
+        db.add_turn(session, "hi", "hello").unwrap();
+    }
+    let mut follower = Follower::default();
+    assert_eq!(follower.look(db), "c b a");
+    follower
+}
+
+#[test]
+fn every_kind_of_change_is_noticed_once() {
+    in_both_layouts(|db| {
+        let mut follower = three_chats(db);
+        let mut after = |change: rusqlite::Result<()>, expected: &str| {
+            change.unwrap();
+            assert_eq!(follower.look(db), expected);
+            assert_eq!(follower.look(db), "");
+        };
+        after(db.add_turn("a", "more", "sure"), "a");
+        after(db.undo("a"), "a");
+        after(db.set_title("b", Some("Taxes"), None), "b");
+        after(db.set_title("b", None, None), "b");
+        after(db.compact("b", 0, "summary", 2), "b");
+        after(db.rewrite("b"), "b");
+        after(db.delete_session("c").and_then(|()| db.add_turn("d", "hi", "hello")), "d -c");
+        after(db.delete_session("d"), "-d");
+    });
+}
+
+#[test]
+fn a_new_title_is_told_from_new_messages() {
+    let (_home, db) = sample(Layout::V19);
+    let mut follower = three_chats(&db);
+    let before = follower.known.clone();
+    db.set_title("a", Some("Taxes"), None).unwrap();
+    db.add_turn("b", "more", "sure").unwrap();
+    follower.look(&db);
+
+    assert_eq!(["a", "b"].map(|id| follower.known[id].same_messages(before[id])), [true, false]);
+}
+
+#[test]
+fn an_undo_in_an_old_session_is_found_by_the_next_full_comparison() {
+    let (_home, db) = sample(Layout::V19);
+    let mut follower = three_chats(&db);
+    db.undo("a").unwrap();
+    follower.watermark = Watermark::default();
+
+    assert_eq!(follower.look(&db), "a");
+}
+
+#[test]
+fn a_replaced_database_of_the_same_size_is_noticed() {
+    let (_first_home, first) = sample(Layout::V19);
+    let mut follower = three_chats(&first);
+    let (_home, other) = sample(Layout::V19);
+    for session in ["a", "b", "z"] {
+        other.add_turn(session, "other", "words").unwrap();
+    }
+    other.connection().execute("UPDATE messages SET timestamp = timestamp - 900", []).unwrap();
+
+    assert_eq!(follower.look(&other), "z b a -c");
+}
