@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use clew_text::pattern;
 use regex::{Captures, Regex};
 
 use crate::home::Home;
@@ -22,10 +23,6 @@ static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
 static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"\s+#.*"));
 static ESCAPE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\\([\\'"nrt])"#));
 static REFERENCE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$\{([^}:]*)(?::-([^}]*))?\}"));
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
 
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Environment(BTreeMap<String, String>);

@@ -51,7 +51,10 @@ impl Config {
 
     /// A list of names. A lone name counts as a list of one.
     pub fn list(&self, path: &[&str]) -> Vec<String> {
-        let items = match self.get(path) {
+        // `hermes config set` stores a list as the text that was typed.
+        let typed = self.get(path).and_then(Value::as_str).filter(|text| text.starts_with('['));
+        let typed = typed.and_then(|text| yaml::parse(text).ok());
+        let items = match typed.as_ref().or(self.get(path)) {
             Some(Value::Array(items)) => items.as_slice(),
             other => other.map(std::slice::from_ref).unwrap_or_default(),
         };
