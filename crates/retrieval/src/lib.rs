@@ -1,1 +1,19 @@
 //! Ranks documents by words and by meaning.
+//!
+//! An [`Index`] takes [`Document`]s in a [`Batch`], and vectors from an [`Embedder`] whenever there
+//! is time. A query takes a [`Snapshot`], narrows it to a [`View`], gets [`Scores`] by words and by
+//! meaning, and may [`fuse`] them.
+
+mod embedding;
+mod error;
+mod files;
+mod index;
+mod model;
+mod rank;
+mod vectors;
+
+pub use embedding::{Embedder, EmbeddingCache, Priority, default_embedder, similarity};
+pub use error::{Error, Result};
+pub use index::{Batch, DocId, Document, Entry, GroupId, Index, Layout, Snapshot};
+pub use model::{DEFAULT_MODEL, ModelFiles, ModelSource, Progress};
+pub use rank::{Clause, Id, Matches, Pattern, Query, Scores, View, WordScores, fuse};

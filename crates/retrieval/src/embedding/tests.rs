@@ -1,0 +1,56 @@
+use std::fs;
+
+use super::*;
+
+#[test]
+fn related_texts_lie_closer_than_unrelated_ones() {
+    let embedder = default_embedder().unwrap();
+    let [query, related, unrelated] =
+        ["smart home lights", "pairing my Zigbee bulbs", "a recipe for lentil soup"]
+            .map(|text| embedder.embed(text).unwrap());
+
+    assert_eq!(query.len(), embedder.dimensions());
+    assert!((similarity(&query, &query) - 1.0).abs() < 1e-4);
+    assert!(similarity(&query, &related) > similarity(&query, &unrelated) + 0.2);
+}
+
+#[test]
+fn a_message_is_embedded_once() {
+    let embedder = Embedder::load(&ModelSource::default().download(|_| {}).unwrap()).unwrap();
+    let first = embedder.embed("merge these PDFs").unwrap();
+    assert!(Arc::ptr_eq(&first, &embedder.embed("merge these PDFs\n").unwrap()));
+}
+
+#[test]
+fn a_vector_depends_on_its_text_alone() {
+    let huge = "é word ".repeat(200_000);
+    let texts = ["", "first text", &huge, "\0\u{202e}🙂"];
+    let files = ModelSource::default().download(|_| {}).unwrap();
+    let alone: Vec<_> = texts.map(|text| default_embedder().unwrap().embed(text).unwrap()).into();
+
+    for priority in [Priority::Foreground, Priority::Background] {
+        assert_eq!(
+            Embedder::load(&files).unwrap().embed_passages(&texts, priority).unwrap(),
+            alone
+        );
+    }
+}
+
+#[test]
+fn a_damaged_model_is_named() {
+    let sound = ModelSource::default().download(|_| {}).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let damaged = folder.path().join("damaged.onnx");
+    fs::write(&damaged, &fs::read(&sound.weights).unwrap()[..100_000]).unwrap();
+
+    for files in [
+        ModelFiles { weights: damaged.clone(), ..sound.clone() },
+        ModelFiles { tokenizer: damaged, ..sound },
+    ] {
+        let message = Embedder::load(&files).err().unwrap().to_string();
+        assert!(
+            message.contains("damaged.onnx") && message.contains("fetch it again"),
+            "{message}"
+        );
+    }
+}

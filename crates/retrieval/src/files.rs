@@ -1,0 +1,45 @@
+//! Files that only their user can read.
+
+use std::fs::{DirBuilder, File, OpenOptions};
+use std::io::{self, Write};
+use std::path::Path;
+
+use memmap2::Mmap;
+
+pub fn create_folder(path: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    builder.recursive(true);
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.create(path)
+}
+
+/// Opens a file for reading and writing, and creates it if it is missing.
+pub fn open_or_create(path: &Path) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    options.create(true).read(true).write(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.open(path)
+}
+
+/// Replaces a file in one step. Only the holder of the folder's lock may call this, which lets
+/// the draft have a fixed name: a crash then leaves nothing that piles up.
+pub fn replace(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let draft = path.with_extension("draft");
+    let mut file = io::BufWriter::new(open_or_create(&draft)?);
+    file.get_ref().set_len(0)?;
+    write(&mut file)?;
+    drop(file.into_inner()?);
+    std::fs::rename(draft, path)
+}
+
+#[expect(unsafe_code)]
+pub fn map(file: &File) -> io::Result<Mmap> {
+    // SAFETY: bytes once written to an index file are never changed or cut off by this crate, and
+    // a file's length is checked again before its mapping serves another query.
+    unsafe { Mmap::map(file) }
+}

@@ -1,0 +1,161 @@
+//! Scores for many documents or groups at once, and their fusion.
+
+use std::marker::PhantomData;
+
+use crate::{DocId, GroupId};
+
+/// What can have a score: a [`DocId`] or a [`GroupId`].
+pub trait Id: Copy + slot::Slot {}
+impl Id for DocId {}
+impl Id for GroupId {}
+
+mod slot {
+    use crate::{DocId, GroupId};
+
+    pub trait Slot {
+        fn at(slot: usize) -> Self;
+        fn slot(self) -> usize;
+    }
+
+    macro_rules! numbered {
+        ($($id:ident),*) => {$(
+            impl Slot for $id {
+                #[inline]
+                fn at(slot: usize) -> Self {
+                    Self(slot as u32)
+                }
+
+                #[inline]
+                fn slot(self) -> usize {
+                    self.0 as usize
+                }
+            }
+        )*};
+    }
+    numbered!(DocId, GroupId);
+}
+
+/// A score for some of a snapshot's documents or groups.
+#[derive(Debug, Clone)]
+pub struct Scores<I> {
+    /// Not a number where there is no score.
+    slots: Vec<f32>,
+    id: PhantomData<I>,
+}
+
+impl<I: Id> Scores<I> {
+    pub(crate) fn from_slots(slots: Vec<f32>) -> Self {
+        Self { slots, id: PhantomData }
+    }
+
+    #[inline]
+    pub fn get(&self, id: I) -> Option<f32> {
+        self.slots.get(id.slot()).copied().filter(|score| !score.is_nan())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (I, f32)> {
+        let slots = self.slots.iter().enumerate();
+        slots.filter(|(_, score)| !score.is_nan()).map(|(slot, &score)| (I::at(slot), score))
+    }
+
+    /// The highest scores, best first. Of equal scores, the lower id comes first.
+    pub fn top(&self, count: usize) -> Vec<(I, f32)> {
+        let trim = |best: &mut Vec<(I, f32)>| {
+            best.sort_by(|(_, left), (_, right)| right.total_cmp(left));
+            best.truncate(count);
+        };
+        let (mut best, mut floor) = (Vec::new(), None);
+        for (id, score) in self.iter() {
+            if floor.is_none_or(|floor| score > floor) {
+                best.push((id, score));
+            }
+            if best.len() > count.saturating_mul(2) {
+                trim(&mut best);
+                floor = best.last().map(|&(_, score)| score);
+            }
+        }
+        trim(&mut best);
+        best
+    }
+
+    /// Changes each score.
+    pub fn map(&self, mut change: impl FnMut(I, f32) -> f32) -> Self {
+        self.filter_map(|id, score| Some(change(id, score)))
+    }
+
+    /// Changes each score, or takes it away.
+    pub fn filter_map(&self, mut change: impl FnMut(I, f32) -> Option<f32>) -> Self {
+        let changed = self.slots.iter().enumerate().map(|(slot, &score)| {
+            if score.is_nan() { score } else { change(I::at(slot), score).unwrap_or(f32::NAN) }
+        });
+        Self::from_slots(changed.collect())
+    }
+
+    /// Each score as its distance from the mean, in standard deviations: 0 if all are equal.
+    pub fn standardised(&self) -> Self {
+        let (mut count, mut sum, mut squares) = (0.0, 0.0, 0.0);
+        for score in self.iter().map(|(_, score)| f64::from(score)) {
+            (count, sum, squares) = (count + 1.0, sum + score, squares + score * score);
+        }
+        let mean = sum / count;
+        let deviation = (squares / count - mean * mean).sqrt();
+        let scale = if deviation > 1e-6 * mean.abs() { deviation.recip() as f32 } else { 0.0 };
+        self.map(|_, score| (score - mean as f32) * scale)
+    }
+}
+
+/// No scores at all, as from a signal that is switched off.
+impl<I: Id> Default for Scores<I> {
+    fn default() -> Self {
+        Self::from_slots(Vec::new())
+    }
+}
+
+/// The weighted sum of standardised scores. A signal that has no score for something counts as
+/// average there, so a document is not marked down while it waits for its vector.
+pub fn fuse<I: Id>(signals: &[(f32, &Scores<I>)]) -> Scores<I> {
+    let slots = signals.iter().map(|(_, scores)| scores.slots.len()).max().unwrap_or(0);
+    let mut sums = vec![f32::NAN; slots];
+    for (weight, scores) in signals {
+        for (id, score) in scores.standardised().iter() {
+            let sum = &mut sums[id.slot()];
+            *sum = weight * score + if sum.is_nan() { 0.0 } else { *sum };
+        }
+    }
+    Scores::from_slots(sums)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn scores(slots: &[f32]) -> Scores<DocId> {
+        Scores::from_slots(slots.to_vec())
+    }
+
+    fn order(scores: &Scores<DocId>, count: usize) -> Vec<u32> {
+        scores.top(count).into_iter().map(|(id, _)| id.0).collect()
+    }
+
+    #[test]
+    fn the_top_is_sorted_and_stable() {
+        let scores = scores(&[1.0, 3.0, f32::NAN, 2.0, 3.0, 0.0, 5.0, 3.0]);
+        assert_eq!(order(&scores, 2), [6, 1]);
+        assert_eq!(order(&scores, usize::MAX), [6, 1, 4, 7, 3, 0, 5]);
+        assert!(order(&scores, 0).is_empty());
+    }
+
+    #[test]
+    fn fusion_ignores_the_scale_of_a_signal() {
+        let (large, small) = (scores(&[100.0, 90.0, 0.0]), scores(&[0.1, 0.3, 0.1]));
+        assert_eq!(order(&fuse(&[(1.0, &large), (1.0, &small)]), 3), [1, 0, 2]);
+    }
+
+    #[test]
+    fn a_missing_or_flat_signal_counts_as_average() {
+        let (words, meaning) = (scores(&[0.1, 0.1, 0.1, f32::NAN]), scores(&[0.2, f32::NAN, 0.4]));
+        let fused = fuse(&[(1.0, &words), (1.0, &meaning), (1.0, &Scores::default())]);
+        assert_eq!(order(&fused, 9), [2, 1, 0]);
+        assert_eq!(fused.get(DocId(1)), Some(0.0));
+    }
+}

@@ -1,0 +1,167 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::*;
+use crate::{Document, Index, Layout, Snapshot};
+
+/// Each row is a group, a label, a title and a body. Keys count the rows.
+fn snapshot(rows: &[[&str; 4]]) -> Arc<Snapshot> {
+    let index = Index::in_memory(Layout { version: 1, fields: &["title", "body"] });
+    let mut batch = index.batch(Duration::ZERO).unwrap().unwrap();
+    for (key, row) in (0..).zip(rows) {
+        let [group, label, title, body] = row.map(str::to_owned);
+        let fields = vec![title, body];
+        batch.put(Document { group, key, label, fields, ..Document::default() }).unwrap();
+    }
+    batch.commit().unwrap();
+    index.snapshot().unwrap()
+}
+
+fn bodies(texts: &[&str]) -> Arc<Snapshot> {
+    snapshot(&texts.iter().map(|text| ["", "", "", text]).collect::<Vec<_>>())
+}
+
+fn ranked(view: &View, query: &Query) -> Vec<u64> {
+    let hits = view.words(query).unwrap().documents.top(9).into_iter().filter(|hit| hit.1 > 0.0);
+    hits.map(|(id, _)| view.snapshot().entry(id).key).collect()
+}
+
+fn holding(snapshot: &Snapshot, pattern: &Pattern) -> Vec<u64> {
+    let matches = snapshot.view(|_| true).holding(pattern, &[]);
+    snapshot.entries().filter(|entry| matches.has(entry.id)).map(|entry| entry.key).collect()
+}
+
+#[test]
+fn one_field_scores_as_plain_bm25() {
+    let snapshot = bodies(&["red red fox", "red", "blue", "fox fox fox"]);
+    let scores = snapshot.view(|_| true).words(&Query::of("red")).unwrap().documents;
+
+    let expected = 2_f32.ln() * 2.0 * 2.2 / (2.0 + 1.2 * (0.25 + 0.75 * 3.0 / 2.0));
+    assert!((scores.iter().next().unwrap().1 - expected).abs() < 1e-5);
+}
+
+#[test]
+fn word_forms_find_each_other() {
+    let snapshot = bodies(&["leak", "it leaked", "the lake", "Müller", "桂林的计划", "计划"]);
+    let view = snapshot.view(|_| true);
+    assert_eq!(ranked(&view, &Query::of("What is leaking?")), [0, 1]);
+    assert_eq!(ranked(&view, &Query::of("Mueller")), [3]);
+    assert_eq!(ranked(&view, &Query::of("桂林 计划")), [4, 5]);
+    assert_eq!(ranked(&view, &Query::of("the")), [2]);
+    assert!(ranked(&view, &Query::of("?!")).is_empty());
+}
+
+#[test]
+fn fields_count_by_their_weights() {
+    let snapshot = snapshot(&[["", "", "pdf", "other"], ["", "", "other", "pdf"]]);
+    let weighted = |field_weights: [f32; 2]| {
+        ranked(
+            &snapshot.view(|_| true),
+            &Query { field_weights: field_weights.into(), ..Query::of("pdf") },
+        )
+    };
+    assert_eq!(weighted([3.0, 1.0]), [0, 1]);
+    assert_eq!(weighted([1.0, 3.0]), [1, 0]);
+    assert_eq!(weighted([0.0, 1.0]), [1]);
+}
+
+#[test]
+fn a_group_gains_from_words_spread_over_its_documents() {
+    let snapshot = snapshot(&[
+        ["repeats", "", "", "redis"],
+        ["repeats", "", "", "redis"],
+        ["spread", "", "", "redis"],
+        ["spread", "", "", "leak"],
+    ]);
+    let view = snapshot.view(|_| true);
+    let scores = view.words(&Query::of("redis leak")).unwrap();
+
+    for groups in [scores.groups, view.best_per_group(&scores.documents)] {
+        assert_eq!(snapshot.group_name(groups.top(1)[0].0), "spread");
+    }
+    let coverage: Vec<_> = scores.coverage.iter().map(|(_, share)| share).collect();
+    assert!(coverage[3] > 0.7 && (coverage[2] + coverage[3] - 1.0).abs() < 1e-6);
+}
+
+#[test]
+fn phrases_need_their_words_in_order() {
+    let snapshot = bodies(&[
+        "The Redis-worker died",
+        "worker redis",
+        "redis the worker",
+        "去桂林玩",
+        "C++",
+        "c",
+    ]);
+    assert_eq!(holding(&snapshot, &Pattern::phrase("redis worker")), [0]);
+    assert_eq!(holding(&snapshot, &Pattern::phrase("the redis worker")), [0]);
+    assert_eq!(holding(&snapshot, &Pattern::phrase("桂林玩")), [3]);
+    assert_eq!(holding(&snapshot, &Pattern::phrase("c++")), [4]);
+    for absent in ["redis redis", "林桂", "", "redis unknown"] {
+        assert!(holding(&snapshot, &Pattern::phrase(absent)).is_empty(), "{absent}");
+    }
+}
+
+#[test]
+fn prefixes_match_words_and_parts() {
+    let snapshot = bodies(&["Deployment", "autoDeploy", "redeploy"]);
+    assert_eq!(holding(&snapshot, &Pattern::prefix("DEPL")), [0, 1]);
+    assert!(holding(&snapshot, &Pattern::prefix("~")).is_empty());
+}
+
+#[test]
+fn narrowing_a_view_changes_no_score() {
+    let snapshot = bodies(&["red fox", "red hen", "blue fox"]);
+    let mut view = snapshot.view(|_| true);
+    let before: Vec<_> = view.words(&Query::of("red")).unwrap().documents.iter().collect();
+
+    let unwanted = view.holding(&Pattern::phrase("hen"), &[]);
+    view.retain(|entry| !unwanted.has(entry.id));
+
+    let after: Vec<_> = view.words(&Query::of("red")).unwrap().documents.iter().collect();
+    assert_eq!(after, [before[0], before[2]]);
+}
+
+#[test]
+fn hidden_documents_leave_no_trace() {
+    let snapshot = snapshot(&[["a", "mine", "", "weather"], ["b", "theirs", "", "diagnosis"]]);
+    let view = snapshot.view(|label| label == "mine");
+
+    assert_eq!(view.words(&Query::of("diagnosis")).unwrap().groups.iter().count(), 1);
+    assert!(ranked(&view, &Query::of("diagnosis")).is_empty());
+    assert_eq!(view.rarity(&Pattern::raw("diagnosis")), view.rarity(&Pattern::raw("unknown")));
+    assert_eq!(view.correct("diagnosos"), None);
+    assert!(view.words_starting("diag").is_empty() && view.words_containing("gnos").is_empty());
+}
+
+#[test]
+fn typos_are_corrected_to_the_nearest_and_commonest_word() {
+    let snapshot = bodies(&["raytracer leaks", "mouse", "house", "house", "сервер", "e0502"]);
+    let view = snapshot.view(|_| true);
+    for (typed, meant) in [
+        ("Raytarcer", Some("raytracer")),
+        ("ratyarcer", Some("raytracer")),
+        ("nouse", Some("house")),
+        ("сревер", Some("сервер")),
+        ("mouse", None),
+        ("leak", None),
+        ("e0503", None),
+        ("zebra", None),
+    ] {
+        assert_eq!(view.correct(typed).as_deref(), meant, "{typed}");
+    }
+}
+
+#[test]
+fn the_dictionary_finds_longer_forms_and_compounds() {
+    let snapshot = bodies(&["Rechnungen Stromrechnung", "Rechnungen rechnung.pdf", "rerechnungs"]);
+    let view = snapshot.view(|_| true);
+    assert_eq!(view.words_starting("rechnung"), ["rechnungen", "rechnung"]);
+    assert_eq!(
+        view.words_containing("rechnung"),
+        ["rechnungen", "rechnung", "rerechnungs", "stromrechnung"]
+    );
+    assert!(
+        view.words_containing("").is_empty() && view.words_containing(&"a".repeat(200)).is_empty()
+    );
+}

@@ -1,0 +1,175 @@
+//! The part of a snapshot that one query may see.
+
+use super::postings::each_occurrence;
+use super::{Pattern, Scores};
+use crate::{DocId, Entry, GroupId, Result, Snapshot};
+
+/// Hidden documents leave no trace in a view's results, rarities or spelling corrections.
+#[derive(Clone)]
+pub struct View<'a> {
+    pub(super) snapshot: &'a Snapshot,
+    pub(super) standings: Vec<Standing>,
+    /// How many documents are not hidden.
+    pub(super) visible: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Standing {
+    Hidden,
+    /// Counts toward the rarity of terms, but gets no score.
+    Counted,
+    Candidate,
+}
+
+/// The documents that hold a pattern, and their groups.
+pub struct Matches {
+    documents: Vec<bool>,
+    groups: Vec<bool>,
+    count: usize,
+}
+
+impl Snapshot {
+    /// The documents whose label `may_see` accepts.
+    pub fn view(&self, mut may_see: impl FnMut(&str) -> bool) -> View<'_> {
+        let mut standings = Vec::with_capacity(self.group_of().len());
+        for (first, segment) in self.segments() {
+            let labels = &segment.content.labels;
+            let seen: Vec<bool> = labels.distinct.iter().map(|label| may_see(label)).collect();
+            standings.extend(labels.by_document.iter().enumerate().map(|(local, &label)| {
+                let visible = seen[label as usize] && self.is_live(first + local);
+                if visible { Standing::Candidate } else { Standing::Hidden }
+            }));
+        }
+        let visible = standings.iter().filter(|&&it| it != Standing::Hidden).count();
+        View { snapshot: self, standings, visible }
+    }
+}
+
+impl<'a> View<'a> {
+    pub fn snapshot(&self) -> &'a Snapshot {
+        self.snapshot
+    }
+
+    /// Leaves scores only to the documents that `keep` accepts. Rarities stay as they were.
+    pub fn retain(&mut self, mut keep: impl FnMut(&Entry<'a>) -> bool) {
+        for (first, segment) in self.snapshot.segments() {
+            for slot in first..first + segment.content.keys.len() {
+                if self.is_candidate(slot) && !keep(&self.snapshot.entry_in(first, segment, slot)) {
+                    self.standings[slot] = Standing::Counted;
+                }
+            }
+        }
+    }
+
+    /// The documents that can still get a score.
+    pub fn entries(&self) -> impl Iterator<Item = Entry<'a>> {
+        self.snapshot.entries().filter(|entry| self.is_candidate(entry.id.0 as usize))
+    }
+
+    /// The documents that can still get a score and hold the pattern in a field with a weight.
+    pub fn holding(&self, pattern: &Pattern, field_weights: &[f32]) -> Matches {
+        let mut matches = Matches {
+            documents: vec![false; self.standings.len()],
+            groups: vec![false; self.snapshot.group_slots()],
+            count: 0,
+        };
+        let slots = self.slots_holding(pattern, field_weights);
+        for slot in slots.into_iter().filter(|&slot| self.is_candidate(slot)) {
+            matches.count += usize::from(!std::mem::replace(&mut matches.documents[slot], true));
+            matches.groups[self.snapshot.group_of()[slot] as usize] = true;
+        }
+        matches
+    }
+
+    /// How many visible documents hold the pattern.
+    pub fn count(&self, pattern: &Pattern) -> usize {
+        let mut slots = self.slots_holding(pattern, &[]);
+        slots.sort();
+        slots.dedup();
+        slots.len()
+    }
+
+    /// BM25's inverse document frequency: near 0 for what every document holds.
+    pub fn rarity(&self, pattern: &Pattern) -> f32 {
+        rarity(self.count(pattern), self.visible)
+    }
+
+    /// Each group's highest score.
+    pub fn best_per_group(&self, scores: &Scores<DocId>) -> Scores<GroupId> {
+        let mut best = vec![f32::NAN; self.snapshot.group_slots()];
+        for (DocId(slot), score) in scores.iter().filter(|(id, _)| self.is_candidate(id.0 as usize))
+        {
+            let best = &mut best[self.snapshot.group_of()[slot as usize] as usize];
+            *best = best.max(score);
+        }
+        Scores::from_slots(best)
+    }
+
+    #[inline]
+    pub(crate) fn is_candidate(&self, slot: usize) -> bool {
+        self.standings[slot] == Standing::Candidate
+    }
+
+    /// The fields to read, with their weights.
+    pub(super) fn fields(&self, weights: &[f32]) -> impl Iterator<Item = (usize, f32)> {
+        let weight = |field: usize| (field, weights.get(field).copied().unwrap_or(1.0));
+        (0..self.snapshot.lengths.len()).map(weight).filter(|&(_, weight)| weight > 0.0)
+    }
+
+    /// Calls `visit` with each visible document's slot, the pattern's count and the field's length.
+    pub(super) fn each_occurrence(
+        &self,
+        pattern: &Pattern,
+        field: usize,
+        mut visit: impl FnMut(usize, u32, u32),
+    ) -> Result<()> {
+        self.snapshot.reading(|| {
+            for (first, segment) in self.snapshot.segments() {
+                let field = &segment.content.fields[field];
+                each_occurrence(&field.terms, pattern, |local, count| {
+                    let slot = first + local as usize;
+                    if self.standings[slot] != Standing::Hidden {
+                        visit(slot, count, field.lengths.fieldnorm(local));
+                    }
+                })?;
+            }
+            Ok(())
+        })
+    }
+
+    fn slots_holding(&self, pattern: &Pattern, field_weights: &[f32]) -> Vec<usize> {
+        let mut slots = Vec::new();
+        for (field, _) in self.fields(field_weights) {
+            or_nothing(self.each_occurrence(pattern, field, |slot, _, _| slots.push(slot)));
+        }
+        slots
+    }
+}
+
+impl Matches {
+    pub fn has(&self, document: DocId) -> bool {
+        self.documents[document.0 as usize]
+    }
+
+    pub fn has_group(&self, group: GroupId) -> bool {
+        self.groups[group.0 as usize]
+    }
+
+    /// The number of documents.
+    pub fn len(&self) -> usize {
+        self.count
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+}
+
+pub(super) fn rarity(holding: usize, among: usize) -> f32 {
+    ((among.saturating_sub(holding) as f32 + 0.5) / (holding as f32 + 0.5)).ln_1p()
+}
+
+/// For look-ups that only prepare a query: the snapshot remembers the damage, and fails the query.
+pub(super) fn or_nothing<T: Default>(read: Result<T>) -> T {
+    read.inspect_err(|error| tracing::warn!("{error}")).unwrap_or_default()
+}
