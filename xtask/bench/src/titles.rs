@@ -1,0 +1,5 @@
+//! The titles benchmark.
+
+pub fn run(_: &crate::Sets) -> anyhow::Result<()> {
+    anyhow::bail!("this benchmark is not written yet")
+}
