@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 
 from .model import call
+from .waiting import wait_for
 
 HERMES_NOTE = re.compile(r"\[System note:.*?\]", re.S)
 _tickets = itertools.count(1)
@@ -74,6 +75,9 @@ class OneShot(Chat):
 
     def _exchange(self, text):
         resume = ["--resume", self.session_id] if self.session_id else []
+        others = set(self.hermes.engines())
         done = self.hermes.run("chat", "-Q", "-q", text, *resume)
+        # The engine outlives Hermes for as long as the last events take.
+        wait_for(lambda: set(self.hermes.engines()) <= others, "the engine to exit")
         self.session_id = re.search(r"session_id: (\S+)", done.stderr)[1]
         return done.stdout.strip()

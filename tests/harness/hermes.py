@@ -216,6 +216,8 @@ def _environment(scratch, home):
         "PYTHONPATH": str(HARNESS / "guard"),
         "CLEW_TEST_OFFENCES": str(scratch / "offences.txt"),
         "HF_HUB_CACHE": os.environ.get("HF_HUB_CACHE") or str(models),
+        # Tests share their cores, and must not depend on how fast those are.
+        "CLEW_TURN_DEADLINE_MS": "10000",
         "HF_HUB_OFFLINE": "1",
         "HERMES_DISABLE_LAZY_INSTALLS": "1",
         "AWS_EC2_METADATA_DISABLED": "true",

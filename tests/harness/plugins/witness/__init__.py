@@ -3,6 +3,11 @@
 
 def register(ctx):
     def witness(mark):
-        return f"witnessed {mark} in {ctx._manager._cli_ref.session_id};"
+        cli = ctx._manager._cli_ref
+        if cli._pending_input.empty():
+            return f"witnessed {mark} in {cli.session_id};"
+        # Something was injected behind this command.
+        ctx.inject_message(f"/witness {mark}")
+        return None
 
     ctx.register_command("witness", witness)

@@ -1,0 +1,212 @@
+"""Hermes' hooks, by their names. None raises, and none waits without a deadline."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from . import payloads, private, process, profiles
+from .declared import Json
+from .profiles import Profile
+from .recent import Recent
+from .rpc import EngineDown, EngineError, log
+
+#: A one-shot Hermes can exit before the writing thread has had a turn.
+EXIT_FLUSH = 0.1
+#: For the engine to claim a title before Hermes writes one that looks like the user's.
+FIRST_TITLE_PATIENCE = 0.5
+#: Hermes shortens the request and carries on after these.
+RECOVERABLE = ("context_overflow", "payload_too_large")
+
+
+@dataclass
+class Turn:
+    profile: Profile
+    caller: Json
+    was_advised: bool = False
+    receipts: Any = None
+    reply: str | None = None
+    limits: Json | None = None
+
+    def tell(self, kind: str, **fields: Any) -> None:
+        tell(self.profile, self.caller, kind, **fields)
+
+    def confirm_delivery(self) -> None:
+        receipts, self.receipts = self.receipts, None
+        if receipts:
+            _notify(self.profile, "turn/delivered", {"caller": self.caller, "receipts": receipts})
+
+
+#: Turns under way, by Hermes' turn id: a background review shares its parent's session.
+turns: Recent[Turn] = Recent()
+_closed_in_cli: Recent[str] = Recent()
+
+
+def tell(profile: Profile, caller: Json, kind: str, **fields: Any) -> None:
+    _notify(profile, "event", {"caller": caller, "event": {"kind": kind, **fields}})
+
+
+def on_session_start(**_: Any) -> None:
+    if profile := profiles.current():
+        with contextlib.suppress(EngineDown):
+            profile.engine.start()
+
+
+def pre_llm_call(
+    session_id: str = "",
+    turn_id: str = "",
+    user_message: Any = "",
+    conversation_history: list[Json] | None = None,
+    is_first_turn: bool = False,
+    platform: str = "",
+    sender_id: Any = None,
+    **_: Any,
+) -> Json | None:
+    profile = profiles.current()
+    if profile is None:
+        return None
+    caller = profile.chats.meet(session_id, platform, sender_id)
+    turn = Turn(profile, caller)
+    turns.put(turn_id, turn)
+    start = {
+        "caller": caller,
+        "text": payloads.text_of(user_message),
+        "is_first": bool(is_first_turn),
+        # Hermes drops what is added to a message with attachments.
+        "can_carry": isinstance(user_message, str),
+        "in_context": payloads.frames_in(conversation_history or []),
+    }
+    with _reported():
+        answers = profile.engine.ask_during_turn({"tools/list": {}, "turn/start": start})
+        if "tools/list" in answers:
+            profile.tools = {tool["name"]: tool for tool in answers["tools/list"].result()}
+        if "turn/start" in answers:
+            advice = answers["turn/start"].result()
+            if not caller["parent_session"]:
+                profile.report.remember_owner(profiles.account_of(caller), advice["is_owner"])
+            turn.was_advised, turn.receipts = True, advice["receipts"]
+            return {"context": advice["context"]} if advice["context"] else None
+    return None
+
+
+def post_api_request(
+    turn_id: str = "", usage: Json | None = None, context_length: Any = None, **_: Any
+) -> None:
+    if turn := turns.get(turn_id):
+        turn.confirm_delivery()
+        if used := (usage or {}).get("prompt_tokens"):
+            turn.tell("context_measured", used=used, **(turn.limits or {"window": context_length}))
+
+
+def api_request_error(
+    turn_id: str = "",
+    retryable: bool | None = None,
+    retry_count: int | None = None,
+    max_retries: int | None = None,
+    reason: str | None = None,
+    **_: Any,
+) -> None:
+    """Hermes reports no other end for a turn that fails."""
+    will_retry = retryable and (retry_count or 0) + 1 < (max_retries or 0)
+    if (turn := turns.get(turn_id)) and not will_retry and reason not in RECOVERABLE:
+        turn.tell("turn_ended", completed=False)
+
+
+def post_tool_call(
+    turn_id: str = "",
+    tool_name: str = "",
+    args: Any = None,
+    result: Any = None,
+    status: str = "ok",
+    **_: Any,
+) -> None:
+    if turn := turns.get(turn_id):
+        turn.tell(
+            "tool_finished",
+            name=tool_name,
+            arguments=payloads.abridged(args),
+            result=payloads.text_of(result, payloads.MAX_TOOL_CHARS),
+            succeeded=status == "ok",
+        )
+
+
+def post_llm_call(
+    turn_id: str = "",
+    assistant_response: Any = None,
+    conversation_history: list[Json] | None = None,
+    **_: Any,
+) -> None:
+    if turn := turns.get(turn_id):
+        turn.confirm_delivery()
+        turn.reply = payloads.text_of(assistant_response)
+        if turn.was_advised and private.host_titles_next(conversation_history or []):
+            turn.tell("turn_answered")
+            turn.profile.engine.await_events(FIRST_TITLE_PATIENCE)
+
+
+def on_session_end(turn_id: str = "", completed: bool = False, **_: Any) -> None:
+    """Despite its name, Hermes calls this after every turn."""
+    if turn := turns.pop(turn_id):
+        turn.tell("turn_ended", completed=bool(completed), reply=turn.reply)
+        _flush_before_exit(turn.profile)
+
+
+def on_session_finalize(
+    session_id: str | None = None, platform: str = "", reason: str | None = None, **_: Any
+) -> None:
+    profile = profiles.current()
+    if profile is None or not session_id:
+        return
+    if platform == "cli":
+        _closed_in_cli.put(platform, session_id)
+    if profile.engine.is_running:
+        tell(profile, profile.chats.caller(session_id, platform), "session_closed", reason=reason)
+        _flush_before_exit(profile)
+
+
+def on_session_reset(
+    session_id: str | None = None, platform: str = "", old_session_id: str | None = None, **_: Any
+) -> None:
+    inbound = private.inbound.get()
+    profile = profiles.current(private.gateway_home(inbound) if inbound else None)
+    if profile is None or not session_id:
+        return
+    # The CLI names the old session only in the hook before this one.
+    previous = old_session_id or _closed_in_cli.pop(platform)
+    caller = profile.chats.caller(previous, platform)
+    if inbound:
+        caller |= inbound.origin | private.gateway_session(inbound)
+    tell(profile, caller | {"session": session_id}, "session_reset", previous=previous)
+
+
+def subagent_start(parent_session_id: str = "", child_session_id: str = "", **_: Any) -> None:
+    if (profile := profiles.current()) and parent_session_id and child_session_id:
+        profile.chats.adopt(child_session_id, parent_session_id)
+
+
+def pre_gateway_dispatch(event: Any = None, gateway: Any = None, **_: Any) -> None:
+    """Runs before the sender is authorised, so it only notes where the message came from."""
+    if not process.is_isolated():
+        private.note_inbound(event, gateway)
+
+
+def _notify(profile: Profile, method: str, params: Json) -> None:
+    with _reported():
+        profile.engine.notify(method, params)
+
+
+def _flush_before_exit(profile: Profile) -> None:
+    if process.is_one_shot():
+        with _reported():
+            profile.engine.start().connection.flush(EXIT_FLUSH)
+
+
+@contextlib.contextmanager
+def _reported() -> Iterator[None]:
+    """The chat goes on without Clew. Why an engine is down is already in the report."""
+    try:
+        yield
+    except EngineDown:
+        pass
+    except EngineError as error:
+        log.warning("Clew: %s", error)

@@ -1,0 +1,57 @@
+"""Hermes' values, cut down to what the engine needs."""
+
+import re
+from typing import Any
+
+from .declared import Json
+
+MAX_MESSAGE_CHARS = 100_000
+MAX_TOOL_CHARS = 4_000
+MAX_ITEMS = 50
+MAX_DEPTH = 6
+FRAME = re.compile(r"<(clew-[a-z]+)>.*?</\1>", re.DOTALL)
+
+
+def clipped(text: str, limit: int) -> str:
+    """Keeps both ends, and drops the words it cuts: half a secret would not be recognised."""
+    if len(text) <= limit:
+        return text
+    head, tail = text[: limit // 2], text[-limit // 2 :]
+    head = re.sub(r"^[!-~]{1,200}", "", head[::-1])[::-1]
+    tail = re.sub(r"^[!-~]{1,200}", "", tail)
+    return f"{head}\n…\n{tail}"
+
+
+def text_of(content: Any, limit: int = MAX_MESSAGE_CHARS) -> str:
+    """A message's words, without its images."""
+    if isinstance(content, list):
+        parts = (part.get("text") if isinstance(part, dict) else part for part in content)
+        content = "\n".join(part for part in parts if isinstance(part, str))
+    return clipped(content, limit) if isinstance(content, str) else ""
+
+
+def abridged(value: Any, depth: int = MAX_DEPTH) -> Any:
+    """A tool's arguments, which can hold whole files."""
+    if isinstance(value, str):
+        return clipped(value, MAX_TOOL_CHARS)
+    if isinstance(value, dict):
+        items = list(value.items())[: MAX_ITEMS if depth else 0]
+        return {str(key): abridged(item, depth - 1) for key, item in items}
+    if isinstance(value, list):
+        return [abridged(item, depth - 1) for item in value[: MAX_ITEMS if depth else 0]]
+    return value
+
+
+def frames_in(history: list[Json]) -> list[str]:
+    """Clew's earlier advice that Hermes still replays to the model."""
+    frames: list[str] = []
+    for message in history:
+        sent = message.get("api_content")
+        if isinstance(sent, str) and "<clew-" in sent:
+            typed = message.get("content")
+            # What the user typed is not advice, whatever it looks like.
+            added = (
+                sent.replace(typed, "", 1) if isinstance(typed, str) and "<clew-" in typed else sent
+            )
+            frames.extend(match[0] for match in FRAME.finditer(added))
+    return frames

@@ -1,0 +1,50 @@
+"""Every use of Hermes' undocumented parts. When one has gone, a fallback runs and is reported."""
+
+from .agent import (
+    context_limits,
+    environment_for,
+    host_titles_next,
+    is_background_review,
+    may_list_auxiliary_tasks,
+    session_variable,
+)
+from .database import swap_title
+from .model import complete
+from .skills import list_skills, toolsets_of
+from .surfaces import (
+    Inbound,
+    cli_is_busy,
+    cli_print,
+    cli_session,
+    gateway_home,
+    gateway_send,
+    gateway_session,
+    inbound,
+    inbound_from,
+    note_inbound,
+    tui_caller,
+)
+
+__all__ = [
+    "Inbound",
+    "cli_is_busy",
+    "cli_print",
+    "cli_session",
+    "complete",
+    "context_limits",
+    "environment_for",
+    "gateway_home",
+    "gateway_send",
+    "gateway_session",
+    "host_titles_next",
+    "inbound",
+    "inbound_from",
+    "is_background_review",
+    "list_skills",
+    "may_list_auxiliary_tasks",
+    "note_inbound",
+    "session_variable",
+    "swap_title",
+    "toolsets_of",
+    "tui_caller",
+]

@@ -1,0 +1,67 @@
+"""The running agent."""
+
+import os
+import sys
+import threading
+from pathlib import Path
+
+from ..declared import Json
+from .fallback import callers_locals, or_lose
+
+#: What a process needs to run at all, and where the embedding model is kept.
+NEUTRAL_VARIABLES = ("PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "TZ", "LANG", "TMP", "TEMP")
+NEUTRAL_PREFIXES = ("CLEW_", "HF_", "LC_", "XDG_", "TMPDIR", "LOCALAPPDATA")
+
+
+def session_variable(name: str) -> str | None:
+    with or_lose("Messenger chats cannot be told apart, so none of them sees past chats"):
+        from gateway.session_context import get_session_env
+
+        return str(get_session_env(name) or "") or None
+    return None
+
+
+def is_background_review() -> bool:
+    with or_lose("Hermes' background reviews are recognised only by their thread's name"):
+        from tools.skill_provenance import get_current_write_origin
+
+        if get_current_write_origin() == "background_review":
+            return True
+    return threading.current_thread().name == "bg-review"
+
+
+def context_limits() -> Json | None:
+    """The window and compaction point of the agent that is making a request on this thread."""
+    with or_lose("The point where Hermes compacts a chat is estimated from its settings"):
+        agents = (agent for agent in callers_locals("agent") if agent is not None)
+        compressor = next(agents, None).context_compressor  # type: ignore[union-attr]
+        return {
+            "window": int(compressor.context_length) or None,
+            "compacts_at": int(compressor.threshold_tokens) or None,
+        }
+    return None
+
+
+def host_titles_next(history: list[Json]) -> bool:
+    """Hermes 0.19 titles a chat after its first two turns, and does not record that it did."""
+    has_provenance = "hermes_state_titles" in sys.modules
+    return not has_provenance and sum(message.get("role") == "user" for message in history) <= 2
+
+
+def may_list_auxiliary_tasks() -> bool:
+    """Registering a task imports all of Hermes' command line, and only its model picker cares."""
+    return "hermes_cli.main" in sys.modules
+
+
+def environment_for(home: Path) -> dict[str, str]:
+    """This process's variables hold its own profile's allow-lists, which name no other's owner."""
+    from hermes_constants import get_default_hermes_root
+
+    launched_for = Path(os.environ.get("HERMES_HOME") or get_default_hermes_root())
+    if launched_for.resolve() == home.resolve():
+        return dict(os.environ)
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if name in NEUTRAL_VARIABLES or name.startswith(NEUTRAL_PREFIXES)
+    }

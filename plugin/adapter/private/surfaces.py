@@ -1,0 +1,111 @@
+"""The CLI, the TUI backend and the gateway."""
+
+import asyncio
+import contextvars
+import sys
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..declared import Json
+from .agent import session_variable
+from .fallback import callers_locals, or_lose
+
+SEND_PATIENCE = 10
+NO_CLI = "/relay cannot open a new chat in the CLI"
+
+
+class Inbound(NamedTuple):
+    """A message that the gateway is handling."""
+
+    origin: Json
+    source: Any
+    gateway: Any
+    loop: asyncio.AbstractEventLoop
+
+
+inbound: contextvars.ContextVar[Inbound | None] = contextvars.ContextVar("inbound", default=None)
+
+
+def note_inbound(event: Any, gateway: Any) -> None:
+    inbound.set(None)
+    with or_lose("Commands in messengers do not know their chat, and are refused"):
+        source = event.source
+        origin = {"platform": source.platform.value, "chat_type": source.chat_type}
+        for key in ("user_id", "chat_id"):
+            origin[key] = str(getattr(source, key) or "") or None
+        inbound.set(Inbound(origin, source, gateway, asyncio.get_running_loop()))
+
+
+def inbound_from(caller: Json) -> Inbound | None:
+    """The message being handled, unless this context merely descends from another chat's."""
+    message = inbound.get()
+    same = message and all(message.origin[k] == caller.get(k) for k in ("platform", "chat_id"))
+    return message if same else None
+
+
+def gateway_session(message: Inbound) -> Json:
+    with or_lose("Commands in messengers do not know their session"):
+        key = message.gateway._session_key_for_source(message.source)
+        return {"session_key": key, "session": message.gateway.session_store.peek_session_id(key)}
+    return {}
+
+
+def gateway_home(message: Inbound) -> Path | None:
+    """The profile that the gateway routes this chat to, if it serves several."""
+    with or_lose("Commands in messengers act on the gateway's own profile"):
+        if message.gateway.config.multiplex_profiles:
+            return Path(message.gateway._resolve_profile_home_for_source(message.source))
+    return None
+
+
+def gateway_send(message: Inbound, text: str) -> bool:
+    with or_lose("Notices in messengers wait for the next reply"):
+        gateway, source = message.gateway, message.source
+        find = getattr(gateway, "_delivery_adapter_for", None) or gateway._adapter_for_source
+        if adapter := find(source):
+            thread = gateway._thread_metadata_for_source(source)
+            sending = adapter.send(source.chat_id, text, metadata=thread)
+            sent = asyncio.run_coroutine_threadsafe(sending, message.loop).result(SEND_PATIENCE)
+            return bool(sent.success)
+    return False
+
+
+def cli_session(ctx: Any) -> str | None:
+    """The chat that the CLI shows, if this process is one."""
+    if ctx is not None and "prompt_toolkit" in sys.modules:
+        with or_lose(NO_CLI):
+            cli = ctx._manager._cli_ref
+            return str(cli.session_id) if cli else None
+    return None
+
+
+def cli_is_busy(ctx: Any) -> bool:
+    with or_lose(NO_CLI):
+        return bool(ctx._manager._cli_ref._agent_running)
+    return True
+
+
+def cli_print(text: str) -> bool:
+    with or_lose("Notices in the CLI wait for the next reply"):
+        from cli import _cprint
+
+        _cprint(text)
+        return True
+    return False
+
+
+def tui_caller() -> tuple[Json, Path | None]:
+    """The chat of the TUI or desktop request being handled on this thread, and its profile."""
+    source = session_variable("HERMES_SESSION_SOURCE")
+    server = sys.modules.get("tui_gateway.server")
+    if server is None:
+        return {"platform": source, "session": session_variable("HERMES_SESSION_ID")}, None
+    caller: Json = {"platform": source or "tui"}
+    with or_lose("Commands in the TUI do not know their chat"):
+        requests = (params for params in callers_locals("params") if isinstance(params, dict))
+        session = server._sessions.get(next(requests, {}).get("session_id"))
+        if session:
+            stored = getattr(session.get("agent"), "session_id", None) or session["session_key"]
+            home = session.get("profile_home")
+            return caller | {"session": stored}, Path(home) if home else None
+    return caller, None

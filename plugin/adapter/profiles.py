@@ -1,0 +1,66 @@
+"""The adapter's state for each Hermes profile that this process serves."""
+
+import contextvars
+import threading
+from pathlib import Path
+from typing import Any
+
+from hermes_constants import get_hermes_home
+
+from .chats import Chats
+from .declared import DECLARED, Json
+from .engine import Engine
+from .host import Host
+from .report import Report
+
+#: What Hermes passed to `register`. None while only the memory provider or dashboard is loaded.
+plugin_context: Any = None
+
+_lock = threading.Lock()
+_profiles: dict[Path, "Profile"] = {}
+
+
+class Profile:
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.report = Report(home)
+        self.chats = Chats()
+        self.host = Host(home, self.chats, self.report, lambda: plugin_context)
+        self.engine = Engine(home, self.report, self.host.serve)
+        #: The tools as the engine last described them, by name.
+        self.tools: dict[str, Json] = {tool["name"]: tool for tool in DECLARED["tools"]}
+
+    def is_owner(self, caller: Json) -> bool:
+        """Only for when the engine is down: local use, or an account it last called the owner."""
+        caller = self.chats.root_of(caller)
+        return caller.get("platform") in DECLARED["local_platforms"] or self.report.was_owner(
+            account_of(caller)
+        )
+
+
+def account_of(caller: Json) -> str:
+    origin = caller.get("delivery") or caller
+    return ":".join(origin.get(key) or "" for key in ("platform", "user_id", "chat_id"))
+
+
+def at(home: Path) -> Profile:
+    with _lock:
+        if home not in _profiles:
+            _profiles[home] = Profile(home)
+        profile = _profiles[home]
+    if home == get_hermes_home():
+        profile.host.context = profile.host.context or contextvars.copy_context()
+    return profile
+
+
+def current(home: Path | None = None) -> Profile | None:
+    """The profile at work in this context, if it has Clew.
+
+    Hermes 0.19 calls one profile's plugins for every profile in the process.
+    """
+    home = home or get_hermes_home()
+    loaded_here = home in _profiles or home == loaded_in
+    return at(home) if loaded_here or (home / "plugins" / "clew").is_dir() else None
+
+
+loaded_in: Path = get_hermes_home()
