@@ -1,3 +1,67 @@
-//! Tests, demo, benchmarks and generated files.
+//! `cargo xtask`: the project's routine jobs, each of which installs what it needs.
 
-fn main() {}
+mod checks;
+mod workspace;
+
+use std::ffi::OsString;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::checks::Stage;
+use crate::workspace::{Workspace, run};
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Job {
+    /// Run formatters, linters, type checkers and all tests
+    Test {
+        /// Run only these stages
+        stages: Vec<Stage>,
+        /// Arguments for pytest, such as `-k relay`
+        #[arg(last = true)]
+        pytest: Vec<OsString>,
+    },
+    /// Show every feature in a real Hermes, in a scratch profile
+    #[command(disable_help_flag = true)]
+    Demo {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Measure quality or speed, in a release build
+    #[command(disable_help_flag = true)]
+    Bench {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Rewrite the files that are made from the Rust definitions
+    Generate,
+}
+
+fn main() -> Result<()> {
+    let workspace = Workspace::locate();
+    match Job::parse() {
+        Job::Test { stages, pytest } => checks::run_all(&workspace, &stages, &pytest),
+        Job::Demo { arguments } => {
+            let engine = workspace.build_for_demo()?;
+            run(workspace.python_driving(&engine)?.arg("tests/demo.py").args(arguments))
+        }
+        Job::Bench { arguments } => bench(&workspace, &arguments),
+        Job::Generate => {
+            let mut drift_test = workspace.cargo_on_product("test");
+            run(drift_test.args(["--bins", "generated::"]).env("CLEW_GENERATE", "1"))
+        }
+    }
+}
+
+fn bench(workspace: &Workspace, arguments: &[OsString]) -> Result<()> {
+    // The one benchmark that has to run inside Hermes.
+    if let Some((_, rest)) = arguments.split_first().filter(|(name, _)| *name == "adapter") {
+        let engine = workspace.build_release()?;
+        return run(workspace.python_driving(&engine)?.arg("tests/bench_adapter.py").args(rest));
+    }
+    let mut cargo = workspace.cargo();
+    // Paths in the arguments are relative to where the user is.
+    cargo.current_dir(std::env::current_dir()?).env("CLEW_HERMES_PYTHON", workspace.python()?);
+    run(cargo.args(["run", "--release", "--package", "clew-bench", "--"]).args(arguments))
+}
