@@ -21,6 +21,8 @@ pub struct Session {
     pub user_id: Option<String>,
     pub chat_id: Option<String>,
     pub chat_type: Option<String>,
+    /// The thread or forum topic within a messenger chat.
+    pub thread_id: Option<String>,
     pub model: Option<String>,
     pub cwd: Option<String>,
     pub started_at: Timestamp,

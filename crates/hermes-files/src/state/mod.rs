@@ -106,6 +106,11 @@ impl StateDb {
         Scopes::new(self, owners)
     }
 
+    /// Whether Hermes records who set each title, as it does from 0.22 on.
+    pub fn has_title_source(&self) -> Result<bool> {
+        self.read(|reader| Ok(reader.session_columns.has("title_source")))
+    }
+
     /// Reads enough to find any fault that would stop Clew.
     pub fn check(&self) -> Result<Overview> {
         self.read(|reader| {

@@ -10,7 +10,7 @@ use super::reader::{Reader, flag, text, time};
 
 const PAGE: i64 = 500;
 
-const COLUMNS: [&str; 17] = [
+const COLUMNS: [&str; 18] = [
     "id",
     "source",
     "title",
@@ -28,6 +28,7 @@ const COLUMNS: [&str; 17] = [
     "end_reason",
     "archived",
     "hidden",
+    "thread_id",
 ];
 
 impl Reader {
@@ -130,6 +131,7 @@ fn read(row: &Row) -> Result<Session> {
         end_reason: given(14)?,
         archived: flag(row, 15)?.unwrap_or(false),
         hidden: flag(row, 16)?.unwrap_or(false),
-        last_active: time(row, 17)?.unwrap_or(started_at),
+        thread_id: given(17)?,
+        last_active: time(row, 18)?.unwrap_or(started_at),
     })
 }
