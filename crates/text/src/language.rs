@@ -86,6 +86,24 @@ pub fn language(text: &str) -> Option<Language> {
     whatlang::detect(&prose).filter(whatlang::Info::is_reliable).map(|info| info.lang())
 }
 
+/// Whether a few words surely read more like `one` language than like the `other`.
+pub fn reads_as(words: &str, one: Language, other: Language) -> bool {
+    let detected = whatlang::Detector::with_allowlist(vec![one, other]).detect(words);
+    one != other && detected.is_some_and(|info| info.lang() == one && info.is_reliable())
+}
+
+/// A language that `text` names, in English or in that language itself.
+pub fn named_in(text: &str) -> Option<Language> {
+    let text = text.to_lowercase();
+    let has = |name: &str| {
+        let name = name.to_lowercase();
+        text.split(|c: char| !c.is_alphabetic()).any(|word| word == name)
+            || !name.is_ascii() && text.contains(&name)
+    };
+    let named = Language::all().iter().copied().find(|it| has(it.eng_name()) || has(it.name()));
+    named.or_else(|| (has("chinese") || has("中文")).then_some(Language::Cmn))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -96,6 +114,14 @@ mod tests {
         assert_eq!(language("修改 nginx config 的超时设置"), Some(Language::Cmn));
         assert_eq!(script("почини сборку в docker"), Some(Script::Cyrillic));
         assert_eq!(script("12:30 :-)"), None);
+    }
+
+    #[test]
+    fn a_language_is_known_by_either_name() {
+        assert_eq!(named_in("Always use english."), Some(Language::Eng));
+        assert_eq!(named_in("auf Deutsch"), Some(Language::Deu));
+        assert_eq!(named_in("标题用中文"), Some(Language::Cmn));
+        assert_eq!(named_in("Prefix every title with [Project]"), None);
     }
 
     #[test]

@@ -14,6 +14,7 @@ mod sessions;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use clew_conversation::{Conversation, Owners, Scope, Session};
@@ -104,6 +105,17 @@ impl StateDb {
     /// [`StateDb::scope_of`] for many sessions, looking up each cron job only once.
     pub fn scopes<'a>(&'a self, owners: &'a Owners) -> Scopes<'a> {
         Scopes::new(self, owners)
+    }
+
+    /// Those of these sessions that no longer exist.
+    pub fn missing(&self, mut ids: Vec<String>) -> Result<Vec<String>> {
+        let stored: HashSet<_> = self
+            .read(|reader| reader.rows("SELECT id FROM sessions", [], |row| reader::text(row, 0)))?
+            .into_iter()
+            .flatten()
+            .collect();
+        ids.retain(|id| !stored.contains(id));
+        Ok(ids)
     }
 
     /// Whether Hermes records who set each title, as it does from 0.22 on.

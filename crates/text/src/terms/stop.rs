@@ -71,6 +71,11 @@ impl Tongue {
         )
     }
 
+    /// Whether both may be the same language.
+    pub fn may_be(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
     /// Whether the words may be in a language that writes compounds as one word.
     pub fn joins_words(self) -> bool {
         self.stemmers()
