@@ -1,0 +1,152 @@
+//! What the engine asks of each feature.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::gate::Job;
+use crate::queue::Task;
+use crate::{Chat, Event};
+
+/// One of Clew's features. Its constructor does no I/O: the engine starts inside a user's turn.
+pub trait Feature: Send + Sync {
+    /// Also the name of its settings section and of its tasks' owner.
+    fn name(&self) -> &'static str;
+
+    /// While this is false the engine calls only [`Self::status`].
+    fn enabled(&self) -> bool;
+
+    /// Loads what the first turn needs. Runs once, beside that turn, on a thread of its own.
+    fn warm_up(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Text for the model on this turn, of at most `turn.budget` characters.
+    /// The user is waiting: no host call, no model call, no long lock.
+    fn advise(&self, _turn: &TurnStart) -> Result<Option<Advice>> {
+        Ok(None)
+    }
+
+    /// Hermes took the advice with this receipt into the turn. Late advice is never confirmed.
+    fn delivered(&self, _chat: &Chat, _receipt: &Value) -> Result<()> {
+        Ok(())
+    }
+
+    /// Events arrive in order. Slow work is queued: the process may be about to exit.
+    fn observe(&self, _chat: &Chat, _event: &Event) -> Result<()> {
+        Ok(())
+    }
+
+    /// Does a second or so of the work that brings the feature level with `state.db`, without the model.
+    /// Runs at low priority in long-lived engines: at the start, after each turn and when asked for.
+    fn catch_up(&self) -> Result<Next> {
+        Ok(Next::Idle)
+    }
+
+    /// For `clew work`: queues at once what would otherwise wait for a better moment.
+    fn hurry(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Runs a leased task. [`Task::commit`] stores its result; a plain `Ok` only marks it done.
+    /// An error brings a retry, and a [`crate::gate::GateError`] that asks to wait costs no attempt.
+    fn run_task(&self, task: &Task) -> Result<()> {
+        bail!("{} has no task called {}", self.name(), task.kind)
+    }
+
+    /// Every tool, whether or not the settings offer it now.
+    fn tools(&self) -> Vec<Tool> {
+        Vec::new()
+    }
+
+    fn call_tool(&self, _chat: &Chat, name: &str, _arguments: &Value) -> Result<Value> {
+        bail!("{} has no tool called {name}", self.name())
+    }
+
+    /// The kinds of model call it makes.
+    fn jobs(&self) -> &'static [Job] {
+        &[]
+    }
+
+    /// For `status` and `doctor`. Changes nothing and starts no Hermes.
+    fn status(&self) -> Result<Status>;
+}
+
+/// A message on its way to the model. It is not in `state.db` yet.
+#[derive(Clone, Copy, Debug)]
+pub struct TurnStart<'a> {
+    pub chat: &'a Chat,
+    /// What the user typed, with secrets masked and Hermes' own additions removed.
+    pub text: &'a str,
+    pub is_first: bool,
+    /// Clew's earlier advice that the model still sees, oldest first. Compaction and undo shorten it.
+    pub in_context: &'a [String],
+    /// Characters left for this feature.
+    pub budget: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Advice {
+    /// Complete with its frame.
+    pub text: String,
+    /// Comes back in [`Feature::delivered`].
+    pub receipt: Value,
+}
+
+/// When [`Feature::catch_up`] should run again, at the latest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Next {
+    Now,
+    After(Duration),
+    Idle,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Tool {
+    pub name: &'static str,
+    pub toolset: &'static str,
+    pub description: String,
+    /// A JSON schema.
+    pub parameters: Value,
+    /// Takes over Hermes' own tool of this name.
+    pub replaces_builtin: bool,
+    /// Whether the settings offer it to the model now.
+    pub offered: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Status {
+    /// One short line, such as "412 chats indexed".
+    pub summary: String,
+    pub details: Value,
+    pub findings: Vec<Finding>,
+}
+
+/// Something that is wrong, and what to do about it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Finding {
+    pub severity: Severity,
+    pub problem: String,
+    pub fix: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    Warning,
+    Error,
+}
+
+impl Finding {
+    /// Clew works, with a loss.
+    pub fn warning(problem: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, problem: problem.into(), fix: fix.into() }
+    }
+
+    /// A feature does not work.
+    pub fn error(problem: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { severity: Severity::Error, problem: problem.into(), fix: fix.into() }
+    }
+}

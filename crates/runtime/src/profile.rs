@@ -1,0 +1,196 @@
+//! One Hermes profile, with everything that the features share.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use anyhow::Result;
+use clew_hermes_files::home::Home;
+use clew_hermes_files::state::StateDb;
+use clew_retrieval::Embedder;
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
+use serde_json::Value;
+
+use crate::chain::Chain;
+use crate::embedding::Embedding;
+use crate::faults::Faults;
+use crate::gate::Gate;
+use crate::host::NoHost;
+use crate::ledger::Ledger;
+use crate::locks::Locks;
+use crate::queue::Queue;
+use crate::settings::{self, Definition, GeneralSettings, Settings, Sources};
+use crate::store::Store;
+use crate::{Bell, Chat, Event, Host, PLUGIN, Turns, guard};
+
+/// Creating one does no I/O: each part opens when it is first used.
+pub struct Profile {
+    home: Home,
+    host: Arc<dyn Host>,
+    state: StateDb,
+    store: Store,
+    locks: Locks,
+    turns: Turns,
+    inspecting: bool,
+    pub(crate) settings: settings::Cache,
+    pub(crate) embedding: Embedding,
+    announced: Mutex<Vec<(Chat, Event)>>,
+    task_bell: Bell,
+    catch_up_bell: Bell,
+}
+
+impl Profile {
+    pub fn new(home: Home, host: Arc<dyn Host>) -> Arc<Self> {
+        Self::build(home, host, false)
+    }
+
+    /// A view that writes nothing to the store and starts no Hermes.
+    pub fn inspect(home: Home) -> Arc<Self> {
+        Self::build(home, Arc::new(NoHost), true)
+    }
+
+    fn build(home: Home, host: Arc<dyn Host>, inspecting: bool) -> Arc<Self> {
+        let data = home.plugin_data_dir(PLUGIN);
+        let locks = Locks::new(data.join("locks"));
+        Arc::new(Self {
+            host,
+            state: StateDb::new(home.state_db()),
+            store: Store::new(data.join("clew.db"), locks.clone(), inspecting),
+            turns: Turns::new(locks.clone()),
+            locks,
+            inspecting,
+            settings: settings::Cache::default(),
+            embedding: Embedding::default(),
+            announced: Mutex::default(),
+            task_bell: Bell::default(),
+            catch_up_bell: Bell::default(),
+            home,
+        })
+    }
+
+    pub fn home(&self) -> &Home {
+        &self.home
+    }
+
+    /// `plugin-data/clew`.
+    pub fn data_dir(&self) -> PathBuf {
+        self.home.plugin_data_dir(PLUGIN)
+    }
+
+    /// A place for data that can be rebuilt.
+    pub fn index_dir(&self, name: &str) -> PathBuf {
+        self.data_dir().join("index").join(name)
+    }
+
+    /// True under `doctor`, which must create and repair nothing.
+    pub fn is_inspecting(&self) -> bool {
+        self.inspecting
+    }
+
+    pub fn host(&self) -> &dyn Host {
+        &*self.host
+    }
+
+    pub fn state(&self) -> &StateDb {
+        &self.state
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    pub fn turns(&self) -> &Turns {
+        &self.turns
+    }
+
+    pub fn queue(&self) -> Queue<'_> {
+        Queue(self)
+    }
+
+    pub fn gate(&self) -> Gate<'_> {
+        Gate(self)
+    }
+
+    pub fn ledger(&self) -> Ledger<'_> {
+        Ledger(self)
+    }
+
+    pub fn chain(&self) -> Chain<'_> {
+        Chain(self)
+    }
+
+    pub fn faults(&self) -> Faults<'_> {
+        Faults(self)
+    }
+
+    pub(crate) fn locks(&self) -> &Locks {
+        &self.locks
+    }
+
+    /// A section of settings as it is now. Cheap enough to ask on every use.
+    pub fn settings<T: Settings>(&self) -> Arc<T> {
+        self.settings.get(&self.home)
+    }
+
+    /// Hermes' config and variables as they are now.
+    pub fn sources(&self) -> Arc<Sources> {
+        self.settings.sources(&self.home)
+    }
+
+    /// Writes a checked value to `config.yaml`, or removes the setting from it.
+    pub fn configure(&self, definition: &Definition, value: Option<&Value>) -> Result<()> {
+        let dotted = definition.key();
+        let dotted: Vec<_> = settings::ROOT.into_iter().chain([dotted.as_str()]).collect();
+        for path in [dotted, definition.path()] {
+            if value.is_none() && self.sources().config.get(&path).is_some() {
+                clew_hermes_files::config::remove(&self.home, &path)?;
+            }
+            self.settings.forget();
+        }
+        if let Some(value) = value {
+            clew_hermes_files::config::set(&self.home, &definition.path(), value)?;
+        }
+        self.settings.forget();
+        Ok(())
+    }
+
+    /// `None` when Clew works by words alone.
+    pub fn embedder(&self) -> Option<Arc<Embedder>> {
+        let settings = self.settings::<GeneralSettings>();
+        let model = settings.embeddings.then_some(&settings.embedding_model)?;
+        self.embedding
+            .get(model)
+            .inspect_err(|error| self.faults().report("embedding model", error))
+            .ok()?
+    }
+
+    /// The time in the user's zone, which is the one Hermes is set to.
+    pub fn now(&self) -> ZonedDateTime {
+        let sources = self.sources();
+        let named = [
+            sources.environment.get("HERMES_TIMEZONE"),
+            sources.config.get(&["timezone"]).and_then(Value::as_str),
+        ];
+        let zone = named.into_iter().flatten().find_map(|name| TimeZone::get(name.trim()).ok());
+        Timestamp::now().to_zoned_datetime(zone.unwrap_or_else(TimeZone::system))
+    }
+
+    /// Tells the other features, once the current call into this one has returned.
+    pub fn announce(&self, chat: Chat, event: Event) {
+        guard(&self.announced).push((chat, event));
+    }
+
+    pub fn take_announced(&self) -> Vec<(Chat, Event)> {
+        std::mem::take(&mut guard(&self.announced))
+    }
+
+    /// Rings when a task may have become due.
+    pub fn task_bell(&self) -> &Bell {
+        &self.task_bell
+    }
+
+    /// Ring it to have [`Feature::catch_up`](crate::Feature::catch_up) called soon.
+    pub fn catch_up_bell(&self) -> &Bell {
+        &self.catch_up_bell
+    }
+}

@@ -1,0 +1,172 @@
+//! `clew.db`, which holds everything that cannot be rebuilt.
+
+mod recovery;
+mod schema;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clew_hermes_files::private;
+use jiff::Timestamp;
+use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
+pub use schema::{NewerStore, Schema};
+
+use crate::guard;
+use crate::locks::Locks;
+
+const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
+
+static RUNTIME: Schema =
+    Schema { component: "runtime", migrations: &[include_str!("runtime-1.sql")] };
+
+/// Opens on first use. Each call gets a connection of its own, so a reader never waits.
+pub struct Store {
+    path: PathBuf,
+    locks: Locks,
+    read_only: bool,
+    pool: Mutex<Pool>,
+}
+
+struct Pool {
+    schemas: Vec<&'static Schema>,
+    idle: Vec<Open>,
+}
+
+struct Open {
+    connection: Connection,
+    /// What it was opened for. When either changes, the connection is of no more use.
+    schemas: usize,
+    file: Option<u64>,
+}
+
+impl Store {
+    pub(crate) fn new(path: PathBuf, locks: Locks, read_only: bool) -> Self {
+        Self {
+            path,
+            locks,
+            read_only,
+            pool: Mutex::new(Pool { schemas: vec![&RUNTIME], idle: Vec::new() }),
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Adds a feature's tables. They are created or migrated on the next use of the store.
+    pub fn register(&self, schema: &'static Schema) {
+        let mut pool = guard(&self.pool);
+        if pool.schemas.iter().all(|known| known.component != schema.component) {
+            pool.schemas.push(schema);
+        }
+    }
+
+    pub fn read<T>(&self, query: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        self.with_connection(|connection| query(connection))
+    }
+
+    /// Runs one transaction, which an error rolls back.
+    /// Every other writer waits meanwhile, so `change` must be short and must not call `write`.
+    pub fn write<T>(&self, change: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
+        self.with_connection(|connection| {
+            let transaction =
+                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let value = change(&transaction)?;
+            transaction.commit()?;
+            Ok(value)
+        })
+    }
+
+    fn with_connection<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
+        let mut open = self.check_out()?;
+        let result = work(&mut open.connection);
+        match &result {
+            Err(error) if recovery::is_damage(error) => {
+                drop(open);
+                self.set_aside_if_damaged()?;
+            }
+            _ => guard(&self.pool).idle.push(open),
+        }
+        result
+    }
+
+    fn check_out(&self) -> Result<Open> {
+        let file = file_identity(&self.path);
+        let schemas = {
+            let mut pool = guard(&self.pool);
+            let count = pool.schemas.len();
+            pool.idle.retain(|open| open.schemas == count && open.file == file);
+            if let Some(open) = pool.idle.pop() {
+                return Ok(open);
+            }
+            pool.schemas.clone()
+        };
+        let connection = match self.connect(&schemas) {
+            Err(error) if recovery::is_damage(&error) && self.set_aside_if_damaged()? => {
+                self.connect(&schemas)
+            }
+            connected => connected,
+        };
+        let connection =
+            connection.with_context(|| format!("cannot open {}", self.path.display()))?;
+        Ok(Open { connection, schemas: schemas.len(), file: file_identity(&self.path) })
+    }
+
+    fn connect(&self, schemas: &[&Schema]) -> Result<Connection> {
+        if self.read_only {
+            return self.connect_read_only(schemas);
+        }
+        // SQLite does not wait for its busy timeout when two processes switch to WAL at once.
+        let _opening = self.locks.exclusive("store")?;
+        // Closing a second descriptor would cancel this process's locks on an open store.
+        if !self.path.exists() {
+            private::append(&self.path)?;
+        }
+        let mut connection = Connection::open(&self.path)?;
+        connection.busy_timeout(BUSY_TIMEOUT)?;
+        let current = schema::is_current(&connection, schemas)?;
+        connection.execute_batch(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON",
+        )?;
+        if !current {
+            schema::migrate(&mut connection, schemas)?;
+        }
+        Ok(connection)
+    }
+
+    /// A store that is missing or not yet migrated reads as an empty one.
+    fn connect_read_only(&self, schemas: &[&Schema]) -> Result<Connection> {
+        if self.path.exists() {
+            let connection = open_read_only(&self.path)?;
+            if schema::is_current(&connection, schemas)? {
+                return Ok(connection);
+            }
+        }
+        let mut empty = Connection::open_in_memory()?;
+        schema::migrate(&mut empty, schemas)?;
+        Ok(empty)
+    }
+}
+
+fn open_read_only(path: &Path) -> rusqlite::Result<Connection> {
+    let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
+    Ok(connection)
+}
+
+/// Changes when the file is replaced, which Windows does not allow while it is open.
+fn file_identity(path: &Path) -> Option<u64> {
+    #[cfg(unix)]
+    return path.metadata().ok().map(|metadata| std::os::unix::fs::MetadataExt::ino(&metadata));
+    #[cfg(not(unix))]
+    path.exists().then_some(0)
+}
+
+/// A time as the store keeps it: milliseconds since 1970.
+pub fn moment(milliseconds: i64) -> Timestamp {
+    Timestamp::from_millisecond(milliseconds).unwrap_or_default()
+}
