@@ -1,10 +1,12 @@
 //! Quality and speed benchmarks.
 
+mod builtin;
 mod data;
 mod embeddings;
 mod guidelines;
 mod handoff;
 mod measure;
+mod python;
 mod scale;
 mod search;
 mod skills;

@@ -116,12 +116,18 @@ pub struct Fixture {
 
 impl Fixture {
     pub fn create(path: impl AsRef<Path>, layout: Layout) -> Result<Self> {
+        let fixture = Self::open(path, layout)?;
+        fixture.connection.execute_batch(include_str!("fixture.sql"))?;
+        if layout == Layout::V22 {
+            fixture.connection.execute_batch(ADDED_IN_22)?;
+        }
+        Ok(fixture)
+    }
+
+    /// Writes to a database that has its tables already.
+    pub fn open(path: impl AsRef<Path>, layout: Layout) -> Result<Self> {
         let connection = Connection::open(&path)?;
         connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;")?;
-        connection.execute_batch(include_str!("fixture.sql"))?;
-        if layout == Layout::V22 {
-            connection.execute_batch(ADDED_IN_22)?;
-        }
         let clock = Cell::new((Timestamp::now().as_second() - 3600) as f64);
         Ok(Self { connection, path: path.as_ref().to_owned(), layout, clock })
     }

@@ -21,7 +21,7 @@ use crate::{Error, Result, files};
 const FORMAT: u32 = 1;
 const MANIFEST: &str = "meta.json";
 const LOCK: &str = ".batch.lock";
-const LOCK_RETRY: Duration = Duration::from_millis(5);
+pub(super) const LOCK_RETRY: Duration = Duration::from_millis(5);
 const BYTES_PER_WRITER_THREAD: usize = 32 << 20;
 
 pub(super) struct Storage {

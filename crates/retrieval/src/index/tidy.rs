@@ -7,6 +7,7 @@ use tantivy::index::SegmentId;
 use tantivy::{IndexWriter, SegmentMeta};
 
 use super::Index;
+use super::storage::LOCK_RETRY;
 use crate::Result;
 
 /// This many segments of about one size become one.
@@ -18,21 +19,22 @@ const FULL_DOCUMENTS: u32 = 32_768;
 
 impl Index {
     /// Merges segments, tests their checksums, and erases the words and vectors of removed
-    /// documents. Returns `false` if it had to leave work because another writer came first.
+    /// documents. Returns `false` if another writer came first, or if it had to reset the index.
     ///
     /// It can take seconds, so call it in the background. Call it only when the index has caught
     /// up: after a reset, it would erase the vectors of the documents still to come.
     pub fn tidy(&self) -> Result<bool> {
+        let snapshot = self.snapshot()?;
+        if snapshot.reading(|| snapshot.segments().try_for_each(|(_, it)| it.verify())).is_err() {
+            return self.snapshot().map(|_| false);
+        }
         loop {
             let Some(lock) = self.storage.lock(Duration::ZERO)? else { return Ok(false) };
             let snapshot = self.refresh_or_reset(&lock)?;
             if !snapshot.is_committed() {
                 return Ok(true);
             }
-            if snapshot.reading(|| snapshot.segments().try_for_each(|(_, it)| it.verify())).is_err()
-            {
-                return self.refresh_or_reset(&lock).map(|_| true);
-            }
+
             let segments =
                 self.storage.reading(|| self.storage.open()?.searchable_segment_metas())?;
             let holed = || segments.iter().find(|it| it.has_deletes()).map(|it| vec![it.id()]);
@@ -44,6 +46,9 @@ impl Index {
             drop(segments);
             let mut writer = self.storage.writer(&lock, 1)?;
             merge(&mut writer, &merged).map_err(|error| self.storage.unwritable(error))?;
+            drop((writer, lock));
+            // Long enough for a waiting writer to get its turn.
+            std::thread::sleep(2 * LOCK_RETRY);
         }
     }
 }

@@ -140,6 +140,11 @@ impl ModelFiles {
     pub fn folder(&self) -> &Path {
         &self.folder
     }
+
+    /// The ONNX file that was chosen.
+    pub fn weights(&self) -> &Path {
+        &self.weights
+    }
 }
 
 /// Whether the text is safe both in a URL and as a file name.

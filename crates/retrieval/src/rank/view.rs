@@ -4,7 +4,7 @@ use super::postings::each_occurrence;
 use super::{Pattern, Scores};
 use crate::{DocId, Entry, GroupId, Result, Snapshot};
 
-/// Hidden documents leave no trace in a view's results, rarities or spelling corrections.
+/// Hidden documents have no part in a view's results, rarities or spelling corrections.
 #[derive(Clone)]
 pub struct View<'a> {
     pub(super) snapshot: &'a Snapshot,
