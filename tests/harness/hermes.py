@@ -31,6 +31,7 @@ QUIET_CONFIG = {
     "approvals": {"destructive_slash_confirm": False},
     "model_catalog": {"enabled": False},
     "curator": {"enabled": False},
+    "telemetry": {"shared_metrics": {"enabled": False, "offer_version": 2}},
     "lsp": {"enabled": False},
     # Hermes' own reviews would take the scripted replies.
     "memory": {"nudge_interval": 0},

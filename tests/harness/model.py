@@ -170,14 +170,14 @@ class _Handler(BaseHTTPRequestHandler):
         if request.body.get("stream"):
             envelope["object"] = "chat.completion.chunk"
             chunks = [
-                {**envelope, "choices": [{"index": 0, "delta": _message(reply)}]},
+                {**envelope, "choices": [{"index": 0, "delta": _message(request, reply)}]},
                 {**envelope, "choices": [{**choice, "delta": {}}]},
                 {**envelope, "choices": [], "usage": usage},
             ]
             events = "".join(f"data: {data}\n\n" for data in [*map(json.dumps, chunks), "[DONE]"])
             self._send(200, events, "text/event-stream")
         else:
-            choices = [{**choice, "message": _message(reply)}]
+            choices = [{**choice, "message": _message(request, reply)}]
             body = {**envelope, "object": "chat.completion", "choices": choices, "usage": usage}
             self._send(200, body)
 
@@ -196,7 +196,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True  # The client gave up, as some tests intend.
 
 
-def _message(reply):
+def _message(request, reply):
     message = {"role": "assistant", "content": reply.text}
     if reply.reasoning:
         message["reasoning_content"] = reply.reasoning
@@ -206,8 +206,15 @@ def _message(reply):
                 "index": index,
                 "id": f"call_{uuid.uuid4().hex}",
                 "type": "function",
-                "function": {"name": tool, "arguments": json.dumps(arguments)},
+                "function": _invocation(request, tool, arguments),
             }
             for index, (tool, arguments) in enumerate(reply.calls)
         ]
     return message
+
+
+def _invocation(request, tool, arguments):
+    # Hermes 0.22 keeps most tools behind this one.
+    if tool not in request.tools and "tool_call" in request.tools:
+        tool, arguments = "tool_call", {"calls": [{"name": tool, "arguments": arguments}]}
+    return {"name": tool, "arguments": json.dumps(arguments)}
