@@ -7,12 +7,15 @@ import pty
 import re
 import termios
 import threading
+import time
 
 from .chat import Chat
 from .process import Process
 
 ESCAPES = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]|\x1b\][^\x07]*\x07|\r")
 PASTE = "\x1b[200~{}\x1b[201~"
+#: An Enter that follows text sooner than this is taken for part of a paste.
+PASTE_WINDOW = 0.15
 
 
 class Cli(Chat, Process):
@@ -42,6 +45,7 @@ class Cli(Chat, Process):
         shown = len(self._output)
         os.write(self._terminal, PASTE.format(text).encode())
         self.wait_for(lambda: len(self._output) > shown, "the echo")
+        time.sleep(PASTE_WINDOW)
         os.write(self._terminal, b"\r")
 
     def settle(self):
