@@ -75,6 +75,14 @@ impl StateDb {
         self.read(|reader| reader.sessions_named(name))
     }
 
+    /// The session that holds the row with this id, even if that row was undone or is a copy.
+    pub fn session_of_message(&self, id: i64) -> Result<Option<String>> {
+        let query = "SELECT session_id FROM messages WHERE id = ?";
+        self.read(|reader| {
+            Ok(reader.rows(query, [id], |row| reader::text(row, 0))?.pop().flatten())
+        })
+    }
+
     pub fn conversation(&self, id: &str) -> Result<Option<Conversation>> {
         Ok(self.conversations([id])?.pop())
     }
