@@ -8,7 +8,7 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rten::{Model, ModelOptions, NodeId, RunOptions};
+use rten::{DataType, Dimension, Model, ModelOptions, NodeId, RunOptions, ValueType};
 use rten_tensor::prelude::*;
 use rten_tensor::{NdTensor, Tensor};
 use tokenizers::{Tokenizer, TruncationParams};
@@ -21,6 +21,9 @@ use crate::{Error, ModelFiles, Result};
 const MOST_TOKENS: usize = 128;
 /// Far more than the tokens can cover, so that a huge paste is not tokenised in vain.
 const MOST_BYTES: usize = MOST_TOKENS * 16;
+
+/// rten cannot list a model's nodes, but numbers them from 0, and a layer has only hundreds.
+const INSPECTED_NODES: u32 = 1 << 14;
 
 pub(super) struct Encoder {
     pub fingerprint: u64,
@@ -46,6 +49,13 @@ impl Encoder {
             .prepack_weights(true)
             .load_file(path)
             .map_err(|error| unreadable(path, error))?;
+        if has_unsigned_weights(&model) {
+            let fix = "use model.onnx, or weights quantised as signed integers (QInt8)";
+            return Err(Error::model(
+                path,
+                format!("its unsigned weights would give wrong vectors; {fix}"),
+            ));
+        }
         let inputs = [
             ("input_ids", Input::Tokens),
             ("attention_mask", Input::Constant(1)),
@@ -100,6 +110,16 @@ fn load_tokenizer(path: &Path) -> tokenizers::Result<Tokenizer> {
     let truncation = TruncationParams { max_length: MOST_TOKENS, ..TruncationParams::default() };
     tokenizer.with_padding(None).with_truncation(Some(truncation))?;
     Ok(tokenizer)
+}
+
+/// rten multiplies wrongly by unsigned weights that have a zero point for each column.
+fn has_unsigned_weights(model: &Model) -> bool {
+    let mut nodes = (0..INSPECTED_NODES).filter_map(|id| model.node_info(NodeId::from_u32(id)));
+    nodes.any(|node| {
+        node.dtype() == Some(ValueType::Tensor(DataType::UInt8))
+            && node.name().is_some_and(|name| name.ends_with("_zero_point"))
+            && matches!(node.shape().as_deref(), Some([Dimension::Fixed(2..)]))
+    })
 }
 
 fn unreadable(path: &Path, error: impl std::fmt::Display) -> Error {

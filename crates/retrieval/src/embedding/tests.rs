@@ -54,3 +54,18 @@ fn a_damaged_model_is_named() {
         );
     }
 }
+
+#[test]
+fn weights_that_would_give_wrong_vectors_are_refused() {
+    // One MatMulInteger, with unsigned weights and a zero point for each of their two columns.
+    let onnx = b"\x08\x08:~\n(\n\x01a\n\x01w\n\x00\n\x0cw_zero_point\x12\x01y\"\rMatMulInteger\
+        \x12\x01g*\r\x08\x01\x08\x02\x10\x02B\x01wJ\x02\x01\x02*\x16\x08\x02\x10\x02B\x0cw_zero_point\
+        J\x02\x03\x04Z\x13\n\x01a\x12\x0e\n\x0c\x08\x02\x12\x08\n\x02\x08\x01\n\x02\x08\x01b\x13\n\x01y\
+        \x12\x0e\n\x0c\x08\x06\x12\x08\n\x02\x08\x01\n\x02\x08\x02B\x04\n\x00\x10\x0e";
+    let folder = tempfile::tempdir().unwrap();
+    let weights = folder.path().join("model.onnx");
+    fs::write(&weights, onnx).unwrap();
+
+    let files = ModelFiles { weights, ..ModelSource::default().download(|_| {}).unwrap() };
+    assert!(Embedder::load(&files).err().unwrap().to_string().contains("QInt8"));
+}

@@ -106,7 +106,7 @@ impl Download<'_> {
         })?;
         let describe = |file| self.describe(&tokenizer.commit, file).transpose();
         let weights = WEIGHTS.into_iter().find_map(describe).ok_or_else(|| {
-            self.failed(format!("it has no ONNX weights; pick a model with {}", WEIGHTS[3]))
+            self.failed(format!("it has no ONNX weights; pick a model with {}", WEIGHTS[2]))
         })??;
         let notes = [ARCHITECTURE, POOLING, PROMPTS, CARD].into_iter().filter_map(describe);
         let mut wanted = notes.collect::<Result<Vec<_>>>()?;

@@ -20,13 +20,8 @@ const DEFAULT_REVISION: &str = "751bff37182d3f1213fa05d7196b954e230abad9";
 
 const TOKENIZER: &str = "tokenizer.json";
 /// Where publishers keep ONNX weights, the small and fast kinds first.
-const WEIGHTS: [&str; 5] = [
-    "onnx/model_quantized.onnx",
-    "onnx/model_quint8_avx2.onnx",
-    "model_quantized.onnx",
-    "onnx/model.onnx",
-    "model.onnx",
-];
+const WEIGHTS: [&str; 4] =
+    ["onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx"];
 pub(crate) const CARD: &str = "README.md";
 pub(crate) const POOLING: &str = "1_Pooling/config.json";
 pub(crate) const PROMPTS: &str = "config_sentence_transformers.json";
