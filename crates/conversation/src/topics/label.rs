@@ -6,6 +6,7 @@ use std::ops::Range;
 use clew_text::cut::{fit, head_and_tail, one_line, width};
 use clew_text::identifiers;
 use clew_text::inert::for_terminal;
+use clew_text::language::Script;
 use clew_text::secrets::MASK;
 
 use super::sketch::READ_CHARS;
@@ -56,8 +57,11 @@ fn core<'a>(request: &'a str, words: &[KeyWord]) -> &'a str {
     &request[core.start..core.end + number.trim_end_matches(|c: char| !c.is_ascii_digit()).len()]
 }
 
-/// Widens a range so that it cuts no identifier.
+/// Widens a range so that it cuts no identifier, and no Korean word.
 fn whole(text: &str, range: Range<usize>) -> Range<usize> {
+    let is_hangul = |c| Script::of(c) == Some(Script::Hangul);
+    let range = text[..range.start].trim_end_matches(is_hangul).len()
+        ..text.len() - text[range.end..].trim_start_matches(is_hangul).len();
     let is_edge = |c: char| c.is_whitespace() || c > '\u{2000}';
     let start = text[..range.start].trim_end_matches(|c| !is_edge(c)).len();
     let end = text.len() - text[range.end..].trim_start_matches(|c| !is_edge(c)).len();

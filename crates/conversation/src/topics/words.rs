@@ -47,12 +47,19 @@ fn is_unit(term: &Term) -> bool {
     matches!(term.kind, Kind::Stem | Kind::Gram)
 }
 
+/// Japanese writes its grammar in these letters, and its subjects in the others.
+fn is_hiragana(letter: char) -> bool {
+    ('ぁ'..='ゖ').contains(&letter)
+}
+
 /// The positions of particles and filler in scripts without spaces, where they part the words.
 fn empty_characters(terms: &[Term]) -> HashSet<u32> {
     let mut positions = HashSet::new();
     for term in terms {
         match term.kind {
-            Kind::Character if term.stop => positions.extend([term.position]),
+            Kind::Character if term.stop || term.text.starts_with(is_hiragana) => {
+                positions.extend([term.position])
+            }
             Kind::Gram if FILLER.contains(&term.text) => {
                 positions.extend([term.position, term.position + 1]);
             }
