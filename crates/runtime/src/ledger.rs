@@ -2,11 +2,16 @@
 
 use anyhow::Result;
 use clew_conversation::Session;
+use clew_text::secrets::mask;
 use jiff::Timestamp;
+use rusqlite::{Params, Row, Transaction};
 use serde::{Deserialize, Serialize};
 
 use crate::Profile;
 use crate::host::{SwapOutcome, TitleSwap};
+
+/// The reason given for a title that somebody set without Clew.
+pub const BY_HAND: &str = "set by hand";
 
 /// Who wrote a title. A later variant outranks an earlier one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -62,7 +67,9 @@ impl Ledger<'_> {
         }
         let history = self.history(&session.id)?;
         let since_confirmed = history.iter().rposition(|change| change.confirmed).unwrap_or(0);
-        let ours = history[since_confirmed..].iter().rfind(|change| change.title == session.title);
+        let title = session.title.as_deref().map(mask);
+        let ours =
+            history[since_confirmed..].iter().rfind(|it| it.title.as_deref() == title.as_deref());
         Ok(Some(ours.map_or(Provenance::User, |change| change.source)))
     }
 
@@ -76,14 +83,8 @@ impl Ledger<'_> {
         source: Provenance,
         reason: &str,
     ) -> Result<SwapOutcome> {
-        let old_source = self.provenance(session)?.map(Provenance::as_str);
-        let now = Timestamp::now().as_millisecond();
-        let id: i64 = self.0.store().write(|change| {
-            let note = "INSERT INTO title_changes (session, old_title, old_source, title, source, reason, at)
-                        VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id";
-            let values = (&session.id, &session.title, old_source, title, source.as_str(), reason, now);
-            Ok(change.query_row(note, values, |row| row.get(0))?)
-        })?;
+        let old = (session.title.as_deref(), self.provenance(session)?);
+        let id = self.note(&session.id, old, (title, source), reason)?;
         let outcome = self.0.host().swap_title(&TitleSwap {
             session: session.id.clone(),
             expected: session.title.clone(),
@@ -91,35 +92,108 @@ impl Ledger<'_> {
             title: title.map(str::to_owned),
             source,
         })?;
-        let settle = match outcome {
-            SwapOutcome::Written => "UPDATE title_changes SET confirmed = 1 WHERE id = ?",
-            SwapOutcome::Stale | SwapOutcome::Taken => "DELETE FROM title_changes WHERE id = ?",
-        };
-        self.0.store().write(|change| Ok(change.execute(settle, [id])?))?;
+        self.settle(id, outcome == SwapOutcome::Written)?;
         Ok(outcome)
     }
 
-    /// Oldest first.
+    /// Notes that Clew's last title has been replaced by hand, if it has. Where Hermes records no
+    /// provenance, this keeps a user who later types that title again from losing it.
+    pub fn notice(self, session: &str) -> Result<()> {
+        // The session is read last, so that a title just written is not taken for a foreign one.
+        let Some(last) = self.history(session)?.pop() else { return Ok(()) };
+        let Some(now) = self.0.state().session(session)? else { return Ok(()) };
+        if last.source != Provenance::User && self.provenance(&now)? == Some(Provenance::User) {
+            let old = (last.title.as_deref(), Some(last.source));
+            let id = self.note(session, old, (now.title.as_deref(), Provenance::User), BY_HAND)?;
+            self.settle(id, true)?;
+        }
+        Ok(())
+    }
+
+    fn note(
+        self,
+        session: &str,
+        (old_title, old_source): (Option<&str>, Option<Provenance>),
+        (title, source): (Option<&str>, Provenance),
+        reason: &str,
+    ) -> Result<i64> {
+        let note = "INSERT INTO title_changes
+                    (session, old_title, old_source, title, source, reason, at)
+                    VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id";
+        let [old_title, title] = [old_title, title].map(|title| title.map(mask));
+        let (old_source, source) = (old_source.map(Provenance::as_str), source.as_str());
+        let now = Timestamp::now().as_millisecond();
+        let values = (session, old_title, old_source, title, source, reason, now);
+        self.0.store().write(|change| Ok(change.query_row(note, values, |row| row.get(0))?))
+    }
+
+    fn settle(self, id: i64, happened: bool) -> Result<()> {
+        let settle = if happened {
+            "UPDATE title_changes SET confirmed = 1 WHERE id = ?"
+        } else {
+            "DELETE FROM title_changes WHERE id = ?"
+        };
+        self.0.store().write(|change| Ok(change.execute(settle, [id]).map(drop)?))
+    }
+
+    /// Oldest first, with the changes that may not have happened.
     pub fn history(self, session: &str) -> Result<Vec<TitleChange>> {
+        self.select("WHERE session = ? ORDER BY id", [session])
+    }
+
+    /// The changes that happened, oldest first. An unconfirmed one did if its title was seen next.
+    pub fn changes(self, session: &Session) -> Result<Vec<TitleChange>> {
+        let mut seen_next = session.title.clone();
+        let mut changes = Vec::new();
+        for change in self.history(&session.id)?.into_iter().rev() {
+            if change.confirmed || change.title == seen_next {
+                seen_next.clone_from(&change.old_title);
+                changes.push(change);
+            }
+        }
+        changes.reverse();
+        Ok(changes)
+    }
+
+    /// The last confirmed changes of all sessions, newest first.
+    pub fn latest(self, limit: u32) -> Result<Vec<TitleChange>> {
+        self.select("WHERE confirmed ORDER BY id DESC LIMIT ?", [limit])
+    }
+
+    /// Every session that has a history.
+    pub fn sessions(self) -> Result<Vec<String>> {
         self.0.store().read(|connection| {
-            let mut changes = connection
-                .prepare_cached("SELECT * FROM title_changes WHERE session = ? ORDER BY id")?;
-            let changes = changes.query_map([session], |row| {
-                Ok(TitleChange {
-                    session: row.get("session")?,
-                    old_title: row.get("old_title")?,
-                    old_source: row
-                        .get::<_, Option<String>>("old_source")?
-                        .as_deref()
-                        .map(Provenance::parse),
-                    title: row.get("title")?,
-                    source: Provenance::parse(&row.get::<_, String>("source")?),
-                    reason: row.get("reason")?,
-                    at: crate::store::moment(row.get("at")?),
-                    confirmed: row.get("confirmed")?,
-                })
-            })?;
-            Ok(changes.collect::<Result<_, _>>()?)
+            let mut sessions = connection.prepare("SELECT DISTINCT session FROM title_changes")?;
+            Ok(sessions.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+        })
+    }
+
+    /// Erases a session's history, as a part of a larger change.
+    pub fn forget(self, change: &Transaction, session: &str) -> Result<()> {
+        Ok(change.execute("DELETE FROM title_changes WHERE session = ?", [session]).map(drop)?)
+    }
+
+    fn select(self, clauses: &str, values: impl Params) -> Result<Vec<TitleChange>> {
+        self.0.store().read(|connection| {
+            let query = format!("SELECT * FROM title_changes {clauses}");
+            let mut changes = connection.prepare_cached(&query)?;
+            Ok(changes.query_map(values, TitleChange::read)?.collect::<Result<_, _>>()?)
+        })
+    }
+}
+
+impl TitleChange {
+    fn read(row: &Row) -> rusqlite::Result<Self> {
+        let old_source: Option<String> = row.get("old_source")?;
+        Ok(Self {
+            session: row.get("session")?,
+            old_title: row.get("old_title")?,
+            old_source: old_source.as_deref().map(Provenance::parse),
+            title: row.get("title")?,
+            source: Provenance::parse(&row.get::<_, String>("source")?),
+            reason: row.get("reason")?,
+            at: crate::store::moment(row.get("at")?),
+            confirmed: row.get("confirmed")?,
         })
     }
 }

@@ -19,6 +19,7 @@ pub mod queue;
 pub mod settings;
 pub mod store;
 pub mod template;
+mod topics;
 mod turns;
 mod wake;
 

@@ -21,6 +21,7 @@ use crate::locks::Locks;
 use crate::queue::Queue;
 use crate::settings::{self, Definition, GeneralSettings, Settings, Sources};
 use crate::store::Store;
+use crate::topics::Outlines;
 use crate::{Bell, Chat, Event, Host, PLUGIN, Turns, guard};
 
 /// Creating one does no I/O: each part opens when it is first used.
@@ -34,6 +35,7 @@ pub struct Profile {
     inspecting: bool,
     pub(crate) settings: settings::Cache,
     pub(crate) embedding: Embedding,
+    pub(crate) outlines: Outlines,
     announced: Mutex<Vec<(Chat, Event)>>,
     task_bell: Bell,
     catch_up_bell: Bell,
@@ -61,6 +63,7 @@ impl Profile {
             inspecting,
             settings: settings::Cache::default(),
             embedding: Embedding::default(),
+            outlines: Outlines::default(),
             announced: Mutex::default(),
             task_bell: Bell::default(),
             catch_up_bell: Bell::default(),

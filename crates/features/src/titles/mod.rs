@@ -1,1 +1,111 @@
 //! Titles that follow the subject and never replace the user's.
+//!
+//! Each completed turn queues an evaluation, which asks the model only if [`schedule`] finds a
+//! cause. The model sees [`evidence`], its [`reply`] is checked, [`confirm`] holds a new title back
+//! until it is endorsed, and the ledger writes it in one compare-and-swap.
+
+mod ask;
+mod bulk;
+mod catch_up;
+mod confirm;
+mod evaluate;
+mod evidence;
+mod language;
+mod manual;
+mod polish;
+mod progress;
+mod reply;
+mod review;
+mod schedule;
+mod settings;
+mod status;
+#[cfg(test)]
+mod tests;
+mod write;
+
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use anyhow::{Result, bail};
+pub use bulk::{Failure, Pass, Plan, Planned, Selection};
+use clew_hermes_files::state::StateError;
+use clew_runtime::gate::Job;
+use clew_runtime::queue::Task;
+use clew_runtime::{Chat, Event, Feature, Next, Profile, Status, guard};
+use evaluate::evaluation;
+pub use manual::Retitled;
+pub use review::{Grade, Replay, Review};
+pub use settings::{FirstTitleMode, Strategy, Style, TitleSettings};
+
+const NAME: &str = "titles";
+
+pub struct Titles {
+    profile: Arc<Profile>,
+    caught_up: Mutex<Option<Instant>>,
+}
+
+impl Titles {
+    pub fn new(profile: Arc<Profile>) -> Self {
+        profile.store().register(&progress::SCHEMA);
+        Self { profile, caught_up: Mutex::default() }
+    }
+
+    fn settings(&self) -> Arc<TitleSettings> {
+        self.profile.settings()
+    }
+}
+
+impl Feature for Titles {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn enabled(&self) -> bool {
+        self.settings().enabled
+    }
+
+    fn observe(&self, chat: &Chat, event: &Event) -> Result<()> {
+        if !chat.is_foreground() || chat.session.is_empty() {
+            return Ok(());
+        }
+        let queue = |closed| self.profile.queue().push(&evaluation(&chat.session, closed));
+        match event {
+            Event::TurnAnswered => self.claim_first_title(&chat.session),
+            Event::TurnEnded { completed: true, .. } => queue(false),
+            Event::SessionClosed { .. } | Event::Relayed if self.settings().on_close => queue(true),
+            _ => Ok(()),
+        }
+    }
+
+    fn catch_up(&self) -> Result<Next> {
+        let mut caught_up = guard(&self.caught_up);
+        if caught_up.is_some_and(|at| at.elapsed() < catch_up::INTERVAL) {
+            return Ok(Next::Idle);
+        }
+        *caught_up = Some(Instant::now());
+        let outcomes =
+            [self.inherit_state(), self.queue_missed_turns(), self.forget_deleted_chats()];
+        match outcomes.into_iter().collect::<Result<()>>() {
+            Err(error) if !error.downcast_ref().is_some_and(StateError::is_no_history) => {
+                Err(error)
+            }
+            _ => Ok(Next::Idle),
+        }
+    }
+
+    fn run_task(&self, task: &Task) -> Result<()> {
+        match task.kind.as_str() {
+            evaluate::EVALUATE => self.evaluate(task),
+            bulk::RETITLE_ALL => self.continue_pass(task),
+            other => bail!("{NAME} has no task called {other}"),
+        }
+    }
+
+    fn jobs(&self) -> &'static [Job] {
+        std::slice::from_ref(&ask::JOB)
+    }
+
+    fn status(&self) -> Result<Status> {
+        self.describe()
+    }
+}

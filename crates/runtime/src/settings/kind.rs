@@ -26,7 +26,8 @@ impl Kind {
         }
     }
 
-    pub(super) fn read(self, value: &Value) -> Option<Value> {
+    /// The value in this type, if it can be read as one.
+    pub fn read(self, value: &Value) -> Option<Value> {
         match self {
             Self::Switch => switch(value).map(Value::from),
             Self::Count => number(value)
@@ -108,6 +109,11 @@ impl SettingType for u32 {
 }
 
 impl SettingType for usize {
+    const KIND: Kind = Kind::Count;
+}
+
+/// A count that may be left unset.
+impl SettingType for Option<usize> {
     const KIND: Kind = Kind::Count;
 }
 

@@ -67,16 +67,6 @@ fn segment(dialogues: &[Dialogue], embedder: Option<&Embedder>) -> Vec<Shifts> {
             embedder.filter(|it| it.can_read(&turn.request))?.embed(&turn.request).ok()
         };
         let topics = topics(&dialogue.conversation().turns, vector);
-        if std::env::var("SHOW").is_ok() && embedder.is_none() {
-            eprintln!(
-                "{:?} {:?}",
-                dialogue.shifts(),
-                topics.iter().map(|t| (t.first_turn, &t.label)).collect::<Vec<_>>()
-            );
-            eprintln!(
-                "      {}",
-                clew_conversation::topics::key_phrase(&dialogue.conversation().turns[..1], 40)
-            );
         let found = topics.iter().skip(1).map(|topic| topic.first_turn).collect();
         Shifts { labelled: dialogue.shifts(), found }
     };

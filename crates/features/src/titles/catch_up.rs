@@ -1,0 +1,102 @@
+//! Brings titles level with what happened while no hook told of it.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clew_hermes_files::predecessors::auto_titler::{self, Record};
+use jiff::Timestamp;
+
+use super::Titles;
+use super::evaluate::evaluation;
+use super::polish::{cleaned, fitted};
+use super::progress::{Candidate, Mark, Progress};
+
+/// Hooks bring nearly everything, so history is looked at no more often than this.
+pub(super) const INTERVAL: Duration = Duration::from_secs(10 * 60);
+
+/// Older chats are left to `retitle-all`.
+const RECENT_CHATS: usize = 200;
+
+impl Titles {
+    /// Queues an evaluation of each chat that was active since the last look. Whether a model call
+    /// is due is then decided as after any turn. History from before Clew's first run is left alone.
+    pub(super) fn queue_missed_turns(&self) -> Result<()> {
+        let (store, now) = (self.profile.store(), Timestamp::now());
+        let since = store.read(|db| Mark::CAUGHT_UP.get(db))?.unwrap_or(now);
+        let queued: HashSet<_> = self.queued()?.into_iter().map(|task| task.key).collect();
+        let mut missed = Vec::new();
+        for session in self.profile.state().recent_sessions(RECENT_CHATS)? {
+            let is_new = session.last_active > since && !queued.contains(&session.id);
+            if is_new && self.is_open(&session)? {
+                missed.push(session);
+            }
+        }
+        store.write(|change| {
+            for session in &missed {
+                let task = evaluation(&session.id, session.ended_at.is_some());
+                self.profile.queue().push_in(change, &task)?;
+            }
+            Mark::CAUGHT_UP.set(change, now)
+        })
+    }
+
+    /// The titles of a chat that Hermes has deleted leave Clew too.
+    pub(super) fn forget_deleted_chats(&self) -> Result<()> {
+        // Read before state.db is, so that a chat begun in between cannot seem deleted.
+        let mut known = self.profile.ledger().sessions()?;
+        known.extend(self.profile.store().read(Progress::sessions)?);
+        let deleted = self.profile.state().missing(known)?;
+        if deleted.is_empty() {
+            return Ok(());
+        }
+        self.profile.store().write(|change| {
+            deleted.iter().try_for_each(|session| {
+                self.profile.ledger().forget(change, session)?;
+                Progress::forget(change, session)
+            })
+        })
+    }
+
+    /// Takes over hermes-auto-titler's rename counts, candidates and unfinished work, once.
+    pub(super) fn inherit_state(&self) -> Result<()> {
+        let Some(file) = auto_titler::state_file(self.profile.home()) else { return Ok(()) };
+        if self.profile.store().read(|db| Mark::INHERITED.get(db))?.is_some() {
+            return Ok(());
+        }
+        let records = auto_titler::records(&file)
+            .with_context(|| format!("cannot read {}; mend or remove it", file.display()))?;
+        let mut inherited = Vec::new();
+        for record in records {
+            inherited.extend(self.progress_of(&record)?.map(|progress| (record, progress)));
+        }
+        self.profile.store().write(|change| {
+            for (record, progress) in &inherited {
+                if Progress::load(change, &record.session)? == Progress::default() {
+                    progress.save(change, &record.session)?;
+                }
+                if record.closed || record.retry {
+                    let task = evaluation(&record.session, record.closed);
+                    self.profile.queue().push_in(change, &task)?;
+                }
+            }
+            Mark::INHERITED.set(change, Timestamp::now())
+        })
+    }
+
+    /// `None` if the title has changed since the record was made, or is now the user's.
+    fn progress_of(&self, record: &Record) -> Result<Option<Progress>> {
+        let Some(session) = self.profile.state().session(&record.session)? else { return Ok(None) };
+        let is_outdated = record.base_title.as_ref().is_some_and(|base| *base != session.title);
+        if is_outdated || !self.is_open(&session)? {
+            return Ok(None);
+        }
+        let candidate = record.candidate.clone().zip(session.title).map(|(proposed, base)| {
+            let title = cleaned(&clew_text::secrets::mask(&proposed.0), "");
+            let title = fitted(&title, "", &self.settings());
+            Candidate { title, base, confirmations: proposed.1 }
+        });
+        let candidate = candidate.filter(|candidate| !candidate.title.is_empty());
+        Ok(Some(Progress { candidate, inherited_renames: record.renames, ..Progress::default() }))
+    }
+}

@@ -1,0 +1,139 @@
+//! What the user asks for by command: a new title now, or the last one back.
+
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use clew_conversation::{Conversation, Session};
+use clew_runtime::gate::GateError;
+use clew_runtime::ledger::{BY_HAND, Provenance, TitleChange};
+use clew_runtime::queue::{NewTask, Task};
+use clew_text::secrets::mask;
+use serde::Serialize;
+
+use super::ask::{Asker, Question};
+use super::evaluate::{EVALUATE, evaluation};
+use super::evidence::Evidence;
+use super::reply::Verdict;
+use super::schedule::is_telling;
+use super::write::reason;
+use super::{NAME, Titles};
+
+/// How long a command waits for an evaluation of the same chat to end.
+const PATIENCE: Duration = Duration::from_secs(30);
+const POLL: Duration = Duration::from_millis(200);
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Retitled {
+    pub session_id: String,
+    pub old_title: Option<String>,
+    /// The title that the chat has now, or `None` if somebody else changed it meanwhile.
+    pub title: Option<String>,
+    pub changed: bool,
+}
+
+impl Retitled {
+    fn new(session: &Session, title: Option<String>) -> Self {
+        Self {
+            session_id: session.id.clone(),
+            old_title: session.title.as_deref().map(|title| mask(title).into_owned()),
+            changed: title.is_some() && title != session.title,
+            title,
+        }
+    }
+}
+
+impl Titles {
+    /// Asks for a title without showing the present one, and writes it without confirmations.
+    /// Only `force` replaces a protected title, which then follows the chat like any other.
+    pub fn rename_now(&self, session: &str, force: bool) -> Result<Retitled> {
+        let chat = self.profile.state().conversation(session)?;
+        let chat = chat.with_context(|| format!("there is no chat {session}"))?;
+        ensure!(
+            force || self.profile.ledger().provenance(&chat.session)? != Some(Provenance::User),
+            "this title is yours, or of unknown origin, so it stays; add --force to replace it"
+        );
+        ensure!(!chat.session.hidden, "Hermes keeps this chat hidden, and finds it by its title");
+        ensure!(chat.turns.iter().any(is_telling), "this chat has no subject to name yet");
+        self.regenerate(chat, reason::ON_REQUEST)
+    }
+
+    pub(super) fn regenerate(&self, chat: Conversation, reason: &str) -> Result<Retitled> {
+        let task = self.lease(&chat.session.id)?;
+        let outcome = self.regenerate_under(&task, chat, reason);
+        // The user hears of a failure, so it is not tried again behind their back.
+        task.settle(&Ok(()))?;
+        outcome
+    }
+
+    fn regenerate_under(&self, task: &Task, chat: Conversation, reason: &str) -> Result<Retitled> {
+        let (settings, mut case) = (self.settings(), self.case(chat)?);
+        let session = case.chat.session.clone();
+        let summary_chars = match settings.retitle_summary_chars {
+            0 => settings.preview_chars,
+            chars => chars,
+        };
+        let evidence =
+            Evidence::gather(&case.chat, case.chat.turns.len(), &settings, summary_chars);
+        let asker =
+            Asker { session: Some(&session.id), ..Asker::waited_for(&self.profile, &settings) };
+        let verdict =
+            asker.verdict(Question { evidence: &evidence, current: None, proposed: None });
+        if verdict.is_err() && session.title.is_none() {
+            self.derive_title(&session, &case.chat.turns)?;
+        }
+        let is_settled = case.provenance == Some(Provenance::Llm);
+        let title = match verdict? {
+            Verdict::Rename(it) if is_settled && self.has_title(&session, &it) => {
+                session.title.clone()
+            }
+            Verdict::Rename(title) => self.write(&session, &title, Provenance::Llm, reason)?,
+            Verdict::Keep | Verdict::Approve => {
+                let why = "it holds no title".into();
+                return Err(GateError::Unusable { why, cut_off: false }.into());
+            }
+        };
+        case.note_judged();
+        case.progress.candidate = None;
+        task.commit(|change| case.progress.save(change, &session.id))?;
+        Ok(Retitled::new(&session, title))
+    }
+
+    /// Takes the chat's one evaluation task, so that no other runs meanwhile.
+    fn lease(&self, session: &str) -> Result<Task<'_>> {
+        let (queue, began) = (self.profile.queue(), Instant::now());
+        loop {
+            // The delay keeps the workers from taking it first.
+            queue.push(&NewTask { delay: PATIENCE, ..evaluation(session, false) })?;
+            match queue.claim_one(NAME, EVALUATE, session)? {
+                Some(task) => return Ok(task),
+                None if began.elapsed() < PATIENCE => sleep(POLL),
+                None => bail!("this chat's title is being evaluated right now; try again shortly"),
+            }
+        }
+    }
+
+    /// Brings back the title before the present one, as the user's own. Again, it goes further back.
+    pub fn undo(&self, session: &Session) -> Result<Retitled> {
+        let history = self.profile.ledger().changes(session)?;
+        let last = history.last().context("Clew has not changed this chat's title")?;
+        let is_clews = last.title == session.title && last.reason != BY_HAND;
+        ensure!(is_clews, "the title has been set by hand since, so it stays");
+        let earlier = standing(&history).pop().and_then(|change| change.old_title.as_deref());
+        let earlier = earlier.context("this chat had no earlier title; set one with /title")?;
+        Ok(Retitled::new(session, self.write(session, earlier, Provenance::User, reason::UNDO)?))
+    }
+}
+
+/// The changes that no undo has taken back.
+fn standing(history: &[TitleChange]) -> Vec<&TitleChange> {
+    let mut standing = Vec::new();
+    for change in history {
+        if change.reason == reason::UNDO {
+            standing.pop();
+        } else {
+            standing.push(change);
+        }
+    }
+    standing
+}

@@ -1,0 +1,121 @@
+//! Reads the model's reply, and lets nothing but a title through.
+
+use std::sync::LazyLock;
+
+use clew_conversation::topics::{has_subject, share_a_word};
+use clew_runtime::gate::json_in;
+use clew_text::cut::width;
+use regex::Regex;
+use serde::Deserialize;
+
+use super::TitleSettings;
+use super::ask::Question;
+use super::language::Expectation;
+use super::polish::{cleaned, fitted};
+
+/// A title of up to this many times the allowed width is shortened; a longer one is prose.
+const TOLERATED_EXCESS: usize = 2;
+const MIN_TOLERATED_COLUMNS: usize = 90;
+
+/// From this width on, text that ends like a sentence is one.
+const SENTENCE_COLUMNS: usize = 40;
+
+static NOT_A_TITLE: LazyLock<Regex> = LazyLock::new(|| {
+    let openings = include_str!("not_titles.txt").lines().filter(|line| !line.starts_with('#'));
+    clew_text::pattern(&format!("(?i)^(?:{})", openings.collect::<Vec<_>>().join("|")))
+});
+
+/// A second sentence, or what is left of JSON, a fence or a model's own markup.
+static DEBRIS: LazyLock<Regex> = LazyLock::new(|| {
+    clew_text::pattern(r#"\p{Ll}{4}[.!?] \p{Lu}|[。！？].|^[{}]|"\s*:|```|~~~|<\||</|[:：]$"#)
+});
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Verdict {
+    Keep,
+    Approve,
+    Rename(String),
+}
+
+#[derive(Deserialize)]
+struct Reply {
+    #[serde(alias = "Action")]
+    action: Option<String>,
+    #[serde(alias = "Title")]
+    title: Option<String>,
+}
+
+pub(super) struct Reader<'a> {
+    question: Question<'a>,
+    settings: &'a TitleSettings,
+    user_text: String,
+    all_text: String,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(question: Question<'a>, settings: &'a TitleSettings) -> Self {
+        let user_text = question.evidence.user_text();
+        let all_text = format!("{user_text}\n{}", question.evidence.other_text());
+        Self { question, settings, user_text, all_text }
+    }
+
+    /// Or what is wrong with the reply.
+    pub fn verdict(&self, text: &str) -> Result<Verdict, String> {
+        let reply = match json_in::<serde_json::Map<_, _>>(text) {
+            Ok(fields) => Reply::deserialize(serde_json::Value::Object(fields))
+                .map_err(|_| "its action and title are not text")?,
+            Err(_) => self.without_json(text)?,
+        };
+        let action = reply.action.map(|action| action.trim().to_lowercase());
+        let title = reply.title.filter(|title| !title.trim().is_empty());
+        let is_blind = self.question.current.is_none();
+        match (action.as_deref(), title) {
+            (None | Some("rename"), Some(title)) => self.title(&title).map(Verdict::Rename),
+            (Some("keep" | "approve"), Some(title)) if is_blind => {
+                self.title(&title).map(Verdict::Rename)
+            }
+            (Some("approve"), _) if self.question.proposed.is_some() => Ok(Verdict::Approve),
+            (Some("keep" | "approve"), _) => Ok(Verdict::Keep),
+            (None | Some("rename"), None) => Err("it holds no title".into()),
+            _ => Err("its action is none of keep, approve and rename".into()),
+        }
+    }
+
+    /// Small models send the bare action or the bare title. So does one that chats back.
+    fn without_json(&self, text: &str) -> Result<Reply, String> {
+        let word = text.trim_matches(|c: char| !c.is_alphabetic()).to_lowercase();
+        if word == "keep" || word == "approve" {
+            return Ok(Reply { action: Some(word), title: None });
+        }
+        let is_sentence = text.ends_with(['.', '!', '?', '。', '！', '？']);
+        let is_related = share_a_word(text, &self.all_text);
+        if text.contains(['{', '}']) || text.starts_with("[\"") {
+            Err("its JSON is broken".into())
+        } else if !has_subject(text) || is_sentence && !is_related {
+            Err("it is a remark, not a title".into())
+        } else {
+            Ok(Reply { action: None, title: Some(text.to_owned()) })
+        }
+    }
+
+    fn title(&self, written: &str) -> Result<String, String> {
+        let written = written.trim();
+        let title = cleaned(written, &self.user_text);
+        let tolerated = (self.settings.columns() * TOLERATED_EXCESS).max(MIN_TOLERATED_COLUMNS);
+        let is_sentence =
+            written.ends_with(['.', '!', '。', '！']) && width(&title) > SENTENCE_COLUMNS;
+        if written.contains('\n') || width(&title) > tolerated || is_sentence {
+            return Err("it is prose, not a title".into());
+        }
+        if !title.contains(char::is_alphanumeric) || DEBRIS.is_match(written) {
+            return Err("it is a fragment, not a title".into());
+        }
+        if [written, &title].iter().any(|text| NOT_A_TITLE.is_match(&text.replace('’', "'"))) {
+            return Err("it is a refusal, an answer or reasoning, not a title".into());
+        }
+        if !Expectation::of(self.settings).allows(&title, &self.user_text, &self.all_text) {
+            return Err("its title is in the wrong language".into());
+        }
+        Ok(fitted(&title, "", self.settings))
+    }
+}
