@@ -140,7 +140,7 @@ fn fingerprint(paths: &[&Path]) -> Result<u64> {
     Ok(hasher.digest())
 }
 
-fn unit(mut vector: Vec<f32>) -> Option<Vec<f32>> {
+pub(super) fn unit(mut vector: Vec<f32>) -> Option<Vec<f32>> {
     let length = super::similarity(&vector, &vector).sqrt();
     vector.iter_mut().for_each(|value| *value /= length);
     length.is_normal().then_some(vector)

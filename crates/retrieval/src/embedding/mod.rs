@@ -1,6 +1,7 @@
 //! Turns text into unit vectors with a sentence-embedding model.
 
 mod cache;
+mod centre;
 mod encoder;
 mod recipe;
 #[cfg(test)]
@@ -12,8 +13,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub use cache::EmbeddingCache;
 use cache::Recent;
+use centre::{Centre, UNRELATED_TEXTS};
 use encoder::Encoder;
-use recipe::Recipe;
+use recipe::{Languages, Recipe};
 pub use threads::Priority;
 use threads::Threads;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -28,19 +30,27 @@ pub struct Embedder {
     cache: Box<dyn EmbeddingCache>,
     fingerprint: u64,
     id: String,
-    dimensions: usize,
+    centre: Centre,
 }
 
 impl Embedder {
-    /// Loads the model, and proves it on one text.
+    /// Loads the model, and proves it on a few texts.
     pub fn load(files: &ModelFiles) -> Result<Self> {
         let encoder = Encoder::load(files)?;
         let recipe = Recipe::read(files, encoder.vocabulary_size())?;
-        let fingerprint = xxh3_64_with_seed(recipe.signature().as_bytes(), encoder.fingerprint);
+
         let threads = Threads::default();
-        let dimensions = encoder.encode("", recipe.pooling, threads.for_queries())?.len();
+        let unrelated = UNRELATED_TEXTS
+            .lines()
+            .filter(|text| text.is_ascii() || recipe.languages == Languages::Many);
+        let prefixes = [&recipe.query_prefix, &recipe.passage_prefix].into_iter().cycle();
+        let centre = Centre::of(prefixes.zip(unrelated).map(|(prefix, text)| {
+            encoder.encode(&format!("{prefix}{text}"), recipe.pooling, threads.for_queries())
+        }))?;
+        let signature = recipe.signature() + if centre.is_zero() { "" } else { UNRELATED_TEXTS };
+        let fingerprint = xxh3_64_with_seed(signature.as_bytes(), encoder.fingerprint);
         let (id, cache) = (format!("{fingerprint:016x}"), Box::new(Recent::default()));
-        Ok(Self { encoder, recipe, threads, cache, fingerprint, id, dimensions })
+        Ok(Self { encoder, recipe, threads, cache, fingerprint, id, centre })
     }
 
     /// Replaces the small in-memory cache.
@@ -55,7 +65,7 @@ impl Embedder {
 
     /// The length of every vector.
     pub fn dimensions(&self) -> usize {
-        self.dimensions
+        self.centre.dimensions()
     }
 
     /// Whether the model knows the text's language. If not, its vector is mostly noise.
@@ -94,7 +104,8 @@ impl Embedder {
         if let Some(known) = self.cache.get(key) {
             return Ok(known);
         }
-        let vector = self.encoder.encode(&input, self.recipe.pooling, thread)?.into();
+        let vector = self.encoder.encode(&input, self.recipe.pooling, thread)?;
+        let vector = self.centre.remove_from(vector).into();
         self.cache.put(key, &vector);
         Ok(vector)
     }

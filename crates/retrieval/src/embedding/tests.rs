@@ -9,6 +9,7 @@ fn related_texts_lie_closer_than_unrelated_ones() {
         ["smart home lights", "pairing my Zigbee bulbs", "a recipe for lentil soup"]
             .map(|text| embedder.embed(text).unwrap());
 
+    assert!(embedder.centre.is_zero());
     assert_eq!(query.len(), embedder.dimensions());
     assert!((similarity(&query, &query) - 1.0).abs() < 1e-4);
     assert!(similarity(&query, &related) > similarity(&query, &unrelated) + 0.2);

@@ -81,6 +81,7 @@ impl Index {
     }
 
     /// Embeds and stores those of the passages that have no vector yet, and returns their number.
+    /// One in a language that the model cannot read is noted as done, and never gets a score.
     pub fn embed(
         &self,
         embedder: &Embedder,
@@ -90,9 +91,13 @@ impl Index {
         let mut embedded = 0;
         for passages in passages.chunks(PASSAGES_PER_SAVE) {
             let missing = self.vectors.missing(embedder, passages)?;
-            let vectors = embedder.embed_passages(&missing, priority)?;
-            self.vectors.add(embedder, &missing, &vectors)?;
             embedded += missing.len();
+            let (readable, foreign): (Vec<_>, Vec<_>) =
+                missing.into_iter().partition(|it| embedder.can_read(it));
+            let vectors = embedder.embed_passages(&readable, priority)?;
+            let records = readable.into_iter().zip(vectors.iter().map(|vector| Some(&**vector)));
+            self.vectors
+                .add(embedder, records.chain(foreign.into_iter().map(|it| (it, None))).collect())?;
         }
         Ok(embedded)
     }

@@ -231,6 +231,19 @@ fn vectors_are_filled_in_later_and_shared_by_equal_texts() {
 }
 
 #[test]
+fn a_passage_that_the_model_cannot_read_gets_no_score() {
+    let (embedder, index) = (default_embedder().unwrap(), Index::in_memory(LAYOUT));
+    let texts = ["wo ist die Rechnung", "桂林的计划", "the invoice"];
+    set(&index, "a", &texts);
+    index.embed(&embedder, &texts, Priority::Foreground).unwrap();
+
+    let (snapshot, query) = (index.snapshot().unwrap(), embedder.embed("bill").unwrap());
+    assert!(snapshot.without_vectors(&embedder).unwrap().is_empty());
+    assert!(snapshot.vector(&embedder, texts[0]).unwrap().is_none());
+    assert_eq!(snapshot.view(|_| true).meaning(&embedder, &query).unwrap().iter().count(), 1);
+}
+
+#[test]
 fn damaged_vectors_are_made_again() {
     let (embedder, (folder, index)) = (default_embedder().unwrap(), on_disk());
     let embed = || index.embed(&embedder, &["one", "two"], Priority::Foreground).unwrap();

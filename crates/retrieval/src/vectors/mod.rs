@@ -7,7 +7,7 @@ mod table;
 use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use table::{Keys, Table};
@@ -55,12 +55,8 @@ impl Vectors {
         Ok(passages.filter(|passage| passage_key(passage).is_some_and(&mut is_new)).collect())
     }
 
-    pub fn add(
-        &self,
-        embedder: &Embedder,
-        passages: &[&str],
-        vectors: &[Arc<[f32]>],
-    ) -> Result<()> {
+    /// A passage without a vector is stored as one that can have none.
+    pub fn add(&self, embedder: &Embedder, passages: Vec<(&str, Option<&[f32]>)>) -> Result<()> {
         if passages.is_empty() {
             return Ok(());
         }
@@ -68,10 +64,10 @@ impl Vectors {
         let mut current = self.current(embedder)?;
         let is_new = current.table.dimensions() == 0;
         let mut bytes = if is_new { table::header(embedder.dimensions()) } else { Vec::new() };
-        for (passage, vector) in passages.iter().zip(vectors) {
+        for (passage, vector) in passages {
             if let Some(key) = passage_key(passage).filter(|&key| current.table.row(key).is_none())
             {
-                table::write_record(key, vector, &mut bytes);
+                table::write_record(key, vector, embedder.dimensions(), &mut bytes);
             }
         }
         let Some(path) = self.path(embedder.id()) else {

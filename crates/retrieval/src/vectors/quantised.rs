@@ -13,10 +13,18 @@ pub(super) fn write(vector: &[f32], output: &mut Vec<u8>) {
     output.extend(steps.into_iter().map(|step| (step as i8).cast_unsigned()));
 }
 
+/// Appends bytes that stand for no vector.
+pub(super) fn write_blank(dimensions: usize, output: &mut Vec<u8>) {
+    output.extend(f32::NAN.to_le_bytes());
+    output.resize(output.len() + dimensions, 0);
+}
+
 /// The unit vector that the bytes stand for.
-pub(super) fn read(stored: &[u8]) -> Vec<f32> {
+pub(super) fn read(stored: &[u8]) -> Option<Vec<f32>> {
     let (scale, steps) = split(stored);
-    steps.iter().map(|step| f32::from(step.cast_signed()) * scale).collect()
+    scale
+        .is_finite()
+        .then(|| steps.iter().map(|step| f32::from(step.cast_signed()) * scale).collect())
 }
 
 /// A vector to compare with many stored ones.
@@ -32,7 +40,7 @@ impl Probe {
         Self { steps, scale }
     }
 
-    /// Not a number if the stored bytes are damaged beyond use.
+    /// Not a number if the stored bytes are blank, or damaged beyond use.
     #[inline]
     pub fn cosine(&self, stored: &[u8]) -> f32 {
         let (scale, steps) = split(stored);
@@ -103,7 +111,7 @@ mod tests {
             write(&left, &mut stored);
 
             prop_assert!((Probe::new(&right).cosine(&stored) - similarity(&left, &right)).abs() < 0.002);
-            prop_assert!(similarity(&read(&stored), &left) > 0.9999);
+            prop_assert!(similarity(&read(&stored).unwrap(), &left) > 0.9999);
         }
     }
 }

@@ -30,7 +30,7 @@ impl Snapshot {
     pub fn vector(&self, embedder: &Embedder, passage: &str) -> Result<Option<Arc<[f32]>>> {
         let table = &self.vectors.current(embedder)?.table;
         let row = passage_key(passage).and_then(|key| table.row(key));
-        Ok(row.map(|row| quantised::read(table.vector(row)).into()))
+        Ok(row.and_then(|row| quantised::read(table.vector(row))).map(Arc::from))
     }
 
     fn with_vectors(&self, embedder: &Embedder, read: impl FnOnce(&Table)) -> Result<()> {

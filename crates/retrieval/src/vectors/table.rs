@@ -184,9 +184,17 @@ pub(super) fn header(dimensions: usize) -> Vec<u8> {
     [&MAGIC[..], &(dimensions as u32).to_le_bytes(), &generation.to_le_bytes()].concat()
 }
 
-pub(super) fn write_record(key: u64, vector: &[f32], output: &mut Vec<u8>) {
+pub(super) fn write_record(
+    key: u64,
+    vector: Option<&[f32]>,
+    dimensions: usize,
+    output: &mut Vec<u8>,
+) {
     output.extend(key.to_le_bytes());
-    quantised::write(vector, output);
+    match vector {
+        Some(vector) => quantised::write(vector, output),
+        None => quantised::write_blank(dimensions, output),
+    }
 }
 
 /// Passes keys through, since they are hashes already.
