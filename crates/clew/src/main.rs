@@ -1,3 +1,13 @@
 //! Keeps long work in Hermes Agent findable and continuous.
 
-fn main() {}
+mod cli;
+mod engine;
+mod health;
+mod logging;
+mod setup;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+fn main() -> std::process::ExitCode {
+    cli::terminal::main()
+}

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::gate::Job;
 use crate::queue::Task;
+use crate::settings::Section;
 use crate::{Chat, Event};
 
 /// One of Clew's features. Its constructor does no I/O: the engine starts inside a user's turn.
@@ -17,6 +18,17 @@ pub trait Feature: Send + Sync {
 
     /// While this is false the engine calls only [`Self::status`].
     fn enabled(&self) -> bool;
+
+    /// Its settings.
+    fn sections(&self) -> Vec<Section> {
+        Vec::new()
+    }
+
+    /// For `setup`: copies what its predecessor stored into Clew's keeping, and says what that was.
+    /// It deletes nothing, and does no harm when it runs again.
+    fn take_over(&self) -> Result<Option<String>> {
+        Ok(None)
+    }
 
     /// Loads what the first turn needs. Runs once, beside that turn, on a thread of its own.
     fn warm_up(&self) -> Result<()> {
@@ -40,7 +52,7 @@ pub trait Feature: Send + Sync {
     }
 
     /// Does a second or so of the work that brings the feature level with `state.db`, without the model.
-    /// Runs at low priority in long-lived engines: at the start, after each turn and when asked for.
+    /// Runs in long-lived engines: at the start, after each turn and when asked for.
     fn catch_up(&self) -> Result<Next> {
         Ok(Next::Idle)
     }

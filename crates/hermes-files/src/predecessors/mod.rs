@@ -4,3 +4,42 @@ pub mod auto_titler;
 pub mod evolve;
 pub mod session_relay;
 pub mod skill_router;
+
+use crate::config::Config;
+use crate::home::Home;
+
+pub struct Predecessor {
+    pub plugin: &'static str,
+    /// The feature of Clew that does its work.
+    pub feature: &'static str,
+    /// Chosen through `memory.provider` rather than `plugins.enabled`.
+    pub is_memory_provider: bool,
+}
+
+pub static PREDECESSORS: [Predecessor; 4] = [
+    Predecessor { plugin: "skill-router", feature: "skills", is_memory_provider: false },
+    Predecessor { plugin: "hermes-auto-titler", feature: "titles", is_memory_provider: false },
+    Predecessor { plugin: "session-relay", feature: "handoff", is_memory_provider: false },
+    Predecessor { plugin: "evolve", feature: "guidelines", is_memory_provider: true },
+];
+
+impl Predecessor {
+    pub fn is_installed(&self, home: &Home) -> bool {
+        home.plugin_dir(self.plugin).is_dir()
+    }
+
+    pub fn is_running(&self, home: &Home, config: &Config) -> bool {
+        if self.is_memory_provider {
+            // Hermes also finds providers outside the profile.
+            return config.get(&["memory", "provider"]).is_some_and(|name| name == self.plugin);
+        }
+        config.enables_plugin(self.plugin) && self.is_installed(home)
+    }
+}
+
+impl Config {
+    pub fn enables_plugin(&self, plugin: &str) -> bool {
+        let lists = |key| self.list(&["plugins", key]).iter().any(|name| name == plugin);
+        lists("enabled") && !lists("disabled")
+    }
+}

@@ -6,6 +6,7 @@
 mod declare;
 mod general;
 mod kind;
+mod review;
 mod sources;
 #[cfg(test)]
 mod tests;
@@ -14,8 +15,8 @@ use clew_hermes_files::config::Config;
 use clew_hermes_files::home::Home;
 pub use general::{GeneralSettings, ModelSettings};
 pub use kind::{Kind, SettingType};
-#[doc(hidden)]
-pub use serde_json::Value;
+pub use review::closest;
+use serde_json::Value;
 pub(crate) use sources::Cache;
 pub use sources::{Layer, Resolved, Source, Sources};
 

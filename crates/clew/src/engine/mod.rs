@@ -1,0 +1,126 @@
+//! Joins the features: passes each turn, event and tool call to those that are active.
+
+mod background;
+mod features;
+#[cfg(test)]
+mod tests;
+mod turn;
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow};
+use clew_hermes_files::predecessors::{PREDECESSORS, Predecessor};
+use clew_runtime::settings::{GeneralSettings, ModelSettings, Resolved, Section, Settings};
+use clew_runtime::{Caller, Chat, Event, Feature, Finding, Profile, Tool};
+pub use features::Features;
+use serde_json::Value;
+pub use turn::{Receipt, TurnRequest};
+
+pub struct Engine {
+    pub profile: Arc<Profile>,
+    pub features: Features,
+}
+
+impl Engine {
+    pub fn new(profile: Arc<Profile>) -> Arc<Self> {
+        Arc::new(Self { features: Features::new(&profile), profile })
+    }
+
+    /// Every section of settings.
+    pub fn sections(&self) -> Vec<Section> {
+        let of_features = self.features.all().into_iter().flat_map(Feature::sections);
+        [GeneralSettings::section(), ModelSettings::section()]
+            .into_iter()
+            .chain(of_features)
+            .collect()
+    }
+
+    /// The value of every setting, and what is wrong with those written.
+    pub fn settings(&self) -> (Vec<Resolved>, Vec<Finding>) {
+        self.profile.sources().review(self.profile.home(), self.sections())
+    }
+
+    /// The enabled plugin that does this feature's work, and so makes it stand down.
+    pub fn rival(&self, feature: &dyn Feature) -> Option<&'static Predecessor> {
+        let sources = self.profile.sources();
+        PREDECESSORS.iter().find(|plugin| {
+            plugin.feature == feature.name()
+                && plugin.is_running(self.profile.home(), &sources.config)
+        })
+    }
+
+    fn is_active(&self, feature: &dyn Feature) -> bool {
+        feature.enabled() && self.rival(feature).is_none()
+    }
+
+    fn active(&self) -> Vec<&dyn Feature> {
+        self.features.all().into_iter().filter(|feature| self.is_active(*feature)).collect()
+    }
+
+    pub fn observe(&self, caller: &Caller, event: &Event) {
+        let chat = self.profile.chat(caller);
+        let turns = self.profile.turns();
+        let is_over = matches!(event, Event::TurnEnded { .. } | Event::SessionClosed { .. });
+        match chat.is_foreground() {
+            true if is_over => turns.end(&chat.session),
+            // A subagent at work is a sign of life in its parent's turn.
+            _ => turns.prolong(caller.parent_session.as_deref().unwrap_or(&chat.session)),
+        }
+        self.tell_features(&chat, event);
+        self.pass_on_announcements();
+        if is_over {
+            self.profile.catch_up_bell().ring();
+            self.profile.task_bell().ring();
+        }
+    }
+
+    /// Every tool. Those of a feature that is not active are not offered.
+    pub fn tools(&self) -> Vec<Tool> {
+        let of = |feature: &dyn Feature| {
+            let is_active = self.is_active(feature);
+            feature
+                .tools()
+                .into_iter()
+                .map(move |tool| Tool { offered: tool.offered && is_active, ..tool })
+        };
+        self.features.all().into_iter().flat_map(of).collect()
+    }
+
+    pub fn call_tool(&self, caller: &Caller, name: &str, arguments: &Value) -> Result<Value> {
+        let offers = |feature: &&dyn Feature| {
+            feature.tools().iter().any(|tool| tool.name == name && tool.offered)
+        };
+        let feature = self
+            .active()
+            .into_iter()
+            .find(offers)
+            .with_context(|| format!("{name} is switched off"))?;
+        let result = feature.call_tool(&self.profile.chat(caller), name, arguments);
+        self.pass_on_announcements();
+        result
+    }
+
+    /// Hands what one feature has announced to all of them.
+    pub fn pass_on_announcements(&self) {
+        for (chat, event) in self.profile.take_announced() {
+            self.tell_features(&chat, &event);
+        }
+    }
+
+    fn tell_features(&self, chat: &Chat, event: &Event) {
+        for feature in self.active() {
+            self.shielded(feature.name(), || feature.observe(chat, event));
+        }
+    }
+
+    /// Runs work that nobody waits for. Its failure goes to `status`, and harms no other feature.
+    fn shielded<T>(&self, subject: &str, work: impl FnOnce() -> Result<T>) -> Option<T> {
+        caught(work).inspect_err(|error| self.profile.faults().report(subject, error)).ok()
+    }
+}
+
+fn caught<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    panic::catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(anyhow!("a bug in Clew stopped it; Hermes' log has the details")))
+}

@@ -1,0 +1,101 @@
+//! The program and the plugin's source, which the program carries inside it.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use anyhow::{Context, Result};
+use clew_hermes_files::home::Home;
+use clew_hermes_files::{private, text_file, yaml};
+use clew_runtime::PLUGIN;
+use include_dir::{Dir, File, include_dir};
+
+static SOURCE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../plugin");
+
+const MAX_MANIFEST_BYTES: usize = 1 << 20;
+
+pub fn program(home: &Home) -> PathBuf {
+    home.root().join("bin").join(format!("clew{}", env::consts::EXE_SUFFIX))
+}
+
+/// The version of the plugin in this profile, if there is one.
+pub fn installed_version(home: &Home) -> Option<String> {
+    let manifest =
+        text_file::read(&home.plugin_dir(PLUGIN).join("plugin.yaml"), MAX_MANIFEST_BYTES).ok()?;
+    let version = yaml::parse(&manifest)
+        .ok()
+        .and_then(|manifest| Some(manifest["version"].as_str()?.to_owned()));
+    Some(version.unwrap_or_else(|| "unknown".into()))
+}
+
+/// Writes the plugin's files and returns their names. Those of `earlier` that are no longer needed go.
+pub fn install_plugin(home: &Home, earlier: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let folder = home.plugin_dir(PLUGIN);
+    let mut names = Vec::new();
+    for file in source_files(&SOURCE) {
+        let target = folder.join(file.path());
+        if !fs::read(&target).is_ok_and(|content| content == file.contents()) {
+            private::write(&target, file.contents())?;
+        }
+        names.push(file.path().to_owned());
+    }
+    let is_inside = |name: &&PathBuf| {
+        name.components().all(|part| matches!(part, std::path::Component::Normal(_)))
+    };
+    for outdated in earlier.iter().filter(is_inside).filter(|name| !names.contains(name)) {
+        remove(&folder.join(outdated))?;
+    }
+    Ok(names)
+}
+
+fn source_files(folder: &'static Dir) -> Vec<&'static File<'static>> {
+    let inner = folder.dirs().filter(|inner| !inner.path().ends_with("__pycache__"));
+    folder.files().chain(inner.flat_map(source_files)).collect()
+}
+
+/// Copies the running program into the profile. Engines that run the old copy go on undisturbed.
+pub fn install_program(home: &Home) -> Result<()> {
+    let (running, target) = (env::current_exe()?.canonicalize()?, program(home));
+    if target.canonicalize().is_ok_and(|installed| installed == running) {
+        return Ok(());
+    }
+    let folder = target.parent().unwrap_or(home.root());
+    private::create_dir(folder)?;
+    let copy = || -> io::Result<()> {
+        let draft = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
+        fs::copy(&running, &draft)?;
+        // Windows lets a running program be renamed, but not replaced.
+        if cfg!(windows) && target.exists() {
+            fs::rename(&target, target.with_extension("old"))?;
+        }
+        Ok(draft.persist(&target)?)
+    };
+    copy().with_context(|| format!("cannot copy the program to {}", target.display()))
+}
+
+/// Where a link would put `clew` on the `PATH`, if it is not there already.
+/// Only the user's usual Hermes gets one: any other home may be a scratch folder.
+pub fn wanted_link(home: &Home) -> Option<PathBuf> {
+    let is_usual = cfg!(unix) && Some(home.default_profile()) == Home::platform_default();
+    let link = env::home_dir()?.join(".local/bin/clew");
+    (is_usual && which::which("clew").is_err() && link.symlink_metadata().is_err()).then_some(link)
+}
+
+pub fn create_link(home: &Home, link: &Path) -> Result<()> {
+    fs::create_dir_all(link.parent().unwrap_or(link))?;
+    #[cfg(unix)]
+    let made = std::os::unix::fs::symlink(program(home), link);
+    #[cfg(not(unix))]
+    let made = fs::hard_link(program(home), link);
+    made.with_context(|| format!("cannot create {}", link.display()))
+}
+
+/// Removes a file, a link or a whole folder, if it is there.
+pub fn remove(path: &Path) -> Result<()> {
+    let removed = match path.symlink_metadata() {
+        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
+        Ok(_) => fs::remove_file(path),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        Err(error) => Err(error),
+    };
+    removed.with_context(|| format!("cannot remove {}", path.display()))
+}

@@ -1,0 +1,41 @@
+//! Finds the `hermes` program.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clew_hermes_files::home::Home;
+
+use super::record::Record;
+
+const NOT_FOUND: &str = "Hermes Agent was not found. Install it with `pip install hermes-agent`, \
+    or name it with `clew setup --hermes EXE`. To see Clew at work without it, run `cargo xtask demo` \
+    in Clew's source folder.";
+
+/// The one that is named, by `named` or `CLEW_HERMES`; else the one that `setup` used; else the usual one.
+pub fn find_hermes(home: &Home, named: Option<&Path>) -> Result<PathBuf> {
+    let variable =
+        std::env::var_os("CLEW_HERMES").filter(|name| !name.is_empty()).map(PathBuf::from);
+    let found = match named.or(variable.as_deref()) {
+        Some(named) => which::which(named)
+            .ok()
+            .with_context(|| format!("{} is not a program. {NOT_FOUND}", named.display()))?,
+        None => usual_places(home)?
+            .into_iter()
+            .find_map(|place| which::which(place).ok())
+            .context(NOT_FOUND)?,
+    };
+    Ok(std::path::absolute(found)?)
+}
+
+fn usual_places(home: &Home) -> Result<Vec<PathBuf>> {
+    let scripts = if cfg!(windows) { "Scripts" } else { "bin" };
+    let places = [
+        Record::load(home)?.hermes,
+        Some("hermes".into()),
+        // A wheel puts both programs into one environment, which need not be on the PATH.
+        std::env::current_exe().ok().map(|clew| clew.with_file_name("hermes")),
+        Some(home.default_profile().root().join("hermes-agent/venv").join(scripts).join("hermes")),
+        std::env::home_dir().map(|user| user.join(".local/bin/hermes")),
+    ];
+    Ok(places.into_iter().flatten().collect())
+}
