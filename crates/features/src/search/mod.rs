@@ -1,1 +1,124 @@
-//! Past chats found by words, meaning or date.
+//! Finds past chats by words, meaning and date, at a bounded cost.
+//!
+//! The index holds no text. It says which turns match, and `state.db` says what they hold.
+
+mod access;
+mod documents;
+mod evidence;
+mod filter;
+mod find;
+mod found;
+mod gist;
+mod ingest;
+mod passage;
+mod query;
+mod rank;
+mod request;
+mod settings;
+mod status;
+mod summary;
+#[cfg(test)]
+mod tests;
+mod tool;
+mod upkeep;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use anyhow::{Context, Result};
+use clew_retrieval::Index;
+use clew_runtime::gate::Job;
+use clew_runtime::{Chat, Feature, Next, Profile, Status, Tool, guard};
+use clew_text::cut;
+pub use found::{Correction, Coverage, Entry, Found, Quote, Relay, Report, Span};
+pub use passage::Part;
+pub use request::{Order, Request};
+use serde_json::Value;
+pub use settings::SearchSettings;
+pub use upkeep::{Indexed, Stage};
+
+pub struct Search {
+    profile: Arc<Profile>,
+    /// `None` keeps the index in memory.
+    folder: Option<PathBuf>,
+    index: OnceLock<Index>,
+    progress: Mutex<ingest::Progress>,
+    upkeep: Mutex<upkeep::Upkeep>,
+    summaries: summary::Cache,
+    siblings: Mutex<HashMap<PathBuf, Arc<Search>>>,
+}
+
+impl Search {
+    pub fn new(profile: Arc<Profile>) -> Self {
+        let folder = profile.index_dir("search");
+        Self::in_folder(profile, Some(folder))
+    }
+
+    fn in_folder(profile: Arc<Profile>, folder: Option<PathBuf>) -> Self {
+        Self {
+            profile,
+            summaries: summary::Cache(folder.as_ref().map(|folder| folder.join("summaries"))),
+            folder,
+            index: OnceLock::new(),
+            progress: Mutex::default(),
+            upkeep: Mutex::default(),
+            siblings: Mutex::default(),
+        }
+    }
+
+    fn store(&self) -> Result<&Index> {
+        if let Some(index) = self.index.get() {
+            return Ok(index);
+        }
+        let opened = match &self.folder {
+            Some(folder) => Index::open(folder, documents::LAYOUT)?,
+            None => Index::in_memory(documents::LAYOUT),
+        };
+        Ok(self.index.get_or_init(|| opened))
+    }
+
+    /// The search of another profile. Nothing is written to one that has no index of its own.
+    fn sibling(&self, name: &str) -> Result<Arc<Self>> {
+        let home = self.profile.home().sibling(name);
+        let home =
+            home.with_context(|| format!("profile '{}' does not exist", cut::clip(name, 60)))?;
+        let mut siblings = guard(&self.siblings);
+        let sibling = siblings.entry(home.root().to_owned()).or_insert_with(|| {
+            let profile = Profile::inspect(home);
+            let folder = Some(profile.index_dir("search")).filter(|folder| folder.exists());
+            Arc::new(Self::in_folder(profile, folder))
+        });
+        Ok(sibling.clone())
+    }
+}
+
+impl Feature for Search {
+    fn name(&self) -> &'static str {
+        "search"
+    }
+
+    fn enabled(&self) -> bool {
+        self.profile.settings::<SearchSettings>().enabled
+    }
+
+    fn catch_up(&self) -> Result<Next> {
+        self.step()
+    }
+
+    fn tools(&self) -> Vec<Tool> {
+        vec![tool::definition(self.enabled())]
+    }
+
+    fn call_tool(&self, chat: &Chat, _name: &str, arguments: &Value) -> Result<Value> {
+        Ok(tool::call(self, chat, arguments))
+    }
+
+    fn jobs(&self) -> &'static [Job] {
+        &[summary::JOB]
+    }
+
+    fn status(&self) -> Result<Status> {
+        self.report()
+    }
+}

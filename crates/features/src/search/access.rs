@@ -1,0 +1,129 @@
+//! Chats as one caller may see them, read from `state.db` itself.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use clew_conversation::{Conversation, Lineage, Session, SessionKind};
+use clew_hermes_files::state::StateError;
+use clew_runtime::Chat;
+
+use super::found::Relay;
+use super::{Request, Search};
+
+/// Also ends the walk if a damaged table makes it circular.
+const MAX_ANCESTORS: usize = 64;
+/// Browsing looks at this many sessions first, and at all of them only if those are not enough.
+const RECENT_SESSIONS: usize = 64;
+
+impl Search {
+    pub(super) fn open(&self, chat: &Chat, id: &str) -> Result<Option<Conversation>> {
+        if self.visible(chat, id)?.is_none() {
+            return Ok(None);
+        }
+        Ok(self.profile.state().conversation(id)?)
+    }
+
+    /// The latest chats that are not this one, with one run at most for each cron job.
+    pub(super) fn recent(&self, chat: &Chat, request: &Request) -> Result<Vec<Conversation>> {
+        let state = self.profile.state();
+        let mut chosen = Vec::new();
+        for everything in [false, true] {
+            let sessions =
+                if everything { state.sessions() } else { state.recent_sessions(RECENT_SESSIONS) };
+            let mut sessions = or_no_history(sessions)?;
+            let are_all = sessions.len() < RECENT_SESSIONS;
+            sessions.sort_by_key(|session| std::cmp::Reverse(session.last_active));
+            chosen = self.choose_recent(chat, request, sessions)?;
+            if are_all || chosen.len() == request.limit {
+                break;
+            }
+        }
+        or_no_history(state.conversations(chosen))
+    }
+
+    fn choose_recent(
+        &self,
+        chat: &Chat,
+        request: &Request,
+        sessions: Vec<Session>,
+    ) -> Result<Vec<String>> {
+        let (owners, mut jobs) = (self.profile.owners(), HashSet::new());
+        let mut scopes = self.profile.state().scopes(&owners);
+        let mut chosen = Vec::new();
+        for session in sessions {
+            let is_listed = matches!(session.kind(), SessionKind::Foreground | SessionKind::Cron)
+                && !session.hidden
+                && !ended_by_compaction(&session)
+                && session.id != chat.session
+                && !request.excluded_sessions.contains(&session.id)
+                && request.after.is_none_or(|after| session.last_active >= after)
+                && request.before.is_none_or(|before| session.started_at < before)
+                && (chat.scope.is_owner() || chat.scope.may_see(&scopes.of(&session)?));
+            if is_listed && session.cron_job().is_none_or(|job| jobs.insert(job.to_owned())) {
+                chosen.push(session.id);
+            }
+            if chosen.len() == request.limit {
+                break;
+            }
+        }
+        Ok(chosen)
+    }
+
+    /// The sessions that are earlier parts of the same chat, nearest first: those that compaction
+    /// split it from, or that it branched from.
+    pub(super) fn ancestors(&self, id: &str) -> Result<Vec<Session>> {
+        let mut child = self.session(id)?;
+        let mut ancestors = Vec::new();
+        while let Some(Session { parent: Some(parent), lineage, .. }) =
+            child.filter(|_| ancestors.len() < MAX_ANCESTORS)
+        {
+            let is_same_chat = |parent: &Session| match lineage {
+                Some(Lineage::Continuation) => ended_by_compaction(parent),
+                _ => lineage == Some(Lineage::Branch),
+            };
+            child = self.session(&parent)?.filter(is_same_chat);
+            ancestors.extend(child.clone());
+        }
+        Ok(ancestors)
+    }
+
+    /// The session that stands for a whole chat.
+    pub(super) fn root(&self, id: &str) -> Result<String> {
+        Ok(self.ancestors(id)?.pop().map_or_else(|| id.to_owned(), |root| root.id))
+    }
+
+    pub(super) fn relay(&self, chat: &Chat, id: &str) -> Result<Relay> {
+        let first_visible = |ids: Vec<String>| {
+            let mut sessions = ids.iter().filter_map(|id| self.visible(chat, id).transpose());
+            sessions.next().transpose().map(|session| session.map(|session| session.id))
+        };
+        let (earlier, mut later) =
+            (self.profile.chain().earlier(id)?, self.profile.chain().later(id)?);
+        later.reverse();
+        Ok(Relay { continued_from: first_visible(earlier)?, continued_in: first_visible(later)? })
+    }
+
+    fn visible(&self, chat: &Chat, id: &str) -> Result<Option<Session>> {
+        let Some(session) = self.session(id)? else { return Ok(None) };
+        let may_see = chat.scope.is_owner()
+            || chat
+                .scope
+                .may_see(&self.profile.state().scope_of(&session, &self.profile.owners())?);
+        Ok(may_see.then_some(session))
+    }
+
+    fn session(&self, id: &str) -> Result<Option<Session>> {
+        if id.is_empty() { Ok(None) } else { or_no_history(self.profile.state().session(id)) }
+    }
+}
+
+fn ended_by_compaction(session: &Session) -> bool {
+    session.end_reason.as_deref() == Some("compression")
+}
+
+fn or_no_history<T: Default>(read: Result<T, StateError>) -> Result<T> {
+    match read {
+        Err(error) if error.is_no_history() => Ok(T::default()),
+        read => Ok(read?),
+    }
+}

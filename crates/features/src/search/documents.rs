@@ -1,0 +1,156 @@
+//! How a chat is laid out in the index: a head for its title, and a document for each turn.
+
+use std::borrow::Cow;
+
+use clew_conversation::{Conversation, Scope, Session, SessionKind};
+use clew_hermes_files::state::Revision;
+use clew_retrieval::{Document, Entry, Layout};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::Part;
+use super::gist::gists;
+use super::passage::Passage;
+
+pub const LAYOUT: Layout =
+    Layout { version: 1, fields: &["title", "user", "assistant", "call", "output"] };
+
+/// Opens the name of the group that holds a cron job's prompts. No session id has this character.
+const JOB_GROUP: &str = "/job/";
+
+/// A document's kind in the low byte and, for a cron run, a hash of its job above that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Flags(u64);
+
+impl Flags {
+    /// Holds the titles. Its key is the session's [`Revision`].
+    const HEAD: u64 = 1;
+    /// The model still sees all of the turn.
+    const LIVE: u64 = 2;
+    /// Of a subagent or another program, and so not among the user's chats.
+    const BACKSTAGE: u64 = 4;
+    /// A cron job's prompt, indexed once for all its runs, under the key of their turns.
+    const PROMPT: u64 = 8;
+    const JOB_SHIFT: u32 = 8;
+
+    pub fn of(entry: &Entry) -> Self {
+        Self(entry.flags)
+    }
+
+    pub fn is_head(self) -> bool {
+        self.0 & Self::HEAD != 0
+    }
+
+    pub fn is_live(self) -> bool {
+        self.0 & Self::LIVE != 0
+    }
+
+    pub fn is_backstage(self) -> bool {
+        self.0 & Self::BACKSTAGE != 0
+    }
+
+    pub fn is_prompt(self) -> bool {
+        self.0 & Self::PROMPT != 0
+    }
+
+    pub fn job(self) -> Option<u64> {
+        Some(self.0 >> Self::JOB_SHIFT).filter(|job| *job != 0)
+    }
+}
+
+pub fn revision(head: &Entry) -> Revision {
+    Revision(head.key.cast_signed())
+}
+
+/// Whose a chat is, and its source.
+pub fn read_label(label: &str) -> Option<(Scope, &str)> {
+    let (scope, source) = label.rsplit_once('\n')?;
+    Some((scope.parse().ok()?, source))
+}
+
+pub struct Chat<'a> {
+    pub conversation: &'a Conversation,
+    pub revision: Revision,
+    pub scope: Scope,
+    /// The present title first, then earlier ones.
+    pub titles: Vec<String>,
+}
+
+impl Chat<'_> {
+    /// The session's own documents, and the prompts that it shares with other runs of its job.
+    pub fn documents(&self) -> (Vec<Document>, Vec<Document>) {
+        let session = &self.conversation.session;
+        let job = job_name(session);
+        let flags = match session.kind() {
+            SessionKind::Subagent | SessionKind::Internal => Flags::BACKSTAGE,
+            _ => job.map_or(0, |job| (xxh3_64(job.as_bytes()) | 1) << Flags::JOB_SHIFT),
+        };
+        let blank = Document {
+            group: session.id.clone(),
+            label: format!("{}\n{}", self.scope, session.source.replace('\n', " ")),
+            flags,
+            fields: vec![String::new(); Part::ALL.len()],
+            ..Document::default()
+        };
+        let (mut own, mut shared) = (vec![self.head(blank.clone())], Vec::new());
+        for passage in Passage::all(self.conversation) {
+            let mut turn = turn(&passage, session, blank.clone());
+            if let Some(job) = job {
+                let mut prompt =
+                    Document { key: turn.key, flags: flags | Flags::PROMPT, ..blank.clone() };
+                prompt.group = format!("{JOB_GROUP}{job}/{}", self.scope);
+                std::mem::swap(
+                    &mut prompt.fields[Part::User as usize],
+                    &mut turn.fields[Part::User as usize],
+                );
+                shared.push(prompt);
+            }
+            own.push(turn);
+        }
+        (own, shared)
+    }
+
+    fn head(&self, mut head: Document) -> Document {
+        let session = &self.conversation.session;
+        head.key = self.revision.0.cast_unsigned();
+        head.at = session.last_active.as_second();
+        head.flags |= Flags::HEAD;
+        head.fields[Part::Title as usize] = self.titles.join("\n");
+        head.passages.extend(title_gist(session));
+        head
+    }
+}
+
+fn turn(passage: &Passage, session: &Session, mut turn: Document) -> Document {
+    let mut is_live = true;
+    for piece in passage.pieces() {
+        let field = &mut turn.fields[piece.part as usize];
+        field.extend([if field.is_empty() { "" } else { "\n" }, &piece.text]);
+        is_live &= piece.is_live;
+    }
+    turn.key = passage.key;
+    turn.at = passage.at.as_second();
+    turn.flags |= if is_live { Flags::LIVE } else { 0 };
+    turn.passages = turn_gists(passage, session);
+    turn
+}
+
+/// Runs that name no job are folded together.
+fn job_name(session: &Session) -> Option<&str> {
+    (session.kind() == SessionKind::Cron).then(|| session.cron_job().unwrap_or_default())
+}
+
+/// Only what people said gets vectors: a job's thousand reports would all say the same.
+pub fn turn_gists(passage: &Passage, session: &Session) -> Vec<String> {
+    if !session.is_foreground() {
+        return Vec::new();
+    }
+    let text_of =
+        |part| passage.pieces().filter(move |piece| piece.part == part).map(|piece| piece.text);
+    let [request, reply]: [Cow<str>; 2] =
+        [Part::User, Part::Assistant].map(|part| text_of(part).last().unwrap_or_default());
+    gists(&request, &reply)
+}
+
+pub fn title_gist(session: &Session) -> Option<String> {
+    super::found::title(session).filter(|_| session.is_foreground())
+}

@@ -1,0 +1,84 @@
+//! Which turns a query may find.
+
+use std::collections::HashSet;
+
+use clew_conversation::Session;
+use clew_retrieval::{Snapshot, View};
+use clew_runtime::Chat;
+
+use super::documents::{Flags, read_label};
+use super::query::Plan;
+use super::{Part, Request};
+
+/// The turns that the caller may see, that the request covers, and that the model does not
+/// have before it. `ancestors` are the earlier parts of the caller's chat.
+pub fn candidates<'a>(
+    snapshot: &'a Snapshot,
+    chat: &Chat,
+    ancestors: &[Session],
+    request: &Request,
+) -> View<'a> {
+    let mut view = snapshot.view(|label| {
+        read_label(label).is_some_and(|(scope, source)| {
+            chat.scope.may_see(&scope)
+                && request.source.as_ref().is_none_or(|it| it.eq_ignore_ascii_case(source))
+        })
+    });
+    let current = snapshot.group(&chat.session);
+    let own_turns = current.into_iter().flat_map(|group| snapshot.entries_of(group));
+    let in_context: HashSet<_> =
+        own_turns.filter(|turn| Flags::of(turn).is_live()).map(|turn| turn.key).collect();
+    let ancestors: Vec<_> =
+        ancestors.iter().filter_map(|session| snapshot.group(&session.id)).collect();
+    let within = request.within.as_ref().map(|id| snapshot.group(id));
+    let shows_backstage = within.is_some() || request.source.is_some();
+    let after = request.after.map_or(i64::MIN, |time| time.as_second());
+    let before = request.before.map_or(i64::MAX, |time| time.as_second());
+
+    view.retain(|entry| {
+        let (flags, group) = (Flags::of(entry), Some(entry.group_id));
+        let is_this_chat = group == current || ancestors.contains(&entry.group_id);
+        let is_in_context = is_this_chat && (flags.is_head() || in_context.contains(&entry.key));
+        !is_in_context
+            && within.is_none_or(|within| within == group && !flags.is_head())
+            && (shows_backstage || !flags.is_backstage())
+            && (flags.is_prompt() || (after..before).contains(&entry.at))
+    });
+    view
+}
+
+/// Applies `NOT`, `AND` and quotes. Returns false, and leaves the last two out, if no chat
+/// holds all that they require.
+pub fn apply_operators(view: &mut View, plan: &Plan, is_within_one_chat: bool) -> bool {
+    let fields = &plan.words.field_weights;
+    // Nearly every word turns up in the tool output of a long chat, so there it costs only the turn.
+    let prose: Vec<_> = Part::ALL
+        .iter()
+        .zip(fields)
+        .map(|(part, it)| if part.is_prose() { *it } else { 0.0 })
+        .collect();
+    for pattern in &plan.excluded {
+        let (anywhere, said) = (view.holding(pattern, fields), view.holding(pattern, &prose));
+        view.retain(|entry| {
+            !anywhere.has(entry.id) && (is_within_one_chat || !said.has_group(entry.group_id))
+        });
+    }
+    if plan.required.is_empty() {
+        return true;
+    }
+    let mut narrowed = view.clone();
+    for choice in &plan.required {
+        let matches: Vec<_> =
+            choice.iter().map(|pattern| narrowed.holding(pattern, fields)).collect();
+        narrowed.retain(|entry| {
+            matches.iter().any(|it| {
+                if is_within_one_chat { it.has(entry.id) } else { it.has_group(entry.group_id) }
+            })
+        });
+    }
+    let is_met = narrowed.entries().next().is_some();
+    if is_met {
+        *view = narrowed;
+    }
+    is_met
+}

@@ -1,0 +1,143 @@
+//! One search, from the request to its hits.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use anyhow::Result;
+use clew_retrieval::{Embedder, Priority, View};
+use clew_runtime::Chat;
+
+use super::evidence::Witness;
+use super::found::{Found, Hit};
+use super::query::{MAX_QUERY_BYTES, Plan};
+use super::rank::{self, Ranking};
+use super::{Coverage, Request, Search, filter};
+
+/// One-shot runs of Hermes do no background work, so a search makes up a small lag in vectors.
+const SMALL_LAG: usize = 200;
+const EMBEDDING_PATIENCE: Duration = Duration::from_secs(1);
+
+impl Search {
+    /// Indexes what is new for up to `patience`, and then searches what the index holds.
+    pub fn find(&self, chat: &Chat, request: &Request, patience: Duration) -> Result<Found> {
+        match self.find_once(chat, request, patience) {
+            // The index has now noticed the damage, and starts over.
+            Err(error)
+                if matches!(error.downcast_ref(), Some(clew_retrieval::Error::Damaged(_))) =>
+            {
+                self.find_once(chat, request, patience)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn find_once(&self, chat: &Chat, request: &Request, patience: Duration) -> Result<Found> {
+        let mut coverage = self.index_words(patience)?;
+        let embedder = self.profile.embedder();
+        if let Some(embedder) = &embedder {
+            coverage.vectors_pending = self.top_up_vectors(embedder, chat, patience)?;
+        }
+        let snapshot = self.store()?.snapshot()?;
+        let mut view =
+            filter::candidates(&snapshot, chat, &self.ancestors(&chat.session)?, request);
+        let plan = Plan::new(request, &view, &self.profile.now());
+        let mut notes: Vec<_> = coverage.note().into_iter().collect();
+        if request.query.len() > MAX_QUERY_BYTES {
+            notes.push(format!("Only the first {MAX_QUERY_BYTES} bytes of the query were used."));
+        }
+        let is_exact = filter::apply_operators(&mut view, &plan, request.within.is_some());
+
+        let embedder =
+            embedder.filter(|_| request.searches_all_prose() && !plan.words.clauses.is_empty());
+        let ranking = Ranking::new(&view, &plan, embedder.as_deref())?;
+        let witness = Witness { search: self, chat, request, plan: &plan };
+        let hits = match &request.within {
+            Some(session) => witness.turns_of(session, &view, &ranking)?,
+            None => witness.chats(&view, &ranking)?,
+        };
+        if !is_exact && !hits.is_empty() {
+            notes.push(
+                "No chat holds all that the quotes or AND ask for; these hold some of the words."
+                    .into(),
+            );
+        }
+        if !chat.scope.is_owner() {
+            coverage = Coverage { sessions: hits.len(), ..Coverage::default() };
+        }
+        Ok(Found { hits, wanted: plan.wanted, corrections: plan.corrections, notes, coverage })
+    }
+
+    /// Returns how many documents of other chats still lack a vector.
+    fn top_up_vectors(
+        &self,
+        embedder: &Embedder,
+        chat: &Chat,
+        patience: Duration,
+    ) -> Result<usize> {
+        let lag = || -> Result<usize> {
+            let snapshot = self.store()?.snapshot()?;
+            Ok(snapshot
+                .without_vectors(embedder)?
+                .iter()
+                .filter(|it| it.group != chat.session)
+                .count())
+        };
+        match lag()? {
+            1..=SMALL_LAG if !patience.is_zero() => {
+                self.embed(
+                    embedder,
+                    patience.min(EMBEDDING_PATIENCE),
+                    Priority::Foreground,
+                    &chat.session,
+                )?;
+                lag()
+            }
+            lag => Ok(lag),
+        }
+    }
+}
+
+impl Witness<'_> {
+    /// One hit for each chat, with cron jobs after the user's own chats.
+    fn chats(&self, view: &View, ranking: &Ranking) -> Result<Vec<Hit>> {
+        let (request, search) = (self.request, self.search);
+        let mut ranked = ranking.chats();
+        rank::by_date(&mut ranked, request.order);
+        let jobs = rank::fold_jobs(&mut ranked, view);
+        let mut seen: HashSet<_> =
+            request.excluded_sessions.iter().map(|id| search.root(id)).collect::<Result<_>>()?;
+        let mut take = |ranked: &[rank::Ranked], limit: usize| -> Result<Vec<Hit>> {
+            let mut hits = Vec::new();
+            for chat in ranked {
+                if hits.len() == limit {
+                    break;
+                }
+                let root = search.root(chat.entry.group)?;
+                if !seen.contains(&root)
+                    && let Some(hit) = self.chat_hit(chat, &ranking.turns(chat.entry.group_id))?
+                {
+                    seen.insert(root);
+                    hits.push(hit);
+                }
+            }
+            Ok(hits)
+        };
+        let mut hits = take(&ranked, request.limit)?;
+        // A job that matches better than the last chat takes its place, though never the first's.
+        let yields_place = |last: &Hit| jobs.first().is_some_and(|job| job.score > last.score);
+        let spare = usize::from(
+            hits.len() == request.limit && hits.len() > 1 && hits.last().is_some_and(yields_place),
+        );
+        let jobs = take(&jobs, request.limit - hits.len() + spare)?;
+        hits.truncate(request.limit - jobs.len());
+        hits.extend(jobs);
+        Ok(hits)
+    }
+
+    fn turns_of(&self, session: &str, view: &View, ranking: &Ranking) -> Result<Vec<Hit>> {
+        let mut turns =
+            view.snapshot().group(session).map(|group| ranking.turns(group)).unwrap_or_default();
+        rank::by_date(&mut turns, self.request.order);
+        self.turn_hits(session, &turns)
+    }
+}

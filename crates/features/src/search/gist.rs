@@ -1,0 +1,32 @@
+//! The few short texts whose vectors stand for a turn.
+
+/// About what the model reads of one text.
+const GIST_BYTES: usize = 500;
+/// A request says what the user was after, so more of it is read than of the reply.
+const REQUEST_GISTS: usize = 3;
+const REPLY_GISTS: usize = 1;
+
+pub fn gists(request: &str, reply: &str) -> Vec<String> {
+    if request.len() + reply.len() <= GIST_BYTES {
+        return vec![format!("{request}\n{reply}")];
+    }
+    let gists = chunks(request).take(REQUEST_GISTS).chain(chunks(reply).take(REPLY_GISTS));
+    gists.map(str::to_owned).collect()
+}
+
+/// Pieces that end with a sentence, or at least with a word, where one is near.
+fn chunks(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = text.trim();
+    std::iter::from_fn(move || {
+        let most = &rest[..rest.floor_char_boundary(GIST_BYTES)];
+        let late = |at: &usize| *at > GIST_BYTES / 2 && most.len() < rest.len();
+        let sentence = [". ", "? ", "! ", "\n", "。"]
+            .iter()
+            .filter_map(|end| Some(most.rfind(end)? + end.len()))
+            .max();
+        let end = sentence.filter(late).or(most.rfind(' ').filter(late)).unwrap_or(most.len());
+        let (chunk, after) = rest.split_at(end);
+        rest = after.trim_start();
+        (!chunk.is_empty()).then_some(chunk.trim_end())
+    })
+}

@@ -1,0 +1,225 @@
+//! Keeps the index's words level with `state.db`.
+//!
+//! Each session's revision is stored with its documents, in the same commit. So a kill loses
+//! nothing, any number of engines can take turns, and reading a session twice changes nothing.
+
+use std::collections::{HashMap, HashSet};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use clew_conversation::{Owners, Session};
+use clew_hermes_files::state::{Changes, Revision, Watermark};
+use clew_retrieval::{Batch, Snapshot};
+use clew_runtime::guard;
+use clew_text::secrets;
+
+use super::documents::{self, Flags};
+use super::{Coverage, Search};
+
+/// Sessions read over one connection, and between two looks at the clock.
+const SESSIONS_AT_ONCE: usize = 16;
+/// Long enough for another engine to commit one new message, and no longer.
+const LOCK_PATIENCE: Duration = Duration::from_millis(300);
+
+/// What this engine remembers between two looks at `state.db`.
+#[derive(Default)]
+pub struct Progress {
+    /// The checkpoint that `revisions` were read at.
+    checkpoint: Option<String>,
+    revisions: HashMap<String, Revision>,
+    /// Newer than the stored one, when looks since have found nothing to commit.
+    watermark: Watermark,
+}
+
+/// Stored with each commit.
+#[derive(Default, serde::Serialize, serde::Deserialize)]
+struct Checkpoint {
+    watermark: Watermark,
+    /// Tells commits apart.
+    written_at: jiff::Timestamp,
+}
+
+impl Progress {
+    /// Adopts what other engines have committed.
+    fn follow(&mut self, snapshot: &Snapshot) {
+        if self.checkpoint.as_deref() == snapshot.checkpoint() {
+            return;
+        }
+        let heads = snapshot.entries().filter(|entry| Flags::of(entry).is_head());
+        let stored =
+            snapshot.checkpoint().and_then(|text| serde_json::from_str::<Checkpoint>(text).ok());
+        *self = Self {
+            checkpoint: snapshot.checkpoint().map(str::to_owned),
+            revisions: heads
+                .map(|head| (head.group.to_owned(), documents::revision(&head)))
+                .collect(),
+            watermark: stored.unwrap_or_default().watermark,
+        };
+    }
+
+    fn coverage(&self, pending: &[(String, Revision)]) -> Coverage {
+        let outdated = pending.iter().filter(|(id, _)| self.revisions.contains_key(id)).count();
+        Coverage {
+            sessions: self.revisions.len() - outdated,
+            sessions_pending: pending.len(),
+            vectors_pending: 0,
+        }
+    }
+}
+
+impl Search {
+    /// Indexes changed chats, newest first, until they are done or `patience` has run out.
+    pub(super) fn index_words(&self, patience: Duration) -> Result<Coverage> {
+        let deadline = Instant::now() + patience;
+        let index = self.store()?;
+        let (changes, coverage) = self.look(&*index.snapshot()?)?;
+        if patience.is_zero() || changes.changed.is_empty() && changes.vanished.is_empty() {
+            return Ok(coverage);
+        }
+        let seen = guard(&self.progress).checkpoint.clone();
+        let Some(mut batch) = index.batch(patience.min(LOCK_PATIENCE))? else {
+            return Ok(coverage);
+        };
+        let before = batch.snapshot();
+        let changes =
+            if before.checkpoint() == seen.as_deref() { changes } else { self.look(&before)?.0 };
+        if before.checkpoint().is_none() {
+            self.summaries.clear()?;
+        }
+
+        let mut written = Written::default();
+        changes.vanished.iter().try_for_each(|id| self.remove(&mut batch, id, &mut written))?;
+        let mut pending = &changes.changed[..];
+        while !pending.is_empty() && (written.revisions.is_empty() || Instant::now() < deadline) {
+            let (next, rest) = pending.split_at(pending.len().min(SESSIONS_AT_ONCE));
+            self.write(&mut batch, next, &mut written)?;
+            pending = rest;
+        }
+        if written.has_erased {
+            drop_unused_prompts(&mut batch, &written);
+            guard(&self.upkeep).note_erasure();
+        }
+
+        let mut progress = guard(&self.progress);
+        progress.follow(&before);
+        let watermark = if pending.is_empty() { changes.watermark } else { Watermark::default() };
+        let checkpoint = Checkpoint { watermark, written_at: jiff::Timestamp::now() };
+        let stored = serde_json::to_string(&checkpoint)?;
+        batch.set_checkpoint(stored.clone());
+        batch.commit()?;
+        (progress.checkpoint, progress.watermark) = (Some(stored), checkpoint.watermark);
+        for (id, revision) in written.revisions {
+            match revision {
+                Some(revision) => progress.revisions.insert(id, revision),
+                None => progress.revisions.remove(&id),
+            };
+        }
+        Ok(progress.coverage(pending))
+    }
+
+    /// Compares `state.db` with a snapshot, and writes nothing.
+    pub(super) fn look(&self, snapshot: &Snapshot) -> Result<(Changes, Coverage)> {
+        let mut progress = guard(&self.progress);
+        progress.follow(snapshot);
+        let changes = match self.profile.state().changes(&progress.watermark, &progress.revisions) {
+            Err(error) if error.is_no_history() => Changes {
+                vanished: progress.revisions.keys().cloned().collect(),
+                ..Changes::default()
+            },
+            changes => changes?,
+        };
+        if changes.changed.is_empty() && changes.vanished.is_empty() {
+            progress.watermark = changes.watermark.clone();
+        }
+        let coverage = progress.coverage(&changes.changed);
+        Ok((changes, coverage))
+    }
+
+    fn write(
+        &self,
+        batch: &mut Batch,
+        sessions: &[(String, Revision)],
+        written: &mut Written,
+    ) -> Result<()> {
+        let (state, before) = (self.profile.state(), batch.snapshot());
+        // The owner sees every label, so labels need not change when the list of owners does.
+        let no_owners = Owners::default();
+        let mut scopes = state.scopes(&no_owners);
+        let conversations = state.conversations(sessions.iter().map(|(id, _)| id))?;
+        for (id, revision) in sessions {
+            let Some(conversation) = conversations.iter().find(|it| it.session.id == *id) else {
+                self.remove(batch, id, written)?;
+                continue;
+            };
+            let (scope, titles) =
+                (scopes.of(&conversation.session)?, self.titles(&conversation.session));
+            let (own, prompts) =
+                documents::Chat { conversation, revision: *revision, scope, titles }.documents();
+            if let Some(group) = before.group(id) {
+                let kept: HashSet<_> = own.iter().map(|document| document.key).collect();
+                let mut turns =
+                    before.entries_of(group).filter(|entry| !Flags::of(entry).is_head());
+                written.has_erased |= turns.any(|turn| !kept.contains(&turn.key));
+                self.summaries.forget(id)?;
+            }
+            batch.replace(id, own)?;
+            for prompt in prompts {
+                written.prompts.insert((prompt.group.clone(), prompt.key));
+                batch.put(prompt)?;
+            }
+            written.revisions.insert(id.clone(), Some(*revision));
+        }
+        Ok(())
+    }
+
+    fn remove(&self, batch: &mut Batch, id: &str, written: &mut Written) -> Result<()> {
+        batch.remove(id);
+        written.revisions.insert(id.to_owned(), None);
+        written.has_erased = true;
+        Ok(self.summaries.forget(id)?)
+    }
+
+    /// The present title and then the earlier ones, masked. A store that fails costs only those.
+    pub(super) fn titles(&self, session: &Session) -> Vec<String> {
+        let history = self.profile.ledger().history(&session.id).unwrap_or_else(|error| {
+            tracing::warn!("earlier titles are not searched: {error:#}");
+            Vec::new()
+        });
+        let earlier = history.into_iter().rev().filter(|change| change.confirmed);
+        let titles = earlier.flat_map(|change| [change.title, change.old_title]).flatten();
+        let mut seen = HashSet::new();
+        let distinct = session
+            .title
+            .clone()
+            .into_iter()
+            .chain(titles)
+            .filter(|title| seen.insert(title.clone()));
+        distinct.map(|title| secrets::mask(&title).into_owned()).collect()
+    }
+}
+
+/// What one batch has done so far.
+#[derive(Default)]
+struct Written {
+    /// `None` for a session that was removed.
+    revisions: HashMap<String, Option<Revision>>,
+    prompts: HashSet<(String, u64)>,
+    has_erased: bool,
+}
+
+/// A job's prompt leaves with the last run that was given it.
+fn drop_unused_prompts(batch: &mut Batch, written: &Written) {
+    let before = batch.snapshot();
+    let of_jobs = before.entries().filter(|entry| Flags::of(entry).job().is_some());
+    let (prompts, runs): (Vec<_>, Vec<_>) = of_jobs.partition(|entry| Flags::of(entry).is_prompt());
+    let untouched = runs.iter().filter(|run| !written.revisions.contains_key(run.group));
+    let in_use: HashSet<_> = untouched.map(|run| (Flags::of(run).job(), run.key)).collect();
+    for prompt in prompts {
+        let job = Flags::of(&prompt).job();
+        if !in_use.contains(&(job, prompt.key))
+            && !written.prompts.contains(&(prompt.group.to_owned(), prompt.key))
+        {
+            batch.retain_in(prompt.group, |key| key != prompt.key);
+        }
+    }
+}

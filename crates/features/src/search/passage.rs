@@ -1,0 +1,178 @@
+//! The searchable text of a conversation: which messages count, and as what.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use clew_conversation::{Conversation, Kind, Message, Role, ToolCall};
+use clew_text::cut;
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::tool;
+
+/// Of a longer tool call or output, only the two ends are searched.
+const MAX_TOOL_CHARS: usize = 100_000;
+
+/// Their output is the same in every chat, and about none of them.
+const CATALOGUE_TOOLS: [&str; 4] = ["skill_view", "skills_list", "tool_search", "tool_describe"];
+
+/// The key of a summary that stands in for deleted turns. The preface has key 0.
+const SUMMARY_KEY: u64 = 1;
+
+/// Where in a chat some text stands. Each is a field of the index, in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Part {
+    Title,
+    User,
+    Assistant,
+    ToolCall,
+    ToolOutput,
+}
+
+impl Part {
+    pub(super) const ALL: [Self; 5] =
+        [Self::Title, Self::User, Self::Assistant, Self::ToolCall, Self::ToolOutput];
+
+    pub(super) fn is_prose(self) -> bool {
+        !matches!(self, Self::ToolCall | Self::ToolOutput)
+    }
+
+    /// What a word counts for here.
+    pub(super) fn weight(self) -> f32 {
+        match self {
+            Self::Title => 2.0,
+            Self::User | Self::Assistant => 1.0,
+            Self::ToolCall => 0.4,
+            Self::ToolOutput => 0.25,
+        }
+    }
+
+    pub(super) fn role(self) -> Option<Role> {
+        match self {
+            Self::Title => None,
+            Self::User => Some(Role::User),
+            Self::Assistant | Self::ToolCall => Some(Role::Assistant),
+            Self::ToolOutput => Some(Role::Tool),
+        }
+    }
+}
+
+/// One turn, as the unit that is ranked.
+pub(super) struct Passage<'a> {
+    pub key: u64,
+    pub turn: usize,
+    pub at: Timestamp,
+    conversation: &'a Conversation,
+    messages: Range<usize>,
+}
+
+/// The text of one part of one message.
+pub(super) struct Piece<'a> {
+    /// Its place in [`Conversation::messages`].
+    pub message: usize,
+    pub part: Part,
+    pub text: Cow<'a, str>,
+    pub is_live: bool,
+}
+
+impl<'a> Passage<'a> {
+    pub fn all(conversation: &'a Conversation) -> impl Iterator<Item = Self> {
+        let summary = conversation.orphaned_summary().and_then(|summary| {
+            let at = conversation.messages.iter().position(|it| std::ptr::eq(it, summary))?;
+            Some(Self {
+                key: SUMMARY_KEY,
+                turn: 0,
+                at: summary.at,
+                conversation,
+                messages: at..at + 1,
+            })
+        });
+        summary.into_iter().chain(conversation.all_turns().map(move |turn| Self {
+            key: turn.key,
+            turn: turn.number,
+            at: turn.at,
+            conversation,
+            messages: turn.messages.clone(),
+        }))
+    }
+
+    pub fn pieces(&self) -> impl Iterator<Item = Piece<'a>> + use<'a> {
+        let (messages, is_summary) = (&self.conversation.messages, self.key == SUMMARY_KEY);
+        self.messages.clone().flat_map(move |index| {
+            let message = &messages[index];
+            let texts = match (message.kind, message.role) {
+                (Kind::Spoken, Role::User) => [Some((Part::User, prose(message))), None],
+                (Kind::Spoken, Role::Assistant) => [
+                    Some((Part::Assistant, prose(message))),
+                    Some((Part::ToolCall, calls_text(&message.calls).into())),
+                ],
+                (Kind::Spoken, Role::Tool) if !is_about_the_chat(message) => [None, None],
+                (Kind::Spoken | Kind::Delegation, _) => {
+                    [Some((Part::ToolOutput, output(message))), None]
+                }
+                (Kind::Summary, _) if is_summary => [Some((Part::Assistant, prose(message))), None],
+                _ => [None, None],
+            };
+            let texts = texts.into_iter().flatten().filter(|(_, text)| !text.is_empty());
+            texts.map(move |(part, text)| Piece {
+                message: index,
+                part,
+                text,
+                is_live: message.is_live(),
+            })
+        })
+    }
+}
+
+/// A message's text, and the names of the files sent with it.
+pub(super) fn prose(message: &Message) -> Cow<'_, str> {
+    if message.attachments.is_empty() {
+        return Cow::Borrowed(&message.text);
+    }
+    format!("{} [{}]", message.text, message.attachments.join(", ")).trim_start().to_owned().into()
+}
+
+fn output(message: &Message) -> Cow<'_, str> {
+    cut::head_and_tail(&message.text, MAX_TOOL_CHARS)
+}
+
+/// An earlier search quotes other chats, which may since have been deleted.
+pub(super) fn quotes_other_chats(message: &Message) -> bool {
+    // Hermes 0.22 can reach a tool through another one, and then files the result under that name.
+    let looks_like_a_result =
+        || message.text.contains("match_message_id") || message.text.contains("session_meta");
+    match message.tool_name.as_deref() {
+        Some(tool::NAME) => true,
+        Some("tool_call") | None => message.role == Role::Tool && looks_like_a_result(),
+        Some(_) => false,
+    }
+}
+
+fn is_about_the_chat(output: &Message) -> bool {
+    let name = output.tool_name.as_deref().unwrap_or_default();
+    !CATALOGUE_TOOLS.contains(&name) && !quotes_other_chats(output)
+}
+
+/// Each call on a line: the tool's name and the values of its arguments.
+pub(super) fn calls_text(calls: &[ToolCall]) -> String {
+    let is_search =
+        |call: &ToolCall| call.name == tool::NAME || call.argument("name") == Some(tool::NAME);
+    let lines = calls.iter().filter(|call| !is_search(call)).map(|call| {
+        let mut line = format!("{}:", call.name);
+        push_values(&call.arguments, &mut line);
+        cut::head_and_tail(&line, MAX_TOOL_CHARS).into_owned()
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+fn push_values(value: &Value, line: &mut String) {
+    match value {
+        Value::String(text) => line.extend([" ", text]),
+        Value::Number(number) => line.extend([" ", &number.to_string()]),
+        Value::Array(items) => items.iter().for_each(|item| push_values(item, line)),
+        Value::Object(fields) => fields.values().for_each(|field| push_values(field, line)),
+        Value::Null | Value::Bool(_) => {}
+    }
+}

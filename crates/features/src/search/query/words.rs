@@ -1,0 +1,172 @@
+//! The things that a query's words ask for, each in all the ways the history may have written it.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use clew_retrieval::{Pattern, View};
+use clew_text::language::Script;
+use clew_text::terms::{Forms, Kind, STEM_MARK, Term, Tongue, stem, terms};
+
+use crate::search::Correction;
+
+/// A pasted page is searched by its first words alone.
+const MOST_IDEAS: usize = 64;
+/// Looking through the dictionary is slow, so only this many words of a query get to.
+const MOST_LOOK_UPS: usize = 8;
+const MOST_CORRECTIONS: usize = 3;
+
+/// What an occurrence counts for, against one of the word itself.
+const OTHER_FORM: f32 = 0.8;
+const IN_A_COMPOUND: f32 = 0.5;
+const CORRECTED: f32 = 0.8;
+/// The weight of one character among others, against a pair's.
+const CHARACTER: f32 = 0.5;
+/// The weight of "discuss" in "what did we discuss", and of a date's words as mere words.
+const INCIDENTAL: f32 = 0.25;
+
+const SHORTEST_COMPOUND_PART: usize = 4;
+/// A shorter word that no chat holds is more often just absent than misspelt.
+const SHORTEST_TYPO: usize = 5;
+
+/// The stems of words that speak of remembering, not of what is remembered.
+static RECALL: LazyLock<HashSet<String>> =
+    LazyLock::new(|| include_str!("recall.txt").split_whitespace().map(stem).collect());
+
+/// One thing asked for.
+pub struct Idea {
+    pub weight: f32,
+    /// Terms, each with what an occurrence counts for.
+    pub spellings: Vec<(String, f32)>,
+}
+
+pub struct Reader<'a> {
+    view: &'a View<'a>,
+    look_ups: usize,
+    pub ideas: Vec<Idea>,
+    pub corrections: Vec<Correction>,
+}
+
+impl<'a> Reader<'a> {
+    /// `dates` are the stretches of the text that name a time.
+    pub fn read(view: &'a View<'a>, text: &str, dates: &[Range<usize>]) -> Self {
+        let all = terms(text);
+        let words = all.iter().filter(|term| term.kind == Kind::Word);
+        let tongue = Tongue::of(words.map(|term| term.text.as_str()));
+        let mut asked: Vec<_> = all.iter().filter(|term| is_asked(term, &all)).collect();
+        if asked.iter().any(|term| !term.stop) {
+            asked.retain(|term| !term.stop);
+        }
+        let mut reader = Self { view, look_ups: 0, ideas: Vec::new(), corrections: Vec::new() };
+        let mut seen = HashSet::new();
+        let spellings =
+            asked.chunk_by(|left, right| (left.kind, &left.range) == (right.kind, &right.range));
+        for spellings in spellings.filter(|it| seen.insert(&it[0].text)).take(MOST_IDEAS) {
+            let term = spellings[0];
+            let in_date =
+                dates.iter().any(|date| date.start < term.range.end && term.range.start < date.end);
+            let is_incidental = in_date || RECALL.contains(&stem(&term.text));
+            let mut idea = Idea {
+                weight: match term.kind {
+                    _ if is_incidental => INCIDENTAL,
+                    Kind::Character if all.len() > 1 => CHARACTER,
+                    _ => 1.0,
+                },
+                spellings: spellings.iter().map(|term| (indexed_as(term), 1.0)).collect(),
+            };
+            if term.kind == Kind::Word && !is_incidental && !term.stop {
+                let has_parts =
+                    all.iter().any(|it| it.kind == Kind::Part && it.position == term.position);
+                reader.widen(&mut idea, &term.text, tongue, has_parts);
+            }
+            reader.ideas.push(idea);
+        }
+        reader
+    }
+
+    fn widen(&mut self, idea: &mut Idea, word: &str, tongue: Tongue, has_parts: bool) {
+        if self.look_ups == MOST_LOOK_UPS || has_parts || !word.chars().all(char::is_alphabetic) {
+            return;
+        }
+        let forms = Forms::of(word, tongue);
+        let is_absent = idea.spellings.iter().all(|(term, _)| !self.occurs(term));
+        let may_be_part = tongue.joins_words() && word.len() > SHORTEST_COMPOUND_PART;
+        self.look_ups += usize::from(is_absent || may_be_part || forms.prefix().is_some());
+
+        let inflected =
+            forms.prefix().map(|prefix| self.view.words_starting(prefix)).unwrap_or_default();
+        let inflected = inflected.into_iter().filter(|other| forms.includes(other));
+        let compounds = if may_be_part { self.view.words_containing(word) } else { Vec::new() };
+        let compounds = compounds
+            .into_iter()
+            .filter(|other| other.len() >= word.len() + SHORTEST_COMPOUND_PART - 1);
+        let (own_stem, known) = (stem(word), idea.spellings.len());
+        let others =
+            inflected.map(|it| (it, OTHER_FORM)).chain(compounds.map(|it| (it, IN_A_COMPOUND)));
+        idea.spellings.extend(others.filter(|(other, _)| stem(other) != own_stem));
+        if !is_absent || idea.spellings.len() > known {
+            return;
+        }
+        if let Some(meant) = self.correction(word) {
+            idea.spellings.push((stemmed(&meant), CORRECTED));
+            self.corrections.push(Correction { typed: word.into(), searched: meant });
+        } else if tongue.joins_words() {
+            let parts = self.halves(word).into_iter().map(|part| vec![(stemmed(part), 1.0)]);
+            let parts: Vec<_> =
+                parts.map(|spellings| Idea { weight: IN_A_COMPOUND, spellings }).collect();
+            self.ideas.extend(parts);
+        }
+    }
+
+    fn correction(&self, word: &str) -> Option<String> {
+        let is_worth_it =
+            word.chars().count() >= SHORTEST_TYPO && self.corrections.len() < MOST_CORRECTIONS;
+        is_worth_it.then(|| self.view.correct(word))?
+    }
+
+    /// The two words that a compound is made of, if the history holds both.
+    fn halves<'word>(&self, word: &'word str) -> Vec<&'word str> {
+        let cuts = SHORTEST_COMPOUND_PART..=word.len().saturating_sub(SHORTEST_COMPOUND_PART);
+        let found =
+            cuts.rev().filter_map(|at| word.split_at_checked(at)).find_map(|(first, second)| {
+                // The `n` of `Kundennummer` only links; stemming takes a linking `s` away.
+                let first = [first, first.trim_end_matches('n')]
+                    .into_iter()
+                    .find(|it| self.occurs(&stemmed(it)))?;
+                self.occurs(&stemmed(second)).then(|| vec![first, second])
+            });
+        found.unwrap_or_default()
+    }
+
+    fn occurs(&self, term: &str) -> bool {
+        self.view.count(&Pattern::raw(term)) > 0
+    }
+}
+
+/// A single character is asked for where it stands alone, or among Han characters, which each
+/// mean something. Two of those alone are a word, and only that word is wanted.
+fn is_asked(term: &Term, all: &[Term]) -> bool {
+    if term.kind != Kind::Character {
+        return term.kind != Kind::Stem;
+    }
+    let is_near =
+        |gram: &&Term| gram.position + 2 >= term.position && gram.position <= term.position + 1;
+    let mut near = all.iter().filter(|other| other.kind == Kind::Gram).filter(is_near);
+    let in_a_pair = near.clone().any(|gram| gram.range.contains(&term.range.start));
+    let is_han = term.text.chars().next().and_then(Script::of) == Some(Script::Han);
+    let first = near.next();
+    let in_a_longer_run =
+        first.zip(near.next()).is_some_and(|(left, right)| left.range.end > right.range.start);
+    !in_a_pair || is_han && in_a_longer_run
+}
+
+fn indexed_as(term: &Term) -> String {
+    match term.kind {
+        Kind::Word | Kind::Part => stemmed(&term.text),
+        _ => term.text.clone(),
+    }
+}
+
+fn stemmed(word: &str) -> String {
+    format!("{STEM_MARK}{}", stem(word))
+}

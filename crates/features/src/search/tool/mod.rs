@@ -1,0 +1,146 @@
+//! `session_search`, answered in place of Hermes' own tool of that name.
+
+mod arguments;
+mod budget;
+mod discover;
+mod read;
+mod shape;
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use arguments::Arguments;
+#[cfg(test)]
+pub(super) use budget::size;
+use clew_conversation::Conversation;
+use clew_hermes_files::state::StateDb;
+use clew_runtime::{Chat, Tool, faults};
+use discover::Discovery;
+use read::Scroll;
+use serde_json::{Value, json};
+use shape::Shaper;
+
+use super::{Search, SearchSettings, summary};
+
+pub(super) const NAME: &str = "session_search";
+
+/// How long a call indexes what is new before it answers from what it has.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+pub(super) fn definition(offered: bool) -> Tool {
+    Tool {
+        name: NAME,
+        toolset: NAME,
+        description: include_str!("description.md").trim().into(),
+        parameters: serde_json::from_str(include_str!("parameters.json"))
+            .expect("the schema is JSON"),
+        replaces_builtin: true,
+        offered,
+    }
+}
+
+/// A failure is a result too, in the shape that the model knows.
+pub(super) fn call(search: &Search, chat: &Chat, given: &Value) -> Value {
+    let settings = search.profile.settings::<SearchSettings>();
+    let arguments = Arguments::new(given, &settings);
+    let answer = || match arguments.profile() {
+        Some(name) if !name.eq_ignore_ascii_case(search.profile.home().profile_name()) => {
+            ensure!(chat.scope.is_owner(), "only the owner can use another profile's chats");
+            let history = &*search.sibling(&name)?;
+            Call { history, caller: search, chat: &Chat::local(""), arguments: &arguments }.answer()
+        }
+        _ => Call { history: search, caller: search, chat, arguments: &arguments }.answer(),
+    };
+    answer().unwrap_or_else(|error| json!({"success": false, "error": faults::describe(&error)}))
+}
+
+struct Call<'a> {
+    /// The profile whose chats are read.
+    history: &'a Search,
+    /// The profile whose model and settings are used.
+    caller: &'a Search,
+    chat: &'a Chat,
+    arguments: &'a Arguments<'a>,
+}
+
+impl Call<'_> {
+    fn answer(&self) -> Result<Value> {
+        let (shaper, budget) = (Shaper::new(&self.history.profile), self.arguments.budget());
+        let request = || self.arguments.request(&self.caller.profile.now());
+        let Some(session) = self.arguments.session() else {
+            return match self.arguments.query() {
+                Some(_) => self.discover(&shaper),
+                None => {
+                    read::browse(&self.history.recent(self.chat, &request()?)?, &shaper, budget)
+                }
+            };
+        };
+        let conversation = self.open(&session)?;
+        match (self.arguments.anchor()?, self.arguments.query()) {
+            (Some(anchor), _) => self.scroll(conversation, anchor, &shaper),
+            (None, Some(_)) => self.discover(&shaper),
+            (None, None) => read::read(&conversation, &shaper, budget),
+        }
+    }
+
+    fn discover(&self, shaper: &Shaper) -> Result<Value> {
+        let (profile, budget) = (&self.caller.profile, self.arguments.budget());
+        let whole_call = Duration::from_secs_f64(profile.settings::<SearchSettings>().deadline);
+        let deadline = Instant::now() + whole_call;
+        let request = self.arguments.request(&profile.now())?;
+        let found = self.history.find(self.chat, &request, PATIENCE.min(whole_call / 2))?;
+        let summaries = if self.arguments.summarize() {
+            let cache = self.history.summaries.clone();
+            summary::Batch { profile, cache, chat: self.chat, request: &request, budget, deadline }
+                .write(&found)?
+        } else {
+            Vec::new()
+        };
+        let detail = self.arguments.detail();
+        Discovery { query: &request.query, found: &found, summaries: &summaries, detail, shaper }
+            .result(budget)
+    }
+
+    fn scroll(&self, named: Conversation, anchor: i64, shaper: &Shaper) -> Result<Value> {
+        let (history, id) = (self.history, named.session.id.clone());
+        let (conversation, warning) = match history.profile.state().session_of_message(anchor)? {
+            Some(holder) if holder == id => (named, None),
+            // Models pair the id of a chat with a message of the chat that continues it.
+            Some(holder)
+                if history.ancestors(&holder)?.iter().any(|ancestor| ancestor.id == id) =>
+            {
+                (
+                    self.open(&holder)?,
+                    Some(format!("That message is in {holder}, which continues {id}.")),
+                )
+            }
+            _ => bail!(
+                "around_message_id {anchor} is not in session_id {id}: search again for a current id"
+            ),
+        };
+        let (window, offset) = (self.arguments.window(), self.arguments.offset());
+        Scroll { conversation: &conversation, anchor, window, offset, warning }
+            .result(shaper, self.arguments.budget())
+    }
+
+    /// A chat that the caller may not see fails exactly as one that does not exist.
+    fn open(&self, id: &str) -> Result<Conversation> {
+        self.history.open(self.chat, id)?.with_context(|| {
+            let id = shape::label(id);
+            match self.profile_holding(&id) {
+                Some(name) => format!(
+                    "session_id {id} belongs to the profile {name}: pass profile=\"{name}\""
+                ),
+                None => format!("session_id not found: {id}"),
+            }
+        })
+    }
+
+    fn profile_holding(&self, id: &str) -> Option<String> {
+        let homes = self.chat.scope.is_owner().then(|| self.history.profile.home().profiles())?;
+        let holder = homes
+            .iter()
+            .find(|home| matches!(StateDb::new(home.state_db()).session(id), Ok(Some(_))))?;
+        Some(holder.profile_name().to_owned())
+    }
+}

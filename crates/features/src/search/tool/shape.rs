@@ -1,0 +1,119 @@
+//! Messages and sessions under the keys that Hermes' own tool gives them.
+
+use std::borrow::Cow;
+
+use clew_conversation::{Conversation, Kind, Message, Session, ToolCall};
+use clew_runtime::Profile;
+use clew_text::cut;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use serde_json::{Value, json};
+
+use crate::search::{found, passage};
+
+/// For titles, names and other short values that have no limit of their own.
+const LABEL_CHARS: usize = 100;
+/// Further calls of one message are only counted.
+const MAX_CALLS: usize = 4;
+
+pub struct Shaper {
+    zone: TimeZone,
+    profile_name: String,
+}
+
+impl Shaper {
+    pub fn new(profile: &Profile) -> Self {
+        let profile_name = profile.home().profile_name().to_owned();
+        Self { zone: profile.now().time_zone().clone(), profile_name }
+    }
+
+    pub fn when(&self, at: Timestamp) -> String {
+        at.to_zoned_datetime(self.zone.clone()).strftime("%B %d, %Y at %I:%M %p").to_string()
+    }
+
+    /// What the desktop app shows as a link to the chat.
+    pub fn link(&self, session: &Session) -> String {
+        match &*self.profile_name {
+            "custom" => format!("@session:{}", session.id),
+            name => format!("@session:{name}/{}", session.id),
+        }
+    }
+
+    pub fn meta(&self, session: &Session) -> Value {
+        json!({
+            "when": self.when(session.started_at),
+            "source": label(&session.source),
+            "model": session.model.as_deref().map(label),
+            "title": title(session),
+        })
+    }
+}
+
+pub fn title(session: &Session) -> Option<String> {
+    found::title(session).map(|title| label(&title).into_owned())
+}
+
+pub fn label(text: &str) -> Cow<'_, str> {
+    cut::clip(text, LABEL_CHARS)
+}
+
+/// The messages worth reading: no notices, and no summary whose originals are there.
+pub fn readable(conversation: &Conversation) -> Vec<&Message> {
+    let orphan = conversation.orphaned_summary();
+    let is_readable = |message: &&Message| {
+        matches!(message.kind, Kind::Spoken | Kind::Delegation)
+            || orphan.is_some_and(|orphan| std::ptr::eq(orphan, *message))
+    };
+    conversation.messages.iter().filter(is_readable).collect()
+}
+
+pub fn content(message: &Message) -> Cow<'_, str> {
+    if passage::quotes_other_chats(message) {
+        return "[results of an earlier search]".into();
+    }
+    passage::prose(message)
+}
+
+/// A message whose content, and whose calls together, take at most `chars` characters each.
+pub fn message(message: &Message, chars: usize) -> Value {
+    let whole = content(message);
+    with_content(message, &cut::clip(&whole, chars), &whole, chars)
+}
+
+pub fn with_content(message: &Message, shown: &str, whole: &str, call_chars: usize) -> Value {
+    let mut shaped = json!({
+        "id": message.id,
+        "role": message.role,
+        "content": shown,
+        "timestamp": message.at.as_second(),
+    });
+    if shown != whole {
+        shaped["content_truncated"] = true.into();
+        shaped["original_content_chars"] = whole.chars().count().into();
+    }
+    if let Some(name) = &message.tool_name {
+        shaped["tool_name"] = label(name).into();
+    }
+    if let Some(id) = &message.call_id {
+        shaped["tool_call_id"] = label(id).into();
+    }
+    let calls = &message.calls[..message.calls.len().min(MAX_CALLS)];
+    if !calls.is_empty() {
+        shaped["tool_calls"] = calls.iter().map(|it| call(it, call_chars / calls.len())).collect();
+    }
+    if message.calls.len() > calls.len() {
+        shaped["more_tool_calls"] = (message.calls.len() - calls.len()).into();
+    }
+    shaped
+}
+
+pub fn anchored(mut shaped: Value) -> Value {
+    shaped["anchor"] = true.into();
+    shaped
+}
+
+fn call(call: &ToolCall, chars: usize) -> Value {
+    let arguments = call.arguments.to_string();
+    let function = json!({"name": label(&call.name), "arguments": cut::clip(&arguments, chars)});
+    json!({"id": label(&call.id), "function": function})
+}
