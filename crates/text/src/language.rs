@@ -86,10 +86,13 @@ pub fn language(text: &str) -> Option<Language> {
     whatlang::detect(&prose).filter(whatlang::Info::is_reliable).map(|info| info.lang())
 }
 
-/// Whether a few words surely read more like `one` language than like the `other`.
+/// Whether a few words plainly read more like `one` language than like the `other`.
 pub fn reads_as(words: &str, one: Language, other: Language) -> bool {
+    // A few words are never reliable. Below this, loan words are enough to tip the scale.
+    const LEAST_CONFIDENCE: f64 = 0.6;
     let detected = whatlang::Detector::with_allowlist(vec![one, other]).detect(words);
-    one != other && detected.is_some_and(|info| info.lang() == one && info.is_reliable())
+    one != other
+        && detected.is_some_and(|info| info.lang() == one && info.confidence() > LEAST_CONFIDENCE)
 }
 
 /// A language that `text` names, in English or in that language itself.

@@ -1,5 +1,6 @@
 //! The titles benchmark: where topics are found, and how many model calls that saves.
 
+mod calls;
 mod topics;
 
 use anyhow::Result;
@@ -45,5 +46,9 @@ impl Dialogue {
 }
 
 pub fn run(sets: &Sets) -> Result<()> {
-    topics::run(sets)
+    topics::run(sets)?;
+    if sets.wants(SPLICED) {
+        calls::run(sets)?;
+    }
+    Ok(())
 }
