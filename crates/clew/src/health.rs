@@ -191,7 +191,7 @@ pub fn thorough_checks(profile: &Profile) -> Vec<Finding> {
 fn history(profile: &Profile) -> Option<Finding> {
     let error = profile.state().recent_sessions(1).err()?;
     let finding = if error.is_no_history() { Finding::warning } else { Finding::error };
-    Some(finding(error.to_string(), error.fix()))
+    Some(finding(format!("{} {}.", error.path.display(), error.problem), error.problem.fix()))
 }
 
 fn embedding_model(profile: &Profile) -> Option<Finding> {
