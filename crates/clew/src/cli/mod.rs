@@ -6,7 +6,7 @@ mod guidelines;
 mod handoff;
 mod invocation;
 mod output;
-mod search;
+pub mod search;
 mod skills;
 mod status;
 pub mod style;

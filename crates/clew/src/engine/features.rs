@@ -2,17 +2,20 @@
 
 use std::sync::Arc;
 
+use clew_features::search::Search;
 use clew_runtime::{Feature, Profile};
 
-pub struct Features {}
+pub struct Features {
+    pub search: Search,
+}
 
 impl Features {
-    pub fn new(_profile: &Arc<Profile>) -> Self {
-        Self {}
+    pub fn new(profile: &Arc<Profile>) -> Self {
+        Self { search: Search::new(profile.clone()) }
     }
 
     /// In the order in which they advise a turn: handoff, skills, guidelines, search, titles.
     pub fn all(&self) -> Vec<&dyn Feature> {
-        vec![]
+        vec![&self.search]
     }
 }

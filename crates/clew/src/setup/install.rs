@@ -18,8 +18,9 @@ use serde_json::json;
 use super::record::Record;
 use super::{confirm, files, find_hermes, profiles, set_listed, switching};
 use crate::cli::terminal::{self, say};
-use crate::cli::{Invocation, Output, style};
+use crate::cli::{Invocation, Output, search, style};
 use crate::engine::Engine;
+use clew_runtime::Feature;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -181,6 +182,11 @@ impl Install {
         }
         if !installed.embeddings {
             installed.warnings.push(WITHOUT_MODEL.into());
+        }
+        if engine.features.search.enabled()
+            && let Err(error) = search::index(&invocation, true)
+        {
+            installed.warnings.push(format!("Your chats could not be indexed: {error:#}"));
         }
         Ok(installed)
     }

@@ -85,8 +85,10 @@ impl Witness<'_> {
         })
     }
 
-    fn topic(&self, _conversation: &Conversation, _turn: usize) -> Option<String> {
-        None
+    fn topic(&self, conversation: &Conversation, turn: usize) -> Option<String> {
+        let topics = self.search.profile.topics_at_hand(conversation);
+        let topic = topics.into_iter().find(|topic| topic.contains(turn))?;
+        Some(topic.label).filter(|label| !label.is_empty())
     }
 
     /// The document's texts, each with the weight of the query that it holds, the heaviest first.

@@ -29,6 +29,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use anyhow::{Context, Result};
 use clew_retrieval::Index;
 use clew_runtime::gate::Job;
+use clew_runtime::settings::{Section, Settings};
 use clew_runtime::{Chat, Feature, Next, Profile, Status, Tool, guard};
 use clew_text::cut;
 pub use found::{Correction, Coverage, Entry, Found, Quote, Relay, Report, Span};
@@ -100,6 +101,10 @@ impl Feature for Search {
 
     fn enabled(&self) -> bool {
         self.profile.settings::<SearchSettings>().enabled
+    }
+
+    fn sections(&self) -> Vec<Section> {
+        vec![SearchSettings::section()]
     }
 
     fn catch_up(&self) -> Result<Next> {

@@ -17,6 +17,9 @@ const MAX_TOOL_CHARS: usize = 100_000;
 /// Their output is the same in every chat, and about none of them.
 const CATALOGUE_TOOLS: [&str; 4] = ["skill_view", "skills_list", "tool_search", "tool_describe"];
 
+/// Hermes 0.22 calls most tools through this one.
+const GO_BETWEEN: &str = "tool_call";
+
 /// The key of a summary that stands in for deleted turns. The preface has key 0.
 const SUMMARY_KEY: u64 = 1;
 
@@ -140,12 +143,11 @@ fn output(message: &Message) -> Cow<'_, str> {
 
 /// An earlier search quotes other chats, which may since have been deleted.
 pub(super) fn quotes_other_chats(message: &Message) -> bool {
-    // Hermes 0.22 can reach a tool through another one, and then files the result under that name.
     let looks_like_a_result =
         || message.text.contains("match_message_id") || message.text.contains("session_meta");
     match message.tool_name.as_deref() {
         Some(tool::NAME) => true,
-        Some("tool_call") | None => message.role == Role::Tool && looks_like_a_result(),
+        Some(GO_BETWEEN) | None => message.role == Role::Tool && looks_like_a_result(),
         Some(_) => false,
     }
 }
@@ -157,8 +159,10 @@ fn is_about_the_chat(output: &Message) -> bool {
 
 /// Each call on a line: the tool's name and the values of its arguments.
 pub(super) fn calls_text(calls: &[ToolCall]) -> String {
-    let is_search =
-        |call: &ToolCall| call.name == tool::NAME || call.argument("name") == Some(tool::NAME);
+    let is_search = |call: &ToolCall| {
+        call.name == tool::NAME
+            || call.name == GO_BETWEEN && call.arguments.to_string().contains(tool::NAME)
+    };
     let lines = calls.iter().filter(|call| !is_search(call)).map(|call| {
         let mut line = format!("{}:", call.name);
         push_values(&call.arguments, &mut line);

@@ -37,15 +37,7 @@ pub fn fit<Layout: Copy>(
     )
 }
 
-/// Its length as JSON, with the space that Python puts after each comma and colon.
+/// Its length as the compact JSON that the model gets.
 pub fn size(value: &Value) -> usize {
-    value.to_string().chars().count() + separators(value)
-}
-
-fn separators(value: &Value) -> usize {
-    match value {
-        Value::Array(items) => items.iter().map(|item| 1 + separators(item)).sum(),
-        Value::Object(fields) => fields.values().map(|field| 2 + separators(field)).sum(),
-        _ => 0,
-    }
+    value.to_string().chars().count()
 }
