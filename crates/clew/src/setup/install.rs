@@ -16,7 +16,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::record::Record;
-use super::{confirm, files, find_hermes, profiles, set_listed, switching};
+use super::{ENABLED, confirm, files, find_hermes, profiles, set_listed, switching};
 use crate::cli::terminal::{self, say};
 use crate::cli::{Invocation, Output, search, style};
 use crate::engine::Engine;
@@ -139,6 +139,7 @@ impl Install {
             files::create_link(home, link)?;
             record.link = Some(link.clone());
         }
+        record.added_list |= Config::load(home)?.get(&ENABLED).is_none();
         record.save(home)?;
         set_listed(home, "disabled", PLUGIN, false)?;
         set_listed(home, "enabled", PLUGIN, true)?;

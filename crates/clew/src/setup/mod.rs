@@ -22,6 +22,8 @@ pub use uninstall::Uninstall;
 use crate::VERSION;
 use crate::cli::Usage;
 
+const ENABLED: [&str; 2] = ["plugins", "enabled"];
+
 /// What is wrong with the installation.
 pub fn findings(profile: &Profile) -> Vec<Finding> {
     let (home, sources) = (profile.home(), profile.sources());
@@ -58,17 +60,19 @@ fn confirm(question: &str) -> Result<bool> {
     Ok(matches!(answer.trim().to_lowercase().as_str(), "" | "y" | "yes"))
 }
 
-/// Adds a plugin to `plugins.<list>`, or takes it off. Returns whether that was a change.
-fn set_listed(home: &Home, list: &str, plugin: &str, listed: bool) -> Result<bool> {
-    let path = ["plugins", list];
-    let mut names = Config::load(home)?.list(&path);
-    if names.iter().any(|name| name == plugin) == listed {
-        return Ok(false);
+/// Adds a plugin to `plugins.<list>`, or takes it off.
+fn set_listed(home: &Home, list: &str, plugin: &str, listed: bool) -> Result<()> {
+    let (path, config) = (["plugins", list], Config::load(home)?);
+    let mut names = config.list(&path);
+    let is_list = config.get(&path).is_some_and(|names| names.is_array());
+    match (listed, names.iter().any(|name| name == plugin)) {
+        (false, false) => return Ok(()),
+        (true, true) if is_list => return Ok(()),
+        (true, true) => {}
+        (true, false) => names.push(plugin.to_owned()),
+        (false, true) => names.retain(|name| name != plugin),
     }
-    names.retain(|name| name != plugin);
-    names.extend(listed.then(|| plugin.to_owned()));
-    config::set(home, &path, &names.into())?;
-    Ok(true)
+    Ok(config::set(home, &path, &names.into())?)
 }
 
 /// The given profile, or with `all` every one of its installation.

@@ -18,6 +18,8 @@ pub struct Record {
     pub files: Vec<PathBuf>,
     /// The link that puts `clew` on the `PATH`.
     pub link: Option<PathBuf>,
+    /// Whether `plugins.enabled` was new to the config.
+    pub added_list: bool,
     /// The predecessors that were switched off.
     pub disabled: Vec<String>,
 }

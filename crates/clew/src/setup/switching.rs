@@ -45,7 +45,7 @@ pub fn disable(home: &Home, predecessor: &Predecessor) -> Result<()> {
     if predecessor.is_memory_provider {
         return Ok(config::set(home, &MEMORY_PROVIDER, &"".into())?);
     }
-    set_listed(home, "enabled", predecessor.plugin, false).map(drop)
+    set_listed(home, "enabled", predecessor.plugin, false)
 }
 
 /// Switches on again those of `disabled` that the user has neither removed nor replaced since.
@@ -65,7 +65,7 @@ pub fn restore(home: &Home, disabled: &[String]) -> Result<Vec<&'static str>> {
                 config::set(home, &MEMORY_PROVIDER, &predecessor.plugin.into())?
             }
             false if predecessor.is_installed(home) => {
-                _ = set_listed(home, "enabled", predecessor.plugin, true)?
+                set_listed(home, "enabled", predecessor.plugin, true)?
             }
             _ => continue,
         }

@@ -105,3 +105,26 @@ fn titling_that_an_old_auto_titler_left_off_is_noticed_and_left_alone() {
     );
     assert!(config_text(scratch.profile.home()).contains("enabled: false"));
 }
+
+#[test]
+fn a_config_without_plugins_is_left_as_it_was_found() {
+    let scratch = Scratch::new();
+    scratch.write("config.yaml", "model: small\n");
+
+    install().run(scratch.profile.home()).unwrap();
+    Uninstall { yes: true, ..Uninstall::default() }.run(scratch.profile.home()).unwrap();
+
+    assert_eq!(config_text(scratch.profile.home()), "model: small\n");
+}
+
+#[test]
+fn a_plugin_list_stored_as_text_becomes_a_list_that_hermes_reads() {
+    let scratch = Scratch::new();
+    scratch.write("config.yaml", "plugins:\n  enabled: clew\n");
+    let is_enabled = || Config::load(scratch.profile.home()).unwrap().enables_plugin(PLUGIN);
+    assert!(!is_enabled());
+
+    install().run(scratch.profile.home()).unwrap();
+
+    assert!(is_enabled());
+}

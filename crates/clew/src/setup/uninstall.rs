@@ -8,7 +8,7 @@ use clew_runtime::PLUGIN;
 use serde_json::{Value, json};
 
 use super::record::Record;
-use super::{confirm, files, profiles, set_listed, switching};
+use super::{ENABLED, confirm, files, profiles, set_listed, switching};
 use crate::cli::terminal::say;
 use crate::cli::{Output, style};
 
@@ -59,6 +59,9 @@ impl Uninstall {
         let record = Record::load(home)?;
         set_listed(home, "enabled", PLUGIN, false)?;
         let restored = switching::restore(home, &record.disabled)?;
+        if record.added_list && Config::load(home)?.list(&ENABLED).is_empty() {
+            config::remove(home, &ENABLED)?;
+        }
         let program = files::program(home);
         let link =
             record.link.filter(|link| link.read_link().is_ok_and(|target| target == program));

@@ -38,8 +38,12 @@ impl Predecessor {
 }
 
 impl Config {
+    /// Hermes ignores a `plugins.enabled` that is not a list.
     pub fn enables_plugin(&self, plugin: &str) -> bool {
-        let lists = |key| self.list(&["plugins", key]).iter().any(|name| name == plugin);
+        let lists = |key| {
+            let names = self.get(&["plugins", key]).and_then(|names| names.as_array());
+            names.is_some_and(|names| names.iter().any(|name| name == plugin))
+        };
         lists("enabled") && !lists("disabled")
     }
 }
