@@ -5,9 +5,9 @@ from typing import Any
 from . import commands, hooks, private, profiles, tools
 from .commands import run_as_owner
 from .declared import DECLARED
-from .rpc import EngineError
+from .rpc import EngineDown, EngineError, UsageError
 
-__all__ = ["EngineError", "register", "run_as_owner"]
+__all__ = ["EngineDown", "EngineError", "UsageError", "register", "run_as_owner"]
 
 
 def register(ctx: Any) -> None:

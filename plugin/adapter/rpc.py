@@ -15,6 +15,7 @@ from .declared import DECLARED, Json
 MAX_FRAME_BYTES: int = DECLARED["max_frame_bytes"]
 MAX_QUEUED_FRAMES = 1024
 FAILED = -32000
+BAD_PARAMS = -32602
 
 log = logging.getLogger("clew")
 
@@ -25,6 +26,10 @@ class EngineError(Exception):
 
 class EngineDown(EngineError):
     """The engine is missing, dead or hung."""
+
+
+class UsageError(EngineError):
+    """The request was wrong, not the engine."""
 
 
 class HostError(Exception):
@@ -111,7 +116,8 @@ class Connection:
         if answer is None:
             log.warning("Clew's engine refused a frame: %s", frame.get("error"))
         elif "error" in frame:
-            answer.set_exception(EngineError(frame["error"]["message"]))
+            kind = UsageError if frame["error"]["code"] == BAD_PARAMS else EngineError
+            answer.set_exception(kind(frame["error"]["message"]))
         else:
             answer.set_result(frame.get("result"))
 

@@ -116,7 +116,7 @@ class Hermes:
             return {"id": name, "title": None, "source": "cli", "at": at, **chat}
 
         chats = [complete(**chat) for chat in chats]
-        self.python((HARNESS / "seed.py").read_text(), input=json.dumps(chats))
+        self.inside("seed", chats=chats)
         return [chat["id"] for chat in chats]
 
     # Surfaces
@@ -150,7 +150,13 @@ class Hermes:
     def python(self, code, **options):
         return self.execute(self.interpreter, "-c", code, **options)
 
-    def execute(self, *command, status=0, input=""):
+    def inside(self, script, timeout=PATIENCE, **plan):
+        """Run tests/inside/SCRIPT.py in Hermes' Python, with JSON on its way in and out."""
+        file = HARNESS.parent / "inside" / f"{script}.py"
+        done = self.execute(self.interpreter, file, input=json.dumps(plan), timeout=timeout)
+        return json.loads(done.stdout or "null")
+
+    def execute(self, *command, status=0, input="", timeout=PATIENCE):
         """Run a program to its end, which must be `status` unless that is None."""
         done = subprocess.run(
             list(map(str, command)),
@@ -159,7 +165,7 @@ class Hermes:
             input=input,
             capture_output=True,
             encoding="utf-8",
-            timeout=PATIENCE,
+            timeout=timeout,
             check=False,
         )
         assert status in (None, done.returncode), (

@@ -4,6 +4,7 @@ mod cli;
 mod engine;
 mod health;
 mod logging;
+mod serve;
 mod setup;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -11,6 +11,6 @@ mod turn;
 
 pub use frame::{Frame, Injection};
 pub use message::{Kind, Message, Outcome, Presence, Role, ToolCall};
-pub use scope::{Origin, Owners, Scope, UnknownScope};
+pub use scope::{LOCAL_PLATFORMS, Origin, Owners, Scope, UnknownScope};
 pub use session::{Lineage, Session, SessionKind};
 pub use turn::{Conversation, Turn};

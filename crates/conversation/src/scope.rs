@@ -7,7 +7,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 /// Surfaces that only someone with the owner's own login can reach.
-const LOCAL_PLATFORMS: [&str; 4] = ["cli", "tui", "desktop", "dashboard"];
+pub const LOCAL_PLATFORMS: [&str; 4] = ["cli", "tui", "desktop", "dashboard"];
 
 /// Where a message comes from.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -8,13 +8,13 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use clap::{CommandFactory, Parser, Subcommand};
 use clew_hermes_files::home::Home;
-use clew_runtime::host::NoHost;
 use clew_runtime::{Chat, Profile};
 use clew_text::secrets;
 use tracing::level_filters::LevelFilter;
 
 use super::{Command, Invocation, Output, Surface, Usage, style};
 use crate::engine::Engine;
+use crate::serve::{self, LaunchedHost};
 use crate::{logging, setup};
 
 const EXAMPLES: &str = "\
@@ -54,6 +54,9 @@ enum TerminalCommand {
         after_help = "Example:\n  clew completions bash > ~/.local/share/bash-completion/completions/clew"
     )]
     Completions { shell: clap_complete::Shell },
+    /// Answer the plugin on stdin and stdout
+    #[command(hide = true)]
+    Serve,
 }
 
 pub fn main() -> ExitCode {
@@ -87,8 +90,13 @@ impl Arguments {
             .map(Home::new)
             .or_else(Home::platform_default);
         let home = home.context("There is no home folder to look in. Pass --home DIR.")?;
-        logging::start(LevelFilter::ERROR);
+        let is_served = matches!(self.command, TerminalCommand::Serve);
+        logging::start(if is_served { LevelFilter::WARN } else { LevelFilter::ERROR });
         match self.command {
+            TerminalCommand::Serve => {
+                serve::run(home);
+                Ok(Output::default())
+            }
             TerminalCommand::Setup(install) => install.run(&home),
             TerminalCommand::Uninstall(uninstall) => uninstall.run(&home),
             TerminalCommand::Completions { shell } => {
@@ -104,7 +112,8 @@ impl Arguments {
                     "There is no Hermes profile at {}. Pass --home DIR, or run `clew setup`.",
                     root.display()
                 );
-                command.run(&invocation(&Engine::new(Profile::new(home, Arc::new(NoHost)))))
+                let host = Arc::new(LaunchedHost::new(home.clone()));
+                command.run(&invocation(&Engine::new(Profile::new(home, host))))
             }
         }
     }

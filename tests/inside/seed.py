@@ -19,6 +19,6 @@ def store(db, id, turns, title, at, source, **columns):
 
 
 database = SessionDB()
-for chat in json.load(sys.stdin):
+for chat in json.load(sys.stdin)["chats"]:
     store(database, **chat)
 database.close()

@@ -1,0 +1,143 @@
+//! What the adapter may ask of the engine.
+
+use std::sync::{Arc, Once};
+
+use clew_runtime::{Caller, Event, faults};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::PROTOCOL;
+use super::dispatch::Service;
+use super::frame::{Failure, Outcome};
+use crate::VERSION;
+use crate::cli::{Usage, chat};
+use crate::engine::{Engine, Receipt};
+
+pub struct Methods {
+    engine: Arc<Engine>,
+    greeted: Once,
+}
+
+#[derive(Deserialize)]
+struct Hello {
+    protocol: u32,
+    #[serde(default)]
+    long_lived: bool,
+}
+
+#[derive(Deserialize)]
+struct Delivery {
+    caller: Caller,
+    receipts: Vec<Receipt>,
+}
+
+#[derive(Deserialize)]
+struct Happening {
+    caller: Caller,
+    event: Event,
+}
+
+/// Of a tool, or of a slash command.
+#[derive(Deserialize)]
+struct Use<Arguments> {
+    caller: Caller,
+    name: String,
+    arguments: Arguments,
+}
+
+#[derive(Deserialize)]
+struct Query {
+    words: Vec<String>,
+}
+
+impl Service for Methods {
+    fn is_slow(method: &str) -> bool {
+        matches!(method, "tool/call" | "command/run" | "command/query")
+    }
+
+    fn handle(&self, method: &str, params: Value) -> Outcome {
+        let engine = &*self.engine;
+        match method {
+            "hello" => self.greet(read(params)?),
+            _ if !self.greeted.is_completed() => {
+                Err(Failure::new(Failure::NOT_GREETED, "the plugin does not match its engine"))
+            }
+            "ping" => Ok(Value::Null),
+            "turn/start" => Ok(json!(engine.start_turn(&read(params)?))),
+            "turn/delivered" => {
+                let Delivery { caller, receipts } = read(params)?;
+                engine.delivered(&caller, &receipts);
+                Ok(Value::Null)
+            }
+            "event" => {
+                let Happening { caller, event } = read(params)?;
+                engine.observe(&caller, &event);
+                Ok(Value::Null)
+            }
+            "tools/list" => Ok(json!(engine.tools())),
+            "tool/call" => self.call_tool(read(params)?),
+            "command/run" => {
+                let Use::<String> { caller, name, arguments } = read(params)?;
+                Ok(chat::reply(engine, &caller, &name, &arguments).into())
+            }
+            "command/query" => chat::query(engine, &read::<Query>(params)?.words).map_err(failure),
+            _ => Err(Failure::new(
+                Failure::UNKNOWN_METHOD,
+                format!("engine {VERSION} has no {method}; run `clew setup`"),
+            )),
+        }
+    }
+}
+
+impl Methods {
+    pub fn new(engine: Arc<Engine>) -> Self {
+        Self { engine, greeted: Once::new() }
+    }
+
+    fn greet(&self, Hello { protocol, long_lived }: Hello) -> Outcome {
+        if protocol != PROTOCOL {
+            let message = format!(
+                "Clew's plugin speaks protocol {protocol}, and its engine {VERSION} speaks {PROTOCOL}"
+            );
+            return Err(Failure::new(Failure::FAILED, message));
+        }
+        self.greeted.call_once(|| self.engine.start_background(long_lived));
+        Ok(json!({"protocol": PROTOCOL, "version": VERSION}))
+    }
+
+    fn call_tool(&self, Use { caller, name, arguments }: Use<Value>) -> Outcome {
+        if !self.engine.tools().iter().any(|tool| tool.name == name && tool.offered) {
+            return Ok(json!({"offered": false}));
+        }
+        let result = self.engine.call_tool(&caller, &name, &arguments).map_err(failure)?;
+        Ok(json!({"offered": true, "result": result}))
+    }
+}
+
+fn read<T: DeserializeOwned>(params: Value) -> Result<T, Failure> {
+    serde_json::from_value(params)
+        .map_err(|error| Failure::new(Failure::BAD_PARAMS, faults::describe(&error.into())))
+}
+
+fn failure(error: anyhow::Error) -> Failure {
+    let code = if error.is::<Usage>() { Failure::BAD_PARAMS } else { Failure::FAILED };
+    Failure::new(code, faults::describe(&error))
+}
+
+#[cfg(test)]
+mod tests {
+    use clew_runtime::fixtures::Scratch;
+
+    use super::*;
+
+    #[test]
+    fn nothing_is_served_to_a_plugin_of_another_protocol() {
+        let scratch = Scratch::new();
+        let methods = Methods::new(Engine::new(scratch.profile.clone()));
+
+        let refusal = methods.handle("hello", json!({"protocol": PROTOCOL + 1})).unwrap_err();
+        assert!(refusal.message.contains(VERSION), "{refusal:?}");
+        assert_eq!(methods.handle("tools/list", json!({})).unwrap_err().code, Failure::NOT_GREETED);
+    }
+}

@@ -1,0 +1,34 @@
+//! The engine's side of the pipe to the Python adapter. See `docs/protocol.md`.
+
+mod dispatch;
+mod frame;
+#[cfg(test)]
+mod generated;
+mod launch;
+mod methods;
+mod peer;
+mod remote;
+mod report;
+
+use std::io;
+use std::sync::Arc;
+
+use clew_hermes_files::home::Home;
+use clew_runtime::Profile;
+pub use launch::LaunchedHost;
+pub use report::adapter_status;
+
+use self::methods::Methods;
+use self::peer::Peer;
+use self::remote::RemoteHost;
+use crate::engine::Engine;
+
+/// Raised when an older adapter could no longer work with this engine, or the other way round.
+const PROTOCOL: u32 = 1;
+
+/// Serves the Hermes that started this process, until it closes stdin.
+pub fn run(home: Home) {
+    let peer = Peer::new(io::stdout());
+    let engine = Engine::new(Profile::new(home, Arc::new(RemoteHost(peer.clone()))));
+    dispatch::serve(Methods::new(engine), &peer, io::stdin().lock());
+}

@@ -1,0 +1,159 @@
+//! What the adapter wrote to `adapter.json`: the things that a dead engine could not record.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+
+use clew_hermes_files::home::Home;
+use clew_runtime::{Finding, PLUGIN, Status};
+use clew_text::{cut, secrets};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::VERSION;
+
+const HOUR: i64 = 60 * 60;
+
+#[derive(Default, Deserialize, Serialize)]
+#[serde(default)]
+struct Report {
+    versions: Option<Versions>,
+    fault: Option<Fault>,
+    late_turn: Option<LateTurn>,
+    /// What is lost, and why.
+    fallbacks: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize, Serialize)]
+struct Versions {
+    plugin: String,
+    engine: String,
+    hermes: Option<String>,
+    python: String,
+}
+
+#[derive(Deserialize, Serialize)]
+struct Fault {
+    problem: String,
+    fix: String,
+    at: i64,
+    /// An engine has started since.
+    recovered: bool,
+}
+
+#[derive(Deserialize, Serialize)]
+struct LateTurn {
+    at: i64,
+    deadline_ms: u64,
+}
+
+/// How Clew has fared inside Hermes.
+pub fn adapter_status(home: &Home) -> Status {
+    let file = home.plugin_data_dir(PLUGIN).join("adapter.json");
+    let report = match std::fs::read(&file) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Report::default()),
+        Err(error) => Err(error.to_string()),
+        Ok(bytes) => serde_json::from_slice(&bytes).map_err(|error| error.to_string()),
+    };
+    match report {
+        Ok(report) => report.status(Timestamp::now().as_second()),
+        Err(cause) => {
+            let problem = format!("{} is unreadable: {cause}", file.display());
+            let findings = vec![Finding::warning(problem, "Delete it; Hermes writes a new one.")];
+            Status { summary: "unknown".into(), findings, ..Status::default() }
+        }
+    }
+}
+
+impl Report {
+    fn status(self, now: i64) -> Status {
+        let summary = match (&self.fault, &self.versions) {
+            (Some(Fault { recovered: false, .. }), _) => "the engine is down".into(),
+            (_, Some(Versions { hermes: Some(version), .. })) => {
+                format!("used by Hermes {version}")
+            }
+            (_, Some(_)) => "used by Hermes".into(),
+            (_, None) => "not used by Hermes yet".into(),
+        };
+        let findings = [self.fault(now), self.late_turn(now), self.mismatch()];
+        let fallbacks = self.fallbacks.iter().map(|(loss, cause)| {
+            let problem = format!("{loss}, because this Hermes has changed ({})", tidy(cause));
+            Finding::warning(problem, "Update Clew.")
+        });
+        let findings = findings.into_iter().flatten().chain(fallbacks).collect();
+        Status { summary, details: json!(self), findings }
+    }
+
+    fn fault(&self, now: i64) -> Option<Finding> {
+        let fault = self.fault.as_ref()?;
+        let age = now.saturating_sub(fault.at);
+        let problem = format!("{} ({})", tidy(&fault.problem), ago(age));
+        if !fault.recovered {
+            return Some(Finding::error(problem, &fault.fix));
+        }
+        (age < 24 * HOUR)
+            .then(|| Finding::warning(problem, "None is needed: it has started since."))
+    }
+
+    fn late_turn(&self, now: i64) -> Option<Finding> {
+        let LateTurn { at, deadline_ms } = self.late_turn.as_ref()?;
+        let age = now.saturating_sub(*at);
+        let problem =
+            format!("A turn went on without Clew, which took over {deadline_ms} ms ({})", ago(age));
+        let fix = "If this is frequent, raise CLEW_TURN_DEADLINE_MS in Hermes' .env.";
+        (age < HOUR).then(|| Finding::warning(problem, fix))
+    }
+
+    fn mismatch(&self) -> Option<Finding> {
+        let Versions { plugin, engine, .. } = self.versions.as_ref()?;
+        let fix = "Run `clew setup` with the version you want, then restart Hermes.";
+        let problem = format!(
+            "Hermes last ran Clew's plugin {plugin} with engine {engine}, and this is {VERSION}"
+        );
+        (plugin != engine || engine != VERSION).then(|| Finding::warning(problem, fix))
+    }
+}
+
+/// The text may quote a crashed process.
+fn tidy(text: &str) -> String {
+    cut::one_line(&secrets::mask(text))
+}
+
+fn ago(seconds: i64) -> String {
+    match seconds {
+        ..60 => "just now".into(),
+        60..HOUR => format!("{} min ago", seconds / 60),
+        _ => format!("{} h ago", seconds / HOUR),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clew_runtime::Severity;
+    use serde_json::Value;
+
+    use super::*;
+
+    fn severities(report: &Value, now: i64) -> Vec<Severity> {
+        let status = Report::deserialize(report).unwrap().status(now);
+        status.findings.iter().map(|finding| finding.severity).collect()
+    }
+
+    #[test]
+    fn a_fault_stands_until_an_engine_starts_and_then_fades() {
+        let fault = |recovered| json!({"fault": {"problem": "killed", "fix": "wait", "at": 0, "recovered": recovered}});
+
+        assert_eq!(severities(&fault(false), 100 * HOUR), [Severity::Error]);
+        assert_eq!(severities(&fault(true), HOUR), [Severity::Warning]);
+        assert_eq!(severities(&fault(true), 100 * HOUR), []);
+    }
+
+    #[test]
+    fn a_plugin_of_another_version_is_named() {
+        let used =
+            |plugin| json!({"versions": {"plugin": plugin, "engine": VERSION, "python": "3"}});
+
+        assert_eq!(severities(&used("0.0.1"), 0), [Severity::Warning]);
+        assert_eq!(severities(&used(VERSION), 0), []);
+    }
+}

@@ -1,0 +1,60 @@
+"""Run by Hermes' Python: Hermes writes while several engines, its own too, read what it wrote."""
+
+import json
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+from hermes_cli import plugins
+from hermes_state import SessionDB
+
+
+def search_until(done):
+    adapter = sys.modules["hermes_plugins.clew"].load_adapter()
+    while not done.is_set():
+        adapter.run_as_owner(["search", "ledger"])
+
+
+def write_history(db, chats):
+    for chat in range(chats):
+        db.create_session(f"chat-{chat}", "cli")
+        for turn in range(5):
+            db.append_message(f"chat-{chat}", "user", f"check ledger entry{chat}x{turn}")
+            db.append_message(f"chat-{chat}", "assistant", "It balances.")
+
+
+def be_another_hermes():
+    done = threading.Event()
+    threading.Thread(target=lambda: (sys.stdin.read(), done.set())).start()
+    print(flush=True)
+    search_until(done)
+
+
+def be_the_writer(journal, chats, others):
+    db = SessionDB()
+    mode = db._conn.execute(f"PRAGMA journal_mode = {journal}").fetchone()[0]
+    command, pipe = [sys.executable, __file__, "reader"], subprocess.PIPE
+    readers = [subprocess.Popen(command, stdin=pipe, stdout=pipe) for _ in range(others)]
+    for reader in readers:
+        reader.stdout.readline()
+    done = threading.Event()
+    with ThreadPoolExecutor() as pool:
+        searching = pool.submit(search_until, done)
+        try:
+            write_history(db, chats)
+        finally:
+            done.set()
+            for reader in readers:
+                reader.stdin.close()
+        searching.result()
+    statuses = [reader.wait() for reader in readers]
+    db.close()
+    print(json.dumps({"journal": mode, "readers": statuses}))
+
+
+plugins.discover_plugins()
+if sys.argv[1:]:
+    be_another_hermes()
+else:
+    be_the_writer(**json.load(sys.stdin))

@@ -1,0 +1,83 @@
+"""Run by Hermes' Python: times Clew's hooks and middleware as Hermes calls them in a turn."""
+
+import asyncio  # noqa: F401 (Hermes has loaded it by the time it loads plugins)
+import json
+import sys
+import time
+from types import SimpleNamespace
+
+import psutil
+from hermes_cli import middleware, plugins
+
+BETWEEN_TURNS = 0.05
+
+
+def milliseconds(action, *arguments):
+    start = time.perf_counter()
+    result = action(*arguments)
+    return (time.perf_counter() - start) * 1000, result
+
+
+def load_plugins():
+    """Loads them all, and returns Clew's share of the time."""
+    manager, times = plugins.get_plugin_manager(), {}
+    load = manager._load_plugin
+
+    def timed(manifest):
+        times[manifest.name], _ = milliseconds(load, manifest)
+
+    manager._load_plugin = timed
+    plugins.discover_plugins()
+    return times["clew"]
+
+
+def hold_turn(agent, session, text, history):
+    ids = {"session_id": session, "turn_id": text, "platform": "cli"}
+    answers = plugins.invoke_hook(
+        "pre_llm_call", user_message=text, conversation_history=history, **ids
+    )
+    middleware.run_llm_execution_middleware({"tools": agent.tools}, lambda _: None, **ids)
+    plugins.invoke_hook("post_api_request", usage={"prompt_tokens": 1000}, **ids)
+    plugins.invoke_hook(
+        "post_llm_call", assistant_response="Done.", conversation_history=history, **ids
+    )
+    plugins.invoke_hook("on_session_end", completed=True, **ids)
+    return bool(answers)
+
+
+def earlier(turns):
+    """A history in which every tenth turn had advice."""
+    for number in range(turns):
+        advice = f"\n\n<clew-skills>\n- skill-{number}: does things\n</clew-skills>"
+        sent = {} if number % 10 else {"api_content": f"request {number}{advice}"}
+        yield {"role": "user", "content": f"request {number}", **sent}
+        yield {"role": "assistant", "content": "Done."}
+
+
+def engine_cpu():
+    (engine,) = psutil.Process().children()
+    return engine.cpu_percent(interval=1) / 100
+
+
+def main(requests, earlier_turns=0, settle=False):
+    load = load_plugins()
+    names = ("session_search", "skill_view", "terminal")
+    agent = SimpleNamespace(
+        tools=[{"function": {"name": name}} for name in names],
+        context_compressor=SimpleNamespace(context_length=128_000, threshold_tokens=96_000),
+    )
+    history = list(earlier(earlier_turns))
+    if settle:
+        hold_turn(agent, "warm-up", "good morning", [])
+        while engine_cpu() + engine_cpu() > 0.02:
+            pass
+    turns = []
+    for number, text in enumerate(requests):
+        session = "long" if history else f"chat-{number}"
+        turns.append(milliseconds(hold_turn, agent, session, text, history))
+        time.sleep(BETWEEN_TURNS)
+    times, advised = zip(*turns, strict=True)
+    return {"load": load, "turns": times, "advised": sum(advised), "cpu_after": engine_cpu()}
+
+
+print(json.dumps(main(**json.load(sys.stdin))))
