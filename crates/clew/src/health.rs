@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::engine::Engine;
-use crate::{VERSION, setup};
+use crate::{VERSION, serve, setup};
 
 const DAYS: u32 = 14;
 
@@ -67,11 +67,14 @@ impl Health {
     pub fn of(engine: &Engine) -> Self {
         let profile = &*engine.profile;
         let caps = profile.settings::<ModelSettings>();
+        let adapter = serve::adapter_status(profile.home());
         let mut health = Self {
             version: VERSION,
             profile: profile.home().profile_name().to_owned(),
             budget: Budget { daily_calls: caps.daily_calls, daily_tokens: caps.daily_tokens },
-            findings: [setup::findings(profile), engine.settings().1].concat(),
+            findings: [setup::findings(profile), adapter.findings.clone(), engine.settings().1]
+                .concat(),
+            adapter,
             ..Self::default()
         };
         health.findings.extend(history(profile).into_iter().chain(embedding_model(profile)));

@@ -12,7 +12,7 @@ use super::dispatch::Service;
 use super::frame::{Failure, Outcome};
 use crate::VERSION;
 use crate::cli::{Usage, chat};
-use crate::engine::{Engine, Receipt};
+use crate::engine::{Engine, Receipt, TurnRequest};
 
 pub struct Methods {
     engine: Arc<Engine>,
@@ -64,7 +64,7 @@ impl Service for Methods {
                 Err(Failure::new(Failure::NOT_GREETED, "the plugin does not match its engine"))
             }
             "ping" => Ok(Value::Null),
-            "turn/start" => Ok(json!(engine.start_turn(&read(params)?))),
+            "turn/start" => Ok(json!(engine.start_turn(&read::<TurnRequest>(params)?))),
             "turn/delivered" => {
                 let Delivery { caller, receipts } = read(params)?;
                 engine.delivered(&caller, &receipts);
