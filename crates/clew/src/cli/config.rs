@@ -32,6 +32,15 @@ pub struct Arguments {
 }
 
 impl Arguments {
+    /// For a feature's own `config` command, whose keys need no section and may have older names.
+    pub fn within(self, section: &str, current_name: fn(&str) -> String) -> Self {
+        let qualified = |key: String| {
+            let name = key.strip_prefix(&format!("{section}.")).unwrap_or(&key);
+            format!("{section}.{}", current_name(name))
+        };
+        Self { key: Some(self.key.map_or_else(|| section.to_owned(), qualified)), ..self }
+    }
+
     pub fn run(self, engine: &Engine) -> Result<Output> {
         let (settings, findings) = engine.settings();
         let Some(key) = self.key.map(|key| key.to_lowercase().replace('-', "_")) else {
@@ -41,7 +50,9 @@ impl Arguments {
         let in_section: Vec<_> =
             settings.iter().filter(|setting| setting.definition.section == key).cloned().collect();
         if !changes && !in_section.is_empty() {
-            return Ok(listing(&in_section, &[]));
+            let prefix = format!("{key}.");
+            let concerning = findings.into_iter().filter(|it| it.problem.contains(&prefix));
+            return Ok(listing(&in_section, &concerning.collect::<Vec<_>>()));
         }
         let definition = &named(&settings, &key)?.definition;
         if changes {

@@ -9,11 +9,11 @@ pub(super) const TURNS_BEHIND: usize = 8;
 pub(super) const TURNS_AHEAD: usize = 3;
 
 /// Below this likeness to a full-grown topic, a turn is about something else.
-const FOREIGN_BY_WORDS: f32 = 0.13;
-const FOREIGN_BY_MEANING: f32 = 0.26;
+const FOREIGN_BY_WORDS: f32 = 0.125;
+const FOREIGN_BY_MEANING: f32 = 0.27;
 
 /// A young topic has shown few of its words, so its own next turns resemble it less.
-const YOUTH: f32 = 7.0;
+const YOUTH: f32 = 5.0;
 
 /// A turn this many times over the limit has returned to the topic: the others were a detour.
 const RETURNED: f32 = 2.2;

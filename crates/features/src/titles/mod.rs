@@ -31,6 +31,7 @@ pub use bulk::{Failure, Pass, Plan, Planned, Selection};
 use clew_hermes_files::state::StateError;
 use clew_runtime::gate::Job;
 use clew_runtime::queue::Task;
+use clew_runtime::settings::{Section, Settings};
 use clew_runtime::{Chat, Event, Feature, Next, Profile, Status, guard};
 use evaluate::evaluation;
 pub use manual::Retitled;
@@ -58,6 +59,10 @@ impl Titles {
 impl Feature for Titles {
     fn name(&self) -> &'static str {
         NAME
+    }
+
+    fn sections(&self) -> Vec<Section> {
+        vec![TitleSettings::section()]
     }
 
     fn enabled(&self) -> bool {

@@ -12,7 +12,7 @@ use super::progress::Progress;
 /// A verdict on fewer turns of a topic is provisional.
 const TURNS_FOR_A_FIRM_VERDICT: usize = 4;
 
-/// It gets a second look once this many further turns have used none of the title's words.
+/// It gets a second look once this many further turns have done without the title's words.
 const TURNS_FOR_A_SECOND_LOOK: usize = 3;
 
 /// Each unusable reply doubles the turns until the next call, at most this often.
@@ -105,10 +105,10 @@ impl Situation<'_> {
         let seen = completed(self.turns).take(judged).filter(|turn| turn.number >= start).count();
         let since = completed(self.turns).skip(judged).filter(|turn| is_telling(turn));
         let since: Vec<_> = since.take(TURNS_FOR_A_SECOND_LOOK).collect();
-        let uses_title =
-            |turn: &&Turn| self.title.is_some_and(|it| share_a_word(it, &turn.request));
+        let uses_title = |text: &str| self.title.is_some_and(|title| share_a_word(title, text));
         seen < TURNS_FOR_A_FIRM_VERDICT
             && since.len() == TURNS_FOR_A_SECOND_LOOK
-            && !since.iter().any(uses_title)
+            && !since.iter().any(|turn| uses_title(&turn.request))
+            && !since.iter().all(|turn| uses_title(&turn.answer))
     }
 }
