@@ -9,8 +9,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from .declared import Json
+from . import process
+from .declared import DECLARED, Json
 from .rpc import log
+
+_writing = threading.Lock()
 
 
 class Fault(NamedTuple):
@@ -26,13 +29,12 @@ class Report:
 
     def __init__(self, home: Path) -> None:
         self._file = home / "plugin-data" / "clew" / "adapter.json"
-        self._lock = threading.Lock()
         self._owners: dict[str, bool] = {}
 
     def started(self, versions: Json) -> None:
         def change(report: Json) -> None:
-            if report.get("versions") != versions:
-                report.update(versions=versions, fallbacks={})
+            report["versions"] = versions
+            _fallbacks(report)
             if isinstance(report.get("fault"), dict):
                 report["fault"]["recovered"] = True
 
@@ -48,7 +50,7 @@ class Report:
         self._update(lambda report: report.update(late_turn=entry))
 
     def fallback(self, loss: str, cause: str) -> None:
-        self._update(lambda report: _section(report, "fallbacks").update({loss: cause}))
+        self._update(lambda report: _fallbacks(report).update({loss: cause}))
 
     def remember_owner(self, account: str, is_owner: bool) -> None:
         if self._owners.get(account) == is_owner:
@@ -75,7 +77,7 @@ class Report:
         return report if isinstance(report, dict) else {}
 
     def _update(self, change: Callable[[Json], None]) -> None:
-        with self._lock:
+        with _writing:
             report = self._read()
             before = json.dumps(report, indent=1)
             change(report)
@@ -84,6 +86,14 @@ class Report:
                     _replace(self._file, after)
                 except OSError as error:
                     log.warning("Clew cannot write %s: %s", self._file, error)
+
+
+def _fallbacks(report: Json) -> Json:
+    """Those met by other versions are dropped."""
+    versions = [DECLARED["version"], process.hermes_version()]
+    if report.get("fallbacks_met_by") != versions:
+        report.update(fallbacks_met_by=versions, fallbacks={})
+    return _section(report, "fallbacks")
 
 
 def _section(report: Json, name: str) -> Json:

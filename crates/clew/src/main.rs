@@ -2,6 +2,8 @@
 
 mod cli;
 mod engine;
+#[cfg(test)]
+mod generated;
 mod health;
 mod logging;
 mod serve;

@@ -5,8 +5,7 @@ use std::io::{self, BufRead, Read};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-/// Far above any real message: the adapter cuts text at 100,000 characters.
-pub const MAX_BYTES: usize = 8 << 20;
+use super::MAX_FRAME_BYTES;
 
 #[derive(Debug, PartialEq)]
 pub enum Frame {
@@ -44,7 +43,7 @@ impl Failure {
     }
 
     fn too_large(code: i32) -> Self {
-        Self::new(code, format!("the message is larger than {} MB", MAX_BYTES >> 20))
+        Self::new(code, format!("the message is larger than {} MB", MAX_FRAME_BYTES >> 20))
     }
 }
 
@@ -52,12 +51,12 @@ impl Frame {
     /// The next frame, or `None` at the end. A line that is no frame costs only itself.
     pub fn read(input: &mut impl BufRead) -> io::Result<Option<Result<Self, Failure>>> {
         let mut line = Vec::new();
-        input.take(MAX_BYTES as u64).read_until(b'\n', &mut line)?;
+        input.take(MAX_FRAME_BYTES as u64).read_until(b'\n', &mut line)?;
         if line.ends_with(b"\n") {
             return Ok(Some(Self::parse(&line)));
         }
         // A short line without its end is from a writer that was killed.
-        let is_too_large = line.len() == MAX_BYTES && input.skip_until(b'\n')? > 0;
+        let is_too_large = line.len() == MAX_FRAME_BYTES && input.skip_until(b'\n')? > 0;
         Ok(is_too_large.then(|| Err(Failure::too_large(Failure::UNREADABLE))))
     }
 
@@ -99,7 +98,7 @@ impl Frame {
             }
         };
         let line = format!("{message}\n");
-        if line.len() > MAX_BYTES { Err(Failure::too_large(Failure::FAILED)) } else { Ok(line) }
+        if line.len() > MAX_FRAME_BYTES { Err(Failure::too_large(Failure::FAILED)) } else { Ok(line) }
     }
 }
 
@@ -118,7 +117,7 @@ mod tests {
 
     #[test]
     fn an_oversized_or_deeply_nested_frame_costs_only_itself() {
-        let huge = format!("{{\"method\":\"{}\"}}\n", "x".repeat(MAX_BYTES));
+        let huge = format!("{{\"method\":\"{}\"}}\n", "x".repeat(MAX_FRAME_BYTES));
         let deep = format!("{{\"method\":\"m\",\"params\":{}}}\n", "[".repeat(100_000));
 
         assert_eq!(

@@ -2,8 +2,6 @@
 
 mod dispatch;
 mod frame;
-#[cfg(test)]
-mod generated;
 mod launch;
 mod methods;
 mod peer;
@@ -24,7 +22,9 @@ use self::remote::RemoteHost;
 use crate::engine::Engine;
 
 /// Raised when an older adapter could no longer work with this engine, or the other way round.
-const PROTOCOL: u32 = 1;
+pub const PROTOCOL: u32 = 1;
+/// Far above any real message: the adapter cuts text at 100,000 characters.
+pub const MAX_FRAME_BYTES: usize = 8 << 20;
 
 /// Serves the Hermes that started this process, until it closes stdin.
 pub fn run(home: Home) {

@@ -1,4 +1,4 @@
-//! Makes the plugin's files that repeat Rust definitions, and fails when they have drifted.
+//! Makes the files that repeat Rust definitions, and fails when they have drifted.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -9,10 +9,10 @@ use clew_runtime::fixtures::Scratch;
 use clew_runtime::settings::{Definition, Kind};
 use serde_json::{Value, json};
 
-use super::{PROTOCOL, frame};
 use crate::VERSION;
 use crate::cli::chat::SLASHES;
 use crate::engine::Engine;
+use crate::serve::{MAX_FRAME_BYTES, PROTOCOL};
 
 const DESCRIPTION: &str = env!("CARGO_PKG_DESCRIPTION");
 const NOTICE: &str = "Written by `cargo xtask generate`.";
@@ -40,6 +40,7 @@ fn generated_files_match_the_definitions() {
     let files = [
         ("plugin/plugin.yaml", manifest(&engine)),
         ("plugin/adapter/declared.json", declared(&engine)),
+        ("docs/settings.md", reference(&engine)),
     ];
 
     for (name, wanted) in files {
@@ -63,7 +64,7 @@ fn declared(engine: &Engine) -> String {
         "version": VERSION,
         "description": DESCRIPTION,
         "protocol": PROTOCOL,
-        "max_frame_bytes": frame::MAX_BYTES,
+        "max_frame_bytes": MAX_FRAME_BYTES,
         "local_platforms": LOCAL_PLATFORMS,
         "hooks": HOOKS,
         "commands": SLASHES,
@@ -113,4 +114,30 @@ fn schema(definition: &Definition) -> impl Iterator<Item = (&'static str, Value)
         ("description", json!(definition.help)),
     ];
     fields.into_iter().filter(|(_, value)| !value.is_null())
+}
+
+fn reference(engine: &Engine) -> String {
+    let mut page = format!("<!-- {NOTICE} -->\n\n{}", include_str!("settings-introduction.md"));
+    let code = |text: &str| format!("`{text}`");
+    for section in engine.sections() {
+        let heading = if section.name.is_empty() { "General" } else { section.name };
+        writeln!(page, "\n## {heading}\n\n| Setting | Takes | Default | Meaning |\n|---|---|---|---|")
+            .unwrap();
+        for definition in &section.definitions {
+            let default = match &definition.default {
+                Value::Null => "not set".into(),
+                Value::String(text) if !text.is_empty() => code(text),
+                other => code(&other.to_string()),
+            };
+            let others = definition.variables.iter().chain(&definition.host_key);
+            let others = Vec::from_iter(others.map(|name| code(name))).join(", ");
+            let mut meaning = definition.help.clone();
+            if !others.is_empty() {
+                write!(meaning, " Also read from {others}.").unwrap();
+            }
+            let cells = [code(&definition.key()), definition.expects(), default, meaning];
+            writeln!(page, "| {} |", cells.map(|cell| cell.replace('|', "\\|")).join(" | ")).unwrap();
+        }
+    }
+    page
 }
