@@ -39,3 +39,149 @@ config_schema:
     type: "int"
     default: 120
     description: "Seconds that a background model call may take, unless its auxiliary task has a longer `timeout`."
+  search.enabled:
+    type: "bool"
+    default: true
+    description: "Whether Clew indexes past chats and answers `session_search` in place of Hermes."
+  search.max_chars:
+    type: "int"
+    default: 6000
+    description: "The most characters in one `session_search` result, in every mode."
+  search.default_limit:
+    type: "int"
+    default: 3
+    description: "How many chats a call without `limit` returns."
+  search.summarize:
+    type: "bool"
+    default: false
+    description: "Whether the model summarises each chat found, when the call does not say."
+  search.deadline:
+    type: "float"
+    default: 30.0
+    description: "Seconds for a whole call with summaries. Those not finished by then come as previews."
+  search.timeout:
+    type: "float"
+    default: 30.0
+    description: "Seconds for one summary request."
+  search.max_concurrency:
+    type: "int"
+    default: 3
+    description: "How many summary requests may run at once."
+  search.max_session_chars:
+    type: "int"
+    default: 100000
+    description: "The most characters of a chat that are sent for its summary, cut around the matches."
+  search.max_summary_tokens:
+    type: "int"
+    default: 10000
+    description: "The most tokens that the model may spend on one summary, reasoning included."
+  search.max_retries:
+    type: "int"
+    default: 3
+    description: "The most requests for one summary, the first included. 0 gives previews only."
+  titles.enabled:
+    type: "bool"
+    default: true
+    description: "Whether titles follow their chats."
+  titles.first_title_mode:
+    type: "str"
+    default: "auto"
+    choices: ["auto","builtin","plugin"]
+    description: "Who writes a chat's first title: Hermes (`builtin`) or Clew (`plugin`). `auto` is `builtin` where Hermes records who wrote a title, and `plugin` on 0.19."
+  titles.follow_topics:
+    type: "bool"
+    default: true
+    description: "Ask the model only when the subject seems to have changed. Off, it is asked at every `every_n_turns`."
+  titles.drift_check_turns:
+    type: "int"
+    default: 12
+    description: "With `follow_topics`, also ask after this many turns without a change. 0 never does."
+  titles.every_n_turns:
+    type: "int"
+    default: 2
+    description: "Completed turns from one evaluation of a title to the next."
+  titles.min_interval_minutes:
+    type: "float"
+    default: 5.0
+    description: "The least time between two evaluations of one chat."
+  titles.on_close:
+    type: "bool"
+    default: true
+    description: "When a chat closes, evaluate what is outstanding without waiting for further turns."
+  titles.strategy:
+    type: "str"
+    default: "conservative"
+    choices: ["conservative","aggressive"]
+    description: "`conservative` renames on a clear, lasting mismatch. `aggressive` follows a new direction sooner."
+  titles.rename_confirmations:
+    type: "int"
+    default: 1
+    description: "Further evaluations that must endorse a new title before it replaces one by a model."
+  titles.max_renames_per_session:
+    type: "int"
+    default: 0
+    description: "The most automatic replacements of one chat's title. 0 sets no limit."
+  titles.title_style:
+    type: "str"
+    default: "concise"
+    choices: ["concise","complete"]
+    description: "`concise` names the subject. `complete` also says what is done, in 12 more columns."
+  titles.max_display_width:
+    type: "int"
+    default: 40
+    description: "The widest title, in terminal columns."
+  titles.max_title_length:
+    type: "int"
+    description: "The longest title, in characters. Unset or 0, only the width limits it."
+  titles.language:
+    type: "str"
+    default: ""
+    description: "The language of all titles. When empty, each chat's own."
+  titles.custom_instructions:
+    type: "str"
+    default: ""
+    description: "Text added to the model's instructions, such as a naming convention."
+  titles.provider:
+    type: "str"
+    default: ""
+    description: "The provider for title calls. With `title_model` empty too, Hermes' title route is used."
+  titles.title_model:
+    type: "str"
+    default: ""
+    description: "The model for title calls."
+  titles.opening_turns:
+    type: "int"
+    default: 2
+    description: "How many of the first turns the model sees, as the user's text only."
+  titles.recent_turns:
+    type: "int"
+    default: 2
+    description: "How many of the last turns the model sees, each with its reply."
+  titles.ignore_model_messages:
+    type: "bool"
+    default: false
+    description: "Leave the assistant's replies out."
+  titles.preview_chars:
+    type: "int"
+    default: 120
+    description: "Characters shown of each opening or recent message. 0 sets no limit."
+  titles.include_all_user_messages:
+    type: "bool"
+    default: true
+    description: "Also show evenly spaced turns from between the opening and the recent ones."
+  titles.user_message_threshold:
+    type: "int"
+    default: 40
+    description: "How many turns to show in all; the opening and recent ones are always kept. 0 sets no limit."
+  titles.user_message_preview_chars:
+    type: "int"
+    default: 300
+    description: "Characters shown of each turn in between. 0 sets no limit."
+  titles.summary_preview_chars:
+    type: "int"
+    default: 1200
+    description: "Characters shown of a compaction summary, where it stands for turns that are not shown."
+  titles.retitle_summary_chars:
+    type: "int"
+    default: 12000
+    description: "The same for `rename-now` and `retitle-all`. 0 takes `preview_chars`."

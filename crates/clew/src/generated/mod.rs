@@ -121,8 +121,11 @@ fn reference(engine: &Engine) -> String {
     let code = |text: &str| format!("`{text}`");
     for section in engine.sections() {
         let heading = if section.name.is_empty() { "General" } else { section.name };
-        writeln!(page, "\n## {heading}\n\n| Setting | Takes | Default | Meaning |\n|---|---|---|---|")
-            .unwrap();
+        writeln!(
+            page,
+            "\n## {heading}\n\n| Setting | Takes | Default | Meaning |\n|---|---|---|---|"
+        )
+        .unwrap();
         for definition in &section.definitions {
             let default = match &definition.default {
                 Value::Null => "not set".into(),
@@ -136,7 +139,8 @@ fn reference(engine: &Engine) -> String {
                 write!(meaning, " Also read from {others}.").unwrap();
             }
             let cells = [code(&definition.key()), definition.expects(), default, meaning];
-            writeln!(page, "| {} |", cells.map(|cell| cell.replace('|', "\\|")).join(" | ")).unwrap();
+            writeln!(page, "| {} |", cells.map(|cell| cell.replace('|', "\\|")).join(" | "))
+                .unwrap();
         }
     }
     page

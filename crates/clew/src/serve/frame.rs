@@ -98,7 +98,11 @@ impl Frame {
             }
         };
         let line = format!("{message}\n");
-        if line.len() > MAX_FRAME_BYTES { Err(Failure::too_large(Failure::FAILED)) } else { Ok(line) }
+        if line.len() > MAX_FRAME_BYTES {
+            Err(Failure::too_large(Failure::FAILED))
+        } else {
+            Ok(line)
+        }
     }
 }
 
