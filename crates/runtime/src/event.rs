@@ -72,6 +72,10 @@ pub enum Event {
         result: String,
         succeeded: bool,
     },
+    /// The message that opens this turn brings the text of these skills with it.
+    SkillsInvoked {
+        names: Vec<String>,
+    },
     /// The model answered a request of `used` tokens.
     ContextMeasured {
         used: u64,

@@ -1,1 +1,211 @@
-//! The right skill named on the turn that needs it.
+//! Names the right skill on the turn that needs it, and stays silent otherwise. It calls no model.
+
+mod audit;
+pub mod calibration;
+mod catalog;
+mod hint;
+mod learning;
+mod loads;
+mod matrix;
+mod phrases;
+mod ranking;
+mod recent;
+mod report;
+mod request;
+mod route;
+mod router;
+mod scoring;
+mod settings;
+mod stats;
+#[cfg(test)]
+mod tests;
+mod turn;
+mod upkeep;
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+pub use audit::{Decision, Rejected};
+use catalog::Keeper;
+use clew_conversation::Scope;
+use clew_retrieval::Priority;
+use clew_runtime::settings::{Section, Settings};
+use clew_runtime::store::Schema;
+use clew_runtime::{Advice, Chat, Event, Feature, Next, Profile, Status, TurnStart};
+pub use learning::Association;
+use learning::Lessons;
+pub use report::{ListedSkill, SkillList};
+use request::Request;
+pub use route::{Considered, Evidence, Explanation, Level, Route, Silence, Suggestion, Verdict};
+use router::{Background, Router};
+use scoring::Weights;
+pub use scoring::{Reading, Signal, Signals};
+use serde_json::Value;
+pub use settings::SkillSettings;
+pub use stats::{Diagnostics, Latest, Performance, SkillStats, Spread, Stage, Stats};
+pub use upkeep::Forgotten;
+
+static SCHEMA: Schema = Schema { component: "skills", migrations: &[include_str!("schema.sql")] };
+
+/// The platform of the terminal.
+pub const LOCAL: &str = "cli";
+
+pub struct Skills {
+    profile: Arc<Profile>,
+    keeper: Arc<Keeper>,
+    weights: Arc<Weights>,
+    chats: Mutex<turn::Chats>,
+    upkeep: Mutex<upkeep::Progress>,
+}
+
+impl Skills {
+    pub fn new(profile: Arc<Profile>) -> Self {
+        profile.store().register(&SCHEMA);
+        let (weights, chats, upkeep) = Default::default();
+        Self { keeper: Keeper::new(Arc::clone(&profile)), profile, weights, chats, upkeep }
+    }
+
+    /// Reads the skills now, and embeds them for at most `patience`. False if that was too short;
+    /// routing then goes by words wherever a vector is missing.
+    pub fn prepare(&self, platform: &str, patience: Duration) -> Result<bool> {
+        self.keeper.serve(platform);
+        self.keeper.refresh()?;
+        self.import();
+        self.keeper.embed(Priority::Foreground, patience)
+    }
+
+    /// Decides as for the first turn of a new chat, and records nothing.
+    pub fn route(&self, text: &str, platform: &str, scope: &Scope) -> Result<Route> {
+        let request = Request::read(&clew_text::secrets::mask(text));
+        let router = self.ready_router(platform, &request)?;
+        let lessons = self.lessons(&router, scope, &request);
+        router.route(&request, &Background { lessons, ..Background::default() })
+    }
+
+    /// As [`Self::route`], and considers the skills that are not on offer too.
+    pub fn explain(&self, text: &str, platform: &str, scope: &Scope) -> Result<Route> {
+        let mut route = self.route(text, platform, scope)?;
+        let request = Request::read(&clew_text::secrets::mask(text));
+        route
+            .explanation
+            .considered
+            .extend(self.ready_router(platform, &request)?.withheld_matches(&request)?);
+        Ok(route)
+    }
+
+    pub fn list(&self, platform: &str) -> SkillList {
+        let (inventory, offer) = catalog::inspect(&self.profile, platform);
+        SkillList::new(&inventory, &offer)
+    }
+
+    /// The audit, with its last `feed` decisions, and what was learned from the owner's chats.
+    pub fn stats(&self, feed: usize) -> Result<Stats> {
+        self.import();
+        let (inventory, offer) = catalog::inspect(&self.profile, LOCAL);
+        let store = self.profile.store();
+        let (decisions, mut learned) =
+            store.read(|db| Ok((audit::read(db)?, learning::associations(db, &Scope::Owner)?)))?;
+        learned.retain(|it| offer.find(&it.skill).is_some() || offer.names.contains(&it.skill));
+        Ok(Stats::new(
+            decisions,
+            learned,
+            report::status(&self.profile, &inventory, &offer).details,
+            feed,
+        ))
+    }
+
+    fn settings(&self) -> Arc<SkillSettings> {
+        self.profile.settings()
+    }
+
+    /// `None` while the skills are read for the first time.
+    fn router(&self, platform: &str, request: &Request) -> Result<Option<Router>> {
+        self.keeper.nudge(platform);
+        let may_have_skills = self.keeper.at_hand().is_some_and(|it| !it.documents.is_empty());
+        // Embedded here, so that the look at the files has that time for free.
+        if let Some(embedder) = may_have_skills.then(|| self.profile.embedder()).flatten()
+            && embedder.can_read(&request.text)
+        {
+            embedder.embed(&request.text)?;
+        }
+        Ok(self.keeper.current().map(|catalog| Router {
+            offer: catalog.offer(&self.profile, platform),
+            embedder: (!catalog.documents.is_empty()).then(|| self.profile.embedder()).flatten(),
+            weights: Arc::clone(&self.weights),
+            settings: self.settings(),
+            catalog,
+        }))
+    }
+
+    fn ready_router(&self, platform: &str, request: &Request) -> Result<Router> {
+        if self.keeper.at_hand().is_none() {
+            self.prepare(platform, Duration::ZERO)?;
+        }
+        self.router(platform, request)?.context("the skills cannot be read")
+    }
+
+    fn lessons(&self, router: &Router, scope: &Scope, request: &Request) -> Lessons {
+        if !router.settings.learning {
+            return Lessons::default();
+        }
+        self.tolerate(
+            self.profile
+                .store()
+                .read(|db| Lessons::recall(db, scope, &request.words, &router.offer)),
+        )
+    }
+
+    /// Routing goes on without what a broken store or history would add. `status` reports those.
+    fn tolerate<T: Default>(&self, read: Result<T, impl Into<anyhow::Error>>) -> T {
+        read.map_err(Into::into)
+            .inspect_err(|error| tracing::warn!("skills: {error:#}"))
+            .unwrap_or_default()
+    }
+}
+
+impl Feature for Skills {
+    fn name(&self) -> &'static str {
+        "skills"
+    }
+
+    fn enabled(&self) -> bool {
+        self.settings().enabled
+    }
+
+    fn sections(&self) -> Vec<Section> {
+        vec![SkillSettings::section()]
+    }
+
+    fn take_over(&self) -> Result<Option<String>> {
+        let taken = [self.import_learned()?, self.import_audit()?].into_iter().flatten();
+        Ok(Some(taken.collect::<Vec<_>>().join("; ")).filter(|taken| !taken.is_empty()))
+    }
+
+    fn warm_up(&self) -> Result<()> {
+        self.keeper.refresh()?;
+        self.keeper.embed_later();
+        Ok(())
+    }
+
+    fn advise(&self, turn: &TurnStart) -> Result<Option<Advice>> {
+        self.advise_turn(turn)
+    }
+
+    fn delivered(&self, chat: &Chat, receipt: &Value) -> Result<()> {
+        self.note_delivery(chat, receipt)
+    }
+
+    fn observe(&self, chat: &Chat, event: &Event) -> Result<()> {
+        self.note_event(chat, event)
+    }
+
+    fn catch_up(&self) -> Result<Next> {
+        self.keep_up()
+    }
+
+    fn status(&self) -> Result<Status> {
+        let (inventory, offer) = catalog::inspect(&self.profile, LOCAL);
+        Ok(report::status(&self.profile, &inventory, &offer))
+    }
+}

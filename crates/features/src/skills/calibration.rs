@@ -1,0 +1,36 @@
+//! What the benchmark needs to fit the weights and to try them.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::Skills;
+use super::request::Request;
+use super::scoring::Scorer;
+pub use super::scoring::{Model, Weights};
+use super::{Reading, Signals};
+
+impl Skills {
+    pub fn with_weights(self, weights: Weights) -> Self {
+        Self { weights: Arc::new(weights), ..self }
+    }
+
+    /// The candidates for an English request, by name, as one reading measures them.
+    pub fn measure(&self, text: &str, reading: Reading) -> Result<Vec<(String, Signals)>> {
+        let request = Request::read(text);
+        let router = self.ready_router(super::LOCAL, &request)?;
+        let is_eligible = |skill: usize| router.offer.withheld[skill].is_none();
+        let scorer =
+            Scorer { catalog: &router.catalog, request: &request, is_eligible: &is_eligible };
+        let measured = match reading {
+            Reading::Meaning => scorer.as_written(router.embedder.as_deref())?,
+            Reading::Words => scorer.as_written(None)?,
+            Reading::Glossed => scorer.glossed(request.as_if_glossed())?,
+        };
+        let usable = measured
+            .candidates
+            .into_iter()
+            .filter(|it| it.is_grounded && measured.reading == reading);
+        Ok(usable.map(|it| (router.offer.names[it.skill].clone(), it.signals)).collect())
+    }
+}

@@ -1,0 +1,121 @@
+//! A skill as the index holds it.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use clew_hermes_files::skills::{Conditions, Skill};
+use clew_retrieval::{Document, Layout};
+use clew_text::cut::clip;
+use clew_text::secrets::mask;
+use clew_text::terms::{self, Kind};
+use serde::{Deserialize, Serialize};
+
+use super::outline::{Outline, Referral, sentences};
+use crate::skills::request::english_words;
+
+pub(super) const LAYOUT: Layout = Layout {
+    version: 100 + terms::VERSION,
+    fields: &["name", "tags", "description", "uses", "body"],
+};
+
+/// The labels of documents. That of a skill's words stores its [`Card`]; the others store their passages.
+pub(in crate::skills) mod label {
+    pub const WORDS: &str = "words";
+    pub const SUMMARY: &str = "summary";
+    pub const DETAILS: &str = "details";
+    pub const EXAMPLE: &str = "example";
+}
+
+const OPENING_CHARS: usize = 450;
+const USE_CHARS: usize = 200;
+const EMBEDDED_USES: usize = 5;
+
+/// What routing needs of a skill without opening its file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(in crate::skills) struct Card {
+    pub name: String,
+    pub description: String,
+    pub tags: Vec<String>,
+    pub conditions: Conditions,
+    pub referrals: Vec<Referral>,
+}
+
+impl Card {
+    /// Secrets are masked on the way in.
+    pub(super) fn of(skill: &Skill) -> (Self, Outline) {
+        let masked = |text: &str| mask(text).into_owned();
+        let skill = Skill {
+            name: skill.name.clone(),
+            description: masked(&skill.description),
+            tags: skill.tags.iter().map(|tag| masked(tag)).collect(),
+            conditions: skill.conditions.clone(),
+            body: masked(&skill.body),
+        };
+        let mut outline = Outline::of(&skill);
+        let Skill { name, description, mut tags, conditions, .. } = skill;
+        tags.extend(english_words(&description).into_iter().map(str::to_owned));
+        let referrals = std::mem::take(&mut outline.referrals);
+        (Self { name, description, tags, conditions, referrals }, outline)
+    }
+
+    /// `names` are the catalog's, and `referred` is what other skills say this one is for.
+    pub(super) fn documents(
+        &self,
+        outline: &Outline,
+        names: &HashSet<&str>,
+        referred: &[String],
+    ) -> Result<[Document; 3]> {
+        let is_about_another = |sentence| {
+            let referral = Referral::of(sentence, &self.name);
+            referral.is_some_and(|it| it.names.iter().any(|name| names.contains(name.as_str())))
+        };
+        let own = sentences(&self.description).enumerate();
+        let own = own.filter(|(at, sentence)| *at == 0 || !is_about_another(sentence));
+        let description: String = own.map(|(_, sentence)| sentence).collect();
+        let (title, tags) = (name_words(&self.name).join(" "), self.tags.join(", "));
+
+        let summary = format!("{title}: {} {tags}", description.trim());
+        let opening =
+            outline.prose.first().map(|_| format!("{title}: {}", outline.prose.join(" ")));
+        let opening = opening.map(|opening| clip(&opening, OPENING_CHARS).into_owned());
+        let uses =
+            outline.uses.iter().take(EMBEDDED_USES).map(|line| clip(line, USE_CHARS).into_owned());
+        let fields = vec![
+            self.name.clone(),
+            tags,
+            description,
+            [&outline.uses, referred].concat().join("\n"),
+            [outline.prose.join("\n"), outline.other.join("\n")].join("\n"),
+        ];
+        let payload = serde_json::to_string(self)?;
+        Ok([
+            Document { label: label::WORDS.into(), fields, payload, ..Document::default() },
+            embedded(1, label::SUMMARY, vec![summary]),
+            embedded(2, label::DETAILS, opening.into_iter().chain(uses).collect()),
+        ])
+    }
+}
+
+/// A document that is found by meaning only.
+pub(super) fn embedded(key: u64, label: &str, passages: Vec<String>) -> Document {
+    Document {
+        key,
+        label: label.into(),
+        payload: passages.join("\n"),
+        passages,
+        ..Document::default()
+    }
+}
+
+/// The folded words of a name, with camel case taken apart.
+pub(in crate::skills) fn name_words(name: &str) -> Vec<String> {
+    let mut words = terms::terms(name);
+    let parted: HashSet<_> =
+        words.iter().filter(|it| it.kind == Kind::Part).map(|it| it.position).collect();
+    words.retain(|term| match term.kind {
+        Kind::Word => !parted.contains(&term.position),
+        kind => matches!(kind, Kind::Part | Kind::Gram),
+    });
+    words.dedup_by(|a, b| a.range == b.range);
+    words.into_iter().map(|term| term.text).collect()
+}

@@ -1,0 +1,129 @@
+//! Brings the shared index level with the skills on disk.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use clew_retrieval::{Embedder, Entry, Index, Priority, Snapshot};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::card::{Card, embedded, label};
+use super::inventory::{Inventory, Item, Survey};
+use crate::skills::scoring::examples;
+
+const EXAMPLES: &str = "examples";
+/// Another process that holds the index is most likely writing these same skills.
+const PATIENCE: Duration = Duration::from_secs(10);
+const DOCUMENTS_PER_STEP: usize = 16;
+
+/// The document of a skill's words. Its flags hold the file's stamp, and its time a digest of its links.
+fn indexed<'a>(snapshot: &'a Snapshot, key: &str) -> Option<Entry<'a>> {
+    snapshot.entries_of(snapshot.group(key)?).find(|entry| entry.label == label::WORDS)
+}
+
+/// The card that any process has stored for this version of a skill.
+pub(super) fn stored_card(snapshot: &Snapshot, key: &str, stamp: u64) -> Option<Arc<Card>> {
+    let entry = indexed(snapshot, key).filter(|entry| entry.flags == stamp)?;
+    serde_json::from_str(&snapshot.payload(entry.id).ok()?).ok()
+}
+
+/// False if another writer kept the index.
+pub(super) fn update(index: &Index, survey: &Survey, inventory: &Inventory) -> Result<bool> {
+    let links = Links::of(inventory);
+    let ours: HashSet<_> = inventory.items.iter().map(|item| item.key.as_str()).collect();
+    // A process in another project has skills that this one does not see.
+    let stays = |key: &str| {
+        let is_elsewhere =
+            |path: &Path| !survey.roots.iter().any(|root| path.starts_with(root)) && path.is_file();
+        key == EXAMPLES || ours.contains(key) || is_elsewhere(Path::new(key))
+    };
+    let is_stale = |snapshot: &Snapshot, item: &Item| {
+        indexed(snapshot, &item.key)
+            .is_none_or(|entry| (entry.flags, entry.at) != (item.stamp, links.digest(item)))
+    };
+    let snapshot = index.snapshot()?;
+    let is_level = !inventory.items.iter().any(|item| is_stale(&snapshot, item))
+        && snapshot.groups().all(|group| stays(snapshot.group_name(group)));
+    if is_level {
+        return Ok(true);
+    }
+
+    let Some(mut batch) = index.batch(PATIENCE)? else { return Ok(false) };
+    let snapshot = batch.snapshot();
+    batch.retain(stays);
+    let examples = examples()
+        .zip(0..)
+        .map(|((_, text), key)| embedded(key, label::EXAMPLE, vec![text.to_owned()]));
+    batch.replace(EXAMPLES, examples)?;
+    for item in inventory.items.iter().filter(|item| is_stale(&snapshot, item)) {
+        // A file that has just changed or gone is for the next survey.
+        let Ok(skill) = item.read() else { continue };
+        let (card, outline) = Card::of(&skill);
+        let mut documents = card.documents(&outline, &links.names, &links.referred(item))?;
+        (documents[0].flags, documents[0].at) = (item.stamp, links.digest(item));
+        batch.replace(&item.key, documents)?;
+    }
+    batch.commit()?;
+    Ok(true)
+}
+
+/// Embeds what has no vector yet, the most useful first. False if the time ran out.
+pub(super) fn embed(
+    index: &Index,
+    embedder: &Embedder,
+    priority: Priority,
+    time: Duration,
+) -> Result<bool> {
+    let (started, snapshot) = (Instant::now(), index.snapshot()?);
+    let mut missing = snapshot.without_vectors(embedder)?;
+    missing.sort_by_key(|entry| (entry.label != label::EXAMPLE, entry.label != label::SUMMARY));
+    for entries in missing.chunks(DOCUMENTS_PER_STEP) {
+        if started.elapsed() > time {
+            return Ok(false);
+        }
+        let payloads = entries.iter().map(|entry| snapshot.payload(entry.id));
+        let payloads = payloads.collect::<Result<Vec<_>, _>>()?;
+        let passages: Vec<_> = payloads.iter().flat_map(|payload| payload.split('\n')).collect();
+        index.embed(embedder, &passages, priority)?;
+    }
+    Ok(true)
+}
+
+/// What the skills say about each other.
+struct Links<'a> {
+    names: HashSet<&'a str>,
+    referrals: HashMap<&'a str, BTreeSet<&'a str>>,
+}
+
+impl<'a> Links<'a> {
+    const MAX_REFERRED: usize = 32;
+
+    fn of(inventory: &'a Inventory) -> Self {
+        let names: HashSet<_> =
+            inventory.items.iter().map(|item| item.card.name.as_str()).collect();
+        let mut referrals: HashMap<_, BTreeSet<_>> = HashMap::new();
+        for referral in inventory.items.iter().flat_map(|item| &item.card.referrals) {
+            let mut targets = referral.names.iter().filter(|name| names.contains(name.as_str()));
+            if let Some(target) =
+                targets.next().filter(|first| targets.all(|other| other == *first))
+            {
+                referrals.entry(target.as_str()).or_default().insert(referral.text.as_str());
+            }
+        }
+        Self { names, referrals }
+    }
+
+    fn referred(&self, item: &Item) -> Vec<String> {
+        let texts = self.referrals.get(item.card.name.as_str()).into_iter().flatten();
+        texts.take(Self::MAX_REFERRED).map(|text| text.replace(&item.card.name, "")).collect()
+    }
+
+    fn digest(&self, item: &Item) -> i64 {
+        let outgoing = item.card.referrals.iter().flat_map(|referral| &referral.names);
+        let outgoing = outgoing.filter(|name| self.names.contains(name.as_str())).cloned();
+        let links: String = outgoing.chain(self.referred(item)).collect();
+        xxh3_64(links.as_bytes()).cast_signed()
+    }
+}

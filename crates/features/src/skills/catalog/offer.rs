@@ -1,0 +1,114 @@
+//! Which skills an agent on one platform can load, and under which names.
+
+use std::collections::HashMap;
+
+use clew_hermes_files::skills::{Toolbox, disabled};
+use clew_runtime::settings::Sources;
+use clew_text::cut::{clip, one_line};
+use clew_text::inert::for_terminal;
+
+use super::inventory::{Inventory, Item};
+use super::listing::Listing;
+use crate::skills::phrases::Phrases;
+
+/// The tool that loads a skill.
+pub(in crate::skills) const LOADER: &str = "skill_view";
+const MAX_NAME_CHARS: usize = 128;
+
+/// The vectors follow the inventory's items.
+pub(in crate::skills) struct Offer {
+    /// What the loader takes.
+    pub names: Vec<String>,
+    /// Why a skill is not on offer.
+    pub withheld: Vec<Option<String>>,
+    pub spoken_names: Phrases<usize>,
+    pub confirmed_by_host: bool,
+    by_name: HashMap<String, usize>,
+}
+
+impl Offer {
+    pub(super) fn new(
+        inventory: &Inventory,
+        platform: &str,
+        sources: &Sources,
+        listing: Option<&Listing>,
+    ) -> Self {
+        let listed = listing.into_iter().flat_map(|listing| &listing.skills);
+        let by_path: HashMap<_, _> =
+            listed.clone().filter_map(|it| Some((it.path.as_ref()?, &it.name))).collect();
+        let fileless: HashMap<_, _> =
+            listed.filter(|it| it.path.is_none()).map(|it| (&it.name, &it.name)).collect();
+        let listed_name = |item: &Item| match &item.file {
+            Some(file) => by_path.get(&file.path).copied(),
+            None => fileless.get(&item.card.name).copied(),
+        };
+        let omitted = listing.and_then(|listing| listing.omitted(&sources.config));
+        let is_omitted = |item: &Item| {
+            let file = item.file.as_ref().zip(omitted);
+            !item.is_own
+                || file.is_some_and(|(file, omitted)| {
+                    omitted.contains(&(file.path.clone(), file.stamp))
+                })
+        };
+        let unknown = Toolbox::default();
+        let toolbox = listing.map_or(&unknown, |listing| &listing.toolbox);
+        let cannot_load =
+            toolbox.tools.as_ref().is_some_and(|tools| !tools.iter().any(|tool| tool == LOADER));
+        let disabled = disabled(&sources.config, platform);
+
+        let items = &inventory.items;
+        let name = |item: &Item| {
+            let name = one_line(&for_terminal(listed_name(item).unwrap_or(&item.card.name)));
+            clip(&name, MAX_NAME_CHARS).into_owned()
+        };
+        let mut offer = Self {
+            names: items.iter().map(name).collect(),
+            withheld: vec![None; items.len()],
+            spoken_names: Phrases::default(),
+            confirmed_by_host: listing.is_some(),
+            by_name: HashMap::new(),
+        };
+        // Of two skills with one name, the one that Hermes listed wins, and then the first.
+        let mut order: Vec<_> = (0..items.len()).collect();
+        order.sort_by_cached_key(|&at| {
+            (items[at].file.is_none(), listed_name(&items[at]).is_none())
+        });
+        for at in order {
+            let (item, name) = (&items[at], &offer.names[at]);
+            let (conditions, is_listed) = (&item.card.conditions, listed_name(item).is_some());
+            let reason = |applies: bool, reason: &str| applies.then(|| reason.to_owned());
+            offer.withheld[at] =
+                reason(disabled.contains(name) || disabled.contains(&item.card.name), "disabled")
+                    .or_else(|| {
+                        conditions.against_machine(&sources.environment).filter(|_| !is_listed)
+                    })
+                    .or_else(|| conditions.against_agent(platform, toolbox))
+                    .or_else(|| reason(cannot_load, "the agent has no skill tools"))
+                    .or_else(|| {
+                        reason(
+                            offer.by_name.contains_key(&name.to_lowercase()),
+                            "another skill has its name",
+                        )
+                    })
+                    .or_else(|| reason(!is_listed && is_omitted(item), "Hermes does not list it"));
+            if offer.withheld[at].is_none() {
+                offer.by_name.insert(name.to_lowercase(), at);
+                offer.spoken_names.add(name, at);
+            }
+        }
+        offer
+    }
+
+    /// The skill on offer with this name, which may follow its category.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        let name = name.trim().to_lowercase();
+        self.by_name
+            .get(&name)
+            .or_else(|| self.by_name.get(name.rsplit(['/', ':']).next()?))
+            .copied()
+    }
+
+    pub fn count(&self) -> usize {
+        self.by_name.len()
+    }
+}

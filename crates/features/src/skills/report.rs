@@ -1,0 +1,118 @@
+//! The catalog as `skills list`, `status` and `doctor` show it.
+
+use std::path::PathBuf;
+
+use clew_hermes_files::skills::Unreadable;
+use clew_runtime::{Finding, Profile, Status};
+use serde::Serialize;
+use serde_json::json;
+
+use super::catalog::{Inventory, Offer};
+use super::matrix::Matrix;
+
+/// Beyond these, `skills list` has the rest.
+const FINDINGS_OF_A_KIND: usize = 10;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct SkillList {
+    /// Those on offer, by name.
+    pub skills: Vec<ListedSkill>,
+    pub withheld: Vec<ListedSkill>,
+    pub unreadable: Vec<Unreadable>,
+    /// Hermes has confirmed the list. Otherwise it comes from Clew's own scan.
+    pub host_listed: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ListedSkill {
+    pub name: String,
+    pub description: String,
+    pub category: Option<String>,
+    pub tags: Vec<String>,
+    pub path: Option<PathBuf>,
+    /// Why it is withheld.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+impl SkillList {
+    pub(super) fn new(inventory: &Inventory, offer: &Offer) -> Self {
+        let listed = inventory.items.iter().enumerate().map(|(at, item)| ListedSkill {
+            name: offer.names[at].clone(),
+            description: item.card.description.clone(),
+            category: item
+                .file
+                .as_ref()
+                .map(|file| file.category.clone())
+                .filter(|it| !it.is_empty()),
+            tags: item.card.tags.clone(),
+            path: item.file.as_ref().map(|file| file.path.clone()),
+            reason: offer.withheld[at].clone(),
+        });
+        let mut listed: Vec<_> = listed.collect();
+        listed.sort_by_cached_key(|skill| skill.name.to_lowercase());
+        let (skills, withheld) = listed.into_iter().partition(|skill| skill.reason.is_none());
+        Self {
+            skills,
+            withheld,
+            unreadable: inventory.unreadable.clone(),
+            host_listed: offer.confirmed_by_host,
+        }
+    }
+}
+
+pub(super) fn status(profile: &Profile, inventory: &Inventory, offer: &Offer) -> Status {
+    let matrix = Matrix::load(profile, None);
+    let unreadable =
+        inventory.unreadable.iter().take(FINDINGS_OF_A_KIND).map(|Unreadable { path, cause }| {
+            Finding::warning(
+                format!("{path} cannot be read as a skill: {cause}"),
+                "Mend or remove it; the other skills are routed meanwhile.",
+            )
+        });
+    let findings = unreadable.chain(matrix_findings(&matrix, offer)).collect();
+
+    let (offered, withheld) = (offer.count(), inventory.items.len() - offer.count());
+    let others = [(withheld, "withheld"), (inventory.unreadable.len(), "unreadable")];
+    let mut summary =
+        format!("{offered} {} on offer", if offered == 1 { "skill" } else { "skills" });
+    for (count, what) in others.into_iter().filter(|(count, _)| *count > 0) {
+        summary += &format!(", {count} {what}");
+    }
+    if !matrix.topics.is_empty() {
+        summary += ", with a routing matrix";
+    }
+    let details = json!({
+        "profile": profile.home().profile_name(),
+        "offered": offered,
+        "withheld": withheld,
+        "unreadable": inventory.unreadable,
+        "host_listed": offer.confirmed_by_host,
+        "matrix_source": matrix.source(),
+        "matrix_topics": matrix.topics.len(),
+    });
+    Status { summary, details, findings }
+}
+
+fn matrix_findings(matrix: &Matrix, offer: &Offer) -> Vec<Finding> {
+    let path = matrix.path.display();
+    let unusable = matrix.problem.iter().map(|problem| {
+        Finding::warning(
+            format!("the routing matrix {path} is not used: {problem}"),
+            "Mend the file, or change skills.matrix_path.",
+        )
+    });
+    let is_installed =
+        |name: &str| offer.find(name).is_some() || offer.names.iter().any(|known| known == name);
+    let faulty = matrix.topics.iter().filter_map(|topic| {
+        let missing = topic.required.iter().chain(&topic.optional).find(|name| !is_installed(name));
+        let fault = missing.map(|name| format!("names {name}, which is not installed"));
+        let fault =
+            fault.or_else(|| topic.keywords.is_empty().then(|| "has no keywords".to_owned()))?;
+        Some(Finding::warning(
+            format!("the matrix topic \"{}\" {fault}", topic.name),
+            format!("Correct it in {path}."),
+        ))
+    });
+    unusable.chain(faulty.take(FINDINGS_OF_A_KIND)).collect()
+}

@@ -1,0 +1,134 @@
+//! Turns of phrase that tell what a message is for, whatever its subject.
+
+use std::sync::LazyLock;
+
+use crate::skills::phrases::{Phrases, Token, section};
+
+/// Each is a section of `cues.txt`.
+#[derive(Clone, Copy)]
+pub(in crate::skills) enum Cue {
+    Request,
+    Command,
+    Explain,
+    Why,
+    Question,
+    Proceed,
+    Filler,
+    Not,
+    NotAfter,
+    Link,
+    Use,
+    Skill,
+    And,
+    Broad,
+}
+
+/// In the order of [`Cue`].
+const SECTIONS: &str =
+    "request command explain why question proceed filler not not_after link use skill and broad";
+
+static LISTS: LazyLock<Vec<Phrases<()>>> = LazyLock::new(|| {
+    let read = |name| {
+        let mut phrases = Phrases::default();
+        section(include_str!("cues.txt"), name).for_each(|line| phrases.add_list(line, ()));
+        phrases
+    };
+    SECTIONS.split(' ').map(read).collect()
+});
+
+impl Cue {
+    /// The number of tokens that the cue takes, if one stands at `at`.
+    pub fn at(self, tokens: &[Token], at: usize) -> Option<usize> {
+        LISTS[self as usize].opening(tokens.get(at..)?).map(|(length, ())| length)
+    }
+
+    /// For each token, whether it is part of the cue.
+    pub fn marks(self, tokens: &[Token]) -> Vec<bool> {
+        let mut marks = vec![false; tokens.len()];
+        for (range, ()) in LISTS[self as usize].find(tokens) {
+            marks[range].fill(true);
+        }
+        marks
+    }
+}
+
+/// How a message is put.
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::skills) struct Manner {
+    pub requests: bool,
+    pub commands: bool,
+    pub seeks_explanation: bool,
+    pub questions: bool,
+}
+
+impl Manner {
+    pub fn of(text: &str, tokens: &[Token]) -> Self {
+        let mut manner = Self::default();
+        for at in 0..tokens.len() {
+            let opens = |cue: Cue| opens_clause(text, tokens, at) && cue.at(tokens, at).is_some();
+            manner.commands |= opens(Cue::Command);
+            manner.questions |= at == 0 && opens(Cue::Question);
+            manner.seeks_explanation |= opens(Cue::Why) || Cue::Explain.at(tokens, at).is_some();
+            // "Can you explain" is a question, however politely it asks.
+            match Cue::Request.at(tokens, at).map(|length| at + length) {
+                Some(next)
+                    if [Cue::Why, Cue::Explain]
+                        .iter()
+                        .any(|cue| cue.at(tokens, next).is_some()) =>
+                {
+                    manner.seeks_explanation = true;
+                }
+                Some(next) => manner.requests |= Cue::Request.at(tokens, next).is_none(),
+                None => {}
+            }
+        }
+        manner
+    }
+}
+
+/// What stands between a token and the one before it.
+pub(super) fn gap<'a>(text: &'a str, tokens: &[Token], at: usize) -> &'a str {
+    let start = at.checked_sub(1).map_or(0, |before| tokens[before].range.end);
+    text.get(start..tokens.get(at).map_or(text.len(), |token| token.range.start)).unwrap_or("")
+}
+
+/// Also true just past the last token.
+pub(super) fn opens_clause(text: &str, tokens: &[Token], at: usize) -> bool {
+    let gap = gap(text, tokens, at);
+    let is_spaced_mark = gap.ends_with(' ') && gap.contains(['.', ':', '-']);
+    at == 0
+        || at >= tokens.len()
+        || is_spaced_mark
+        || gap.contains(|mark| ",;?!—\n，。；？！¿".contains(mark))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::skills::phrases::tokens;
+
+    #[test]
+    fn every_cue_has_its_list() {
+        assert_eq!(LISTS.len(), Cue::Broad as usize + 1);
+        for name in SECTIONS.split(' ') {
+            assert!(section(include_str!("cues.txt"), name).next().is_some(), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_polite_question_is_still_a_question() {
+        for (text, requests) in [
+            ("Could you please explain how PDFs store fonts?", false),
+            ("Can you find out why the build fails?", true),
+            ("请解释一下这个原理", false),
+            ("Kannst du die PDFs zusammenführen?", true),
+        ] {
+            let manner = Manner::of(text, &tokens(text));
+            assert_eq!(
+                (manner.requests, manner.seeks_explanation),
+                (requests, !requests),
+                "{text}"
+            );
+        }
+    }
+}

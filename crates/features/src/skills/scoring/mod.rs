@@ -1,0 +1,196 @@
+//! Measures how well a message and each skill fit, and decides nothing.
+
+mod intent;
+mod model;
+mod words;
+
+use anyhow::Result;
+use clew_retrieval::{DocId, Embedder, Scores};
+use clew_text::terms::stem;
+use intent::Intent;
+pub(super) use intent::examples;
+pub use model::{Model, Reading, Signal, Signals, Weights};
+use words::WordMatch;
+
+use super::catalog::{Catalog, Documents, label, name_words};
+use super::request::{Request, Word};
+
+/// So many skills go on from the words, and as many again from the meaning.
+const SHORTLIST: usize = 12;
+/// Longer messages match more words, but not in proportion.
+const LENGTH_EXPONENT: f32 = 0.75;
+/// Small talk is averaged over many examples, and a skill stands alone.
+const CHAT_HANDICAP: f32 = 0.25;
+
+/// One reading of a message.
+pub(super) struct Measured {
+    pub reading: Reading,
+    pub words: Vec<Word>,
+    pub candidates: Vec<Candidate>,
+    pub is_small_talk: bool,
+}
+
+pub(super) struct Candidate {
+    /// Its place in the catalog.
+    pub skill: usize,
+    /// Those of the message included.
+    pub signals: Signals,
+    pub body_matches: bool,
+    /// Stems and parts of words support a match, and never make one.
+    pub is_grounded: bool,
+}
+
+pub(super) struct Scorer<'a> {
+    pub catalog: &'a Catalog,
+    pub request: &'a Request,
+    /// The skills that may be chosen.
+    pub is_eligible: &'a dyn Fn(usize) -> bool,
+}
+
+struct Meaning<'a> {
+    embedder: &'a Embedder,
+    vector: std::sync::Arc<[f32]>,
+    intent: Intent,
+    summaries: Scores<DocId>,
+}
+
+impl Scorer<'_> {
+    /// By the message's own words, and by its meaning where the vectors are ready.
+    pub fn as_written(&self, embedder: Option<&Embedder>) -> Result<Measured> {
+        let (snapshot, words) = (&*self.catalog.snapshot, self.request.words.clone());
+        let matched = WordMatch::new(snapshot, &words, self.request.foreign)?;
+        let mut shortlist = self.best(|it| matched.whole(it.words));
+        let meaning = embedder.map(|embedder| self.meaning(embedder)).transpose()?.flatten();
+        // A skill that still waits for its vector must not lose to those that have theirs.
+        let meaning = meaning.filter(|meaning| {
+            shortlist.first().is_none_or(|(_, it)| meaning.summaries.get(it.summary).is_some())
+        });
+        let Some(meaning) = meaning else {
+            return Ok(self.by_words(Reading::Words, words, &matched, &shortlist));
+        };
+        shortlist.extend(self.best(|it| meaning.summaries.get(it.summary).unwrap_or(0.0)));
+        shortlist.sort_by_key(|(skill, _)| *skill);
+        shortlist.dedup_by_key(|(skill, _)| *skill);
+        let mut measured = self.by_words(Reading::Meaning, words, &matched, &shortlist);
+        self.add_meaning(&mut measured, &meaning, &shortlist)?;
+        Ok(measured)
+    }
+
+    /// By those of `words` that the catalog knows: that it lacks the others says nothing.
+    pub fn glossed(&self, words: Vec<Word>) -> Result<Measured> {
+        let words = words::known(&self.catalog.snapshot, words);
+        let matched = WordMatch::new(&self.catalog.snapshot, &words, false)?;
+        Ok(self.by_words(
+            Reading::Glossed,
+            words,
+            &matched,
+            &self.best(|it| matched.whole(it.words)),
+        ))
+    }
+
+    fn meaning<'a>(&self, embedder: &'a Embedder) -> Result<Option<Meaning<'a>>> {
+        let (snapshot, vector) = (&self.catalog.snapshot, embedder.embed(&self.request.text)?);
+        let Some(intent) = Intent::of(snapshot, embedder, &vector)? else { return Ok(None) };
+        let summaries = snapshot.view(|it| it == label::SUMMARY).meaning(embedder, &vector)?;
+        Ok(Some(Meaning { embedder, vector, intent, summaries }))
+    }
+
+    /// The eligible skills with the highest scores above 0, best first.
+    fn best(&self, score: impl Fn(&Documents) -> f32) -> Vec<(usize, Documents)> {
+        let mut best: Vec<(f32, usize, Documents)> = Vec::new();
+        for (skill, documents) in self.catalog.documents.iter().enumerate() {
+            let Some(documents) = documents else { continue };
+            let score = score(documents);
+            if score > best.get(SHORTLIST - 1).map_or(0.0, |last| last.0)
+                && (self.is_eligible)(skill)
+            {
+                best.insert(best.partition_point(|it| it.0 >= score), (score, skill, *documents));
+                best.truncate(SHORTLIST);
+            }
+        }
+        best.into_iter().map(|(_, skill, documents)| (skill, documents)).collect()
+    }
+
+    fn by_words(
+        &self,
+        reading: Reading,
+        words: Vec<Word>,
+        matched: &WordMatch,
+        shortlist: &[(usize, Documents)],
+    ) -> Measured {
+        let length: f32 = words.iter().map(Word::length).sum();
+        let (manner, spoken) = (self.request.manner, self.request.length());
+        let of_message = Signals::from([
+            (Signal::Requests, f32::from(manner.requests)),
+            (Signal::Commands, f32::from(manner.commands)),
+            (Signal::Wants, f32::from(manner.commands || manner.requests)),
+            (Signal::SeeksExplanation, f32::from(manner.seeks_explanation)),
+            (Signal::Questions, f32::from(manner.questions)),
+            (Signal::Brevity, 1.0 / (1.0 + spoken)),
+            (Signal::Understood, (length / (1.0 + spoken)).min(1.0)),
+            (Signal::Size, (self.catalog.documents.len() as f32).ln()),
+        ]);
+        let documents: Vec<_> = shortlist.iter().map(|(_, it)| it.words).collect();
+        let grounded = match reading {
+            Reading::Meaning => vec![true; documents.len()],
+            _ => matched.holds_exactly(&documents, &words),
+        };
+        let candidate = |(&(skill, documents), is_grounded): (&(usize, Documents), bool)| {
+            let (whole, head) = (matched.whole(documents.words), matched.head(documents.words));
+            let name = name_words(&self.catalog.card(skill).name);
+            let is_said =
+                |part: &&String| words.iter().any(|word| word.is(part) || word.stem == stem(part));
+            let mut signals = of_message.clone();
+            signals.extend([
+                (Signal::Words, whole / (1.0 + length).powf(LENGTH_EXPONENT)),
+                (Signal::HeadWords, head.ln_1p()),
+                (Signal::AllWords, whole.ln_1p()),
+                (Signal::HeadDensity, head / (1.0 + length).powf(LENGTH_EXPONENT)),
+                (Signal::Coverage, matched.coverage.get(documents.words).unwrap_or(0.0)),
+                (
+                    Signal::Name,
+                    name.iter().filter(is_said).count() as f32 / name.len().max(1) as f32,
+                ),
+            ]);
+            Candidate { skill, signals, body_matches: whole > head * 1.01, is_grounded }
+        };
+        let candidates = shortlist.iter().zip(grounded).map(candidate).collect();
+        Measured { reading, candidates, is_small_talk: spoken < 3.0 && !manner.commands, words }
+    }
+
+    fn add_meaning(
+        &self,
+        measured: &mut Measured,
+        meaning: &Meaning,
+        shortlist: &[(usize, Documents)],
+    ) -> Result<()> {
+        let Meaning { embedder, vector, intent, summaries } = meaning;
+        let mut view = self.catalog.snapshot.view(|it| it == label::DETAILS);
+        let mut wanted: Vec<_> = shortlist.iter().map(|(_, it)| it.details).collect();
+        wanted.sort();
+        view.retain(|entry| wanted.binary_search(&entry.id).is_ok());
+        let details = view.meaning(embedder, vector)?;
+        let similarities = shortlist.iter().map(|(_, it)| {
+            let summary = summaries.get(it.summary).map_or(0.0, |cosine| intent.similarity(cosine));
+            (
+                summary,
+                details.get(it.details).map_or(summary, |it| intent.similarity(it).max(summary)),
+            )
+        });
+        let closest_skill = similarities.clone().map(|(_, closest)| closest).fold(0.0, f32::max);
+        let chat_only = (intent.chat - intent.task.max(intent.question)).max(0.0);
+        for (candidate, (summary, closest)) in measured.candidates.iter_mut().zip(similarities) {
+            candidate.signals.extend([
+                (Signal::Summary, summary),
+                (Signal::Closest, closest),
+                (Signal::QuestionLean, (intent.question - intent.task).max(0.0)),
+                (Signal::QuestionSigned, intent.question - intent.task),
+                (Signal::ChatLean, intent.chat - intent.task),
+                (Signal::ChatOnly, chat_only),
+                (Signal::ChatOverSkill, (intent.chat + CHAT_HANDICAP - closest_skill).max(0.0)),
+            ]);
+        }
+        measured.is_small_talk |= chat_only > 0.0;
+        Ok(())
+    }
+}

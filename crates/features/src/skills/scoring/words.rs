@@ -1,0 +1,94 @@
+//! What a message's words say about each skill.
+
+use anyhow::Result;
+use clew_retrieval::{Clause, DocId, Pattern, Query, Scores, Snapshot, View};
+use clew_text::terms::{Forms, Kind, STEM_MARK, Tongue};
+
+use crate::skills::catalog::label;
+use crate::skills::request::Word;
+
+/// Name, tags, description, listed uses, body. The body holds the uses once more.
+const WHOLE_SKILL: [f32; 5] = [4.0, 3.0, 3.0, 1.5, 1.0];
+const HEAD: [f32; 5] = [4.0, 3.0, 3.0, 0.0, 0.0];
+const SATURATION: f32 = 2.0;
+/// What another form of a word counts for, and a part of a compound.
+const STEM_WEIGHT: f32 = 0.8;
+const PART_WEIGHT: f32 = 0.5;
+const SHORTEST_PART: usize = 5;
+
+/// BM25, in units of one word that only this skill holds, and holds often.
+pub(super) struct WordMatch<'a> {
+    view: View<'a>,
+    whole: Scores<DocId>,
+    head: Scores<DocId>,
+    pub coverage: Scores<DocId>,
+    unit: f32,
+}
+
+impl<'a> WordMatch<'a> {
+    pub fn new(snapshot: &'a Snapshot, words: &[Word], foreign: bool) -> Result<Self> {
+        let view = snapshot.view(|it| it == label::WORDS);
+        let clauses = words.iter().map(|word| clause(word, foreign)).collect();
+        let mut query = Query {
+            clauses,
+            field_weights: WHOLE_SKILL.into(),
+            k1: SATURATION,
+            ..Query::default()
+        };
+        let all = view.words(&query)?;
+        query.field_weights = HEAD.into();
+        let head = view.words(&query)?.documents;
+        let unit = view.rarity(&Pattern::raw("")) * (SATURATION + 1.0);
+        Ok(Self { view, whole: all.documents, coverage: all.coverage, head, unit })
+    }
+
+    pub fn whole(&self, skill: DocId) -> f32 {
+        self.whole.get(skill).map_or(0.0, |score| score / self.unit)
+    }
+
+    pub fn head(&self, skill: DocId) -> f32 {
+        self.head.get(skill).map_or(0.0, |score| score / self.unit)
+    }
+
+    /// For each skill, whether it holds one of the words as written, and not only a stem or a part.
+    pub fn holds_exactly(&self, skills: &[DocId], words: &[Word]) -> Vec<bool> {
+        let mut holds = vec![false; skills.len()];
+        for form in words.iter().flat_map(Word::numbers) {
+            if !holds.contains(&false) {
+                break;
+            }
+            let holders = self.view.holding(&Pattern::raw(&form), &[]);
+            holds.iter_mut().zip(skills).for_each(|(holds, skill)| *holds |= holders.has(*skill));
+        }
+        holds
+    }
+}
+
+/// The words that some skill holds.
+pub(super) fn known(snapshot: &Snapshot, mut words: Vec<Word>) -> Vec<Word> {
+    let view = snapshot.view(|it| it == label::WORDS);
+    words.retain(|word| clause(word, false).any_of.iter().any(|(it, _)| view.count(it) > 0));
+    words
+}
+
+fn clause(word: &Word, foreign: bool) -> Clause {
+    if !matches!(word.kind, Kind::Word | Kind::Part) {
+        return Pattern::raw(&word.text).into();
+    }
+    // The word as written also has the stem, and so counts 1.
+    let stem = Pattern::raw(&format!("{STEM_MARK}{}", word.stem));
+    let mut any_of = vec![(Pattern::raw(&word.text), 1.0 - STEM_WEIGHT), (stem, STEM_WEIGHT)];
+    // The stemmer does not relate "PDFs" to "PDF".
+    let others = word.numbers().skip(1).filter(|other| clew_text::terms::stem(other) != word.stem);
+    any_of.extend(others.map(|other| (Pattern::raw(&other), 1.0)));
+    if foreign {
+        let forms = Forms::of(&word.text, Tongue::of([]));
+        any_of.extend(forms.prefix().map(|prefix| (Pattern::prefix(prefix), PART_WEIGHT)));
+        let halves =
+            word.text.char_indices().flat_map(|(at, _)| [&word.text[..at], &word.text[at..]]);
+        let parts =
+            halves.filter(|half| half.chars().count() >= SHORTEST_PART && *half != word.text);
+        any_of.extend(parts.map(|part| (Pattern::raw(part), PART_WEIGHT)));
+    }
+    Clause { weight: 1.0, any_of }
+}
