@@ -60,6 +60,9 @@ fn bench(workspace: &Workspace, arguments: &[OsString]) -> Result<()> {
         let engine = workspace.build_release()?;
         return run(workspace.python_driving(&engine)?.arg("tests/bench_adapter.py").args(rest));
     }
+    if arguments.first().is_some_and(|name| name == "scale") {
+        workspace.build_release()?;
+    }
     let mut cargo = workspace.cargo();
     // Paths in the arguments are relative to where the user is.
     cargo.current_dir(std::env::current_dir()?).env("CLEW_HERMES_PYTHON", workspace.python()?);

@@ -1,21 +1,30 @@
 //! Speed, memory and disk on generated histories.
 
+mod engine;
 mod history;
 mod prose;
 mod throughput;
 mod tools;
+mod trial;
 
+use std::env::consts::EXE_SUFFIX;
+use std::fmt::Display;
 use std::path::PathBuf;
 
 use anyhow::Result;
 
+use self::history::History;
 use crate::embeddings::Model;
+use crate::table::Table;
 
 #[derive(clap::Args)]
 pub struct Options {
     /// The sizes of the histories; 0 measures only the embedding model
     #[arg(long, value_delimiter = ',', default_value = "10000,100000,1000000")]
     messages: Vec<usize>,
+    /// The clew binary [default: the one beside this program]
+    #[arg(long, value_name = "EXE")]
+    engine: Option<PathBuf>,
     /// A Python that has onnxruntime and tokenizers, to compare embedding speed with
     #[arg(long, value_name = "PYTHON")]
     onnxruntime: Option<PathBuf>,
@@ -24,9 +33,20 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    let beside = std::env::current_exe()?.with_file_name(format!("clew{EXE_SUFFIX}"));
+    let binary = options.engine.as_ref().unwrap_or(&beside);
+    let (mut header, mut columns) = (vec!["Messages".to_owned()], Vec::new());
     for &messages in options.messages.iter().filter(|&&messages| messages > 0) {
-        let history = history::History::of(messages)?;
-        crate::table::note(format!("{} sessions, {} bytes", history.sessions, history.text_bytes));
+        header.push(messages.to_string());
+        columns.push(trial::run(&History::of(messages)?, binary, &options.model)?);
+    }
+    if let Some(first) = columns.first() {
+        let mut table = Table::new("Generated histories; the stored vectors are repeated", &header);
+        for (row, (name, _)) in first.iter().enumerate() {
+            let figures = columns.iter().map(|column| &column[row].1 as &dyn Display);
+            table.row(&[name as &dyn Display].into_iter().chain(figures).collect::<Vec<_>>());
+        }
+        table.print();
     }
     throughput::run(&options.model, options.onnxruntime.as_deref())
 }

@@ -12,7 +12,9 @@ from tokenizers import Tokenizer
 MOST_TOKENS = 128
 
 
-def embed(model: onnxruntime.InferenceSession, tokenizer: Tokenizer, text: str) -> dict[str, object]:
+def embed(
+    model: onnxruntime.InferenceSession, tokenizer: Tokenizer, text: str
+) -> dict[str, object]:
     started = time.perf_counter()
     ids = numpy.array([tokenizer.encode(text).ids])
     inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
@@ -24,9 +26,9 @@ def embed(model: onnxruntime.InferenceSession, tokenizer: Tokenizer, text: str) 
 
 def main() -> None:
     job = json.load(sys.stdin)
-    tokenizer = Tokenizer.from_file(str(Path(job["folder"], "tokenizer.json")))
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(MOST_TOKENS)
+    definition = json.loads(Path(job["folder"], "tokenizer.json").read_text())
+    cut = {"direction": "Right", "max_length": MOST_TOKENS, "strategy": "LongestFirst", "stride": 0}
+    tokenizer = Tokenizer.from_str(json.dumps(definition | {"padding": None, "truncation": cut}))
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     model = onnxruntime.InferenceSession(job["weights"], options)

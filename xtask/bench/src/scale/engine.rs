@@ -1,0 +1,137 @@
+//! The real engine, driven over its pipe as the plugin drives it.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::{Value, json};
+
+/// Linux counts processor time in hundredths of a second.
+const TICK: Duration = Duration::from_millis(10);
+/// Longer than the pause before an engine starts its background work.
+const QUIET: Duration = Duration::from_millis(1500);
+const MOST_QUIET_WAITS: usize = 80;
+
+pub struct Engine {
+    process: Child,
+    input: ChildStdin,
+    output: BufReader<ChildStdout>,
+    calls: u64,
+    /// The most memory seen after any call, mapped files aside. Known on Linux only.
+    pub most_megabytes: Option<u64>,
+}
+
+/// Runs a command to its end.
+pub fn command(binary: &Path, home: &Path, arguments: &[&str]) -> Result<()> {
+    let output = clew(binary, home).args(arguments).output().with_context(|| missing(binary))?;
+    ensure!(output.status.success(), "clew failed: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(())
+}
+
+impl Engine {
+    pub fn start(binary: &Path, home: &Path) -> Result<Self> {
+        let mut serve = clew(binary, home);
+        serve.arg("serve").stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut process = serve.spawn().with_context(|| missing(binary))?;
+        let input = process.stdin.take().context("no pipe to the engine")?;
+        let output = BufReader::new(process.stdout.take().context("no pipe from the engine")?);
+        let mut engine = Self { process, input, output, calls: 0, most_megabytes: None };
+        engine.call("hello", json!({"protocol": 1, "long_lived": true}))?;
+        Ok(engine)
+    }
+
+    /// A whole turn, as far as the engine sees it.
+    pub fn turn(&mut self, text: &str) -> Result<()> {
+        self.call("turn/start", json!({"caller": caller(), "text": text, "is_first": true}))?;
+        let ended = json!({"kind": "turn_ended", "completed": true});
+        self.call("event", json!({"caller": caller(), "event": ended})).map(drop)
+    }
+
+    /// The sessions that the `session_search` tool finds.
+    pub fn search(&mut self, query: &str) -> Result<Vec<String>> {
+        let call =
+            json!({"caller": caller(), "name": "session_search", "arguments": {"query": query}});
+        let answer = self.call("tool/call", call)?;
+        let hits = answer["result"]["results"]
+            .as_array()
+            .with_context(|| format!("no search: {answer}"))?;
+        Ok(hits.iter().filter_map(|hit| hit["session_id"].as_str()).map(str::to_owned).collect())
+    }
+
+    /// Waits until the background work is over.
+    pub fn settle(&self) {
+        (0..MOST_QUIET_WAITS)
+            .any(|_| self.processor_time_in(QUIET).is_none_or(|used| used <= TICK));
+    }
+
+    /// Known on Linux only.
+    pub fn processor_time_in(&self, period: Duration) -> Option<Duration> {
+        let ticks = || {
+            let status = self.process_file("stat")?;
+            let times = status.rsplit(") ").next()?.split(' ').skip(11).take(2);
+            times.map(|ticks| ticks.parse::<u32>().ok()).sum::<Option<u32>>()
+        };
+        let before = ticks();
+        std::thread::sleep(period);
+        Some(TICK * (ticks()? - before?))
+    }
+
+    fn call(&mut self, method: &str, params: Value) -> Result<Value> {
+        self.calls += 1;
+        self.send(&json!({"id": self.calls, "method": method, "params": params}))?;
+        loop {
+            let mut line = String::new();
+            ensure!(self.output.read_line(&mut line)? > 0, "the engine ended during {method}");
+            let mut frame: Value = serde_json::from_str(&line)?;
+            match (frame.get("method"), frame.get("error")) {
+                (Some(_), _) => {
+                    let refusal = json!({"code": -32601, "message": "there is no Hermes here"});
+                    self.send(&json!({"id": frame["id"], "error": refusal}))?;
+                }
+                (None, Some(error)) => bail!("{method} failed: {error}"),
+                (None, None) => {
+                    self.most_megabytes = self.most_megabytes.max(self.megabytes());
+                    return Ok(frame["result"].take());
+                }
+            }
+        }
+    }
+
+    fn send(&mut self, frame: &Value) -> Result<()> {
+        Ok(self.input.write_all(format!("{frame}\n").as_bytes())?)
+    }
+
+    fn megabytes(&self) -> Option<u64> {
+        let status = self.process_file("status")?;
+        let kibibytes = status.split_once("RssAnon:")?.1.split_whitespace().next()?;
+        Some(kibibytes.parse::<u64>().ok()? * 1024 / 1_000_000)
+    }
+
+    fn process_file(&self, name: &str) -> Option<String> {
+        std::fs::read_to_string(format!("/proc/{}/{name}", self.process.id())).ok()
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        if let Err(error) = self.process.kill().and_then(|()| self.process.wait()) {
+            crate::table::note(format!("cannot stop the engine: {error}"));
+        }
+    }
+}
+
+fn caller() -> Value {
+    json!({"session": "benchmark", "platform": "cli"})
+}
+
+fn clew(binary: &Path, home: &Path) -> Command {
+    let mut command = Command::new(binary);
+    command.arg("--home").arg(home);
+    command
+}
+
+fn missing(binary: &Path) -> String {
+    format!("cannot start {}; build it, or name it with --engine", binary.display())
+}

@@ -1,0 +1,180 @@
+//! Every measurement on one history.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use clew_features::search::Search;
+use clew_hermes_files::state::fixture::{Fixture, Layout, Row};
+use clew_retrieval::{Embedder, EmbeddingCache, Priority};
+use clew_runtime::fixtures::Scratch;
+use jiff::Timestamp;
+
+use super::engine::{self, Engine};
+use super::history::History;
+use crate::embeddings::Model;
+use crate::measure::{Rate, Timings};
+use crate::{builtin, table};
+
+/// The first queries only warm up.
+const WARM_UP: usize = 10;
+const HITS: usize = 3;
+const NEW_MESSAGES: usize = 20;
+const STARTS: usize = 5;
+const IDLE: Duration = Duration::from_secs(5);
+
+/// A name and a figure for each row of the table.
+pub type Figures = Vec<(&'static str, String)>;
+
+struct Trial<'a> {
+    history: &'a History,
+    binary: &'a Path,
+    scratch: Scratch,
+    figures: Figures,
+}
+
+/// Stands in for hours of embedding: every passage gets one of a few real vectors.
+struct Repeated(Vec<Arc<[f32]>>);
+
+pub fn run(history: &History, binary: &Path, model: &Model) -> Result<Figures> {
+    let scratch = Scratch::with_embedder(Arc::new(repeating(model.uncached()?, history)?));
+    std::fs::copy(&history.state_db, scratch.profile.home().state_db())?;
+    scratch.set("embedding_model", &model.name);
+    let mut trial = Trial { history, binary, scratch, figures: Vec::new() };
+    trial.note("Sessions", history.sessions);
+    trial.note("Text", format!("{} MB", history.text_bytes / 1_000_000));
+    let built_in = trial.built_in()?;
+    trial.by_words(&built_in)?;
+    trial.with_vectors()?;
+    Ok(trial.figures)
+}
+
+impl Trial<'_> {
+    fn built_in(&mut self) -> Result<Timings> {
+        // Joined by OR, which is its best case: it would otherwise need all words in one message.
+        let queries: Vec<_> =
+            self.history.queries.iter().map(|(words, _)| words.join(" OR ")).collect();
+        let answers = builtin::search(&self.scratch.profile.home().state_db(), &queries, HITS)?;
+        let timings = Timings(answers.iter().skip(WARM_UP).map(|it| it.milliseconds).collect());
+        self.note("Built-in search, p50 / p95", &timings);
+        self.note(
+            "- finds the chat",
+            self.found(answers.into_iter().map(|answer| answer.sessions)),
+        );
+        Ok(timings)
+    }
+
+    fn by_words(&mut self, built_in: &Timings) -> Result<()> {
+        self.scratch.set("embeddings", false);
+        let mut indexing = Timings::default();
+        indexing.time(|| engine::command(self.binary, self.home(), &["index", "--words-only"]))?;
+        self.note("First index by words", format!("{:.1} s", indexing.percentile(50) / 1e3));
+        self.note("Index by words, against the text", self.disk()?);
+
+        let mut engine = Engine::start(self.binary, self.home())?;
+        engine.settle();
+        let (timings, found) = self.searches(&mut engine)?;
+        self.note("Search by words, p50 / p95", &timings);
+        self.note("- finds the chat", found);
+        let gain = built_in.percentile(50) / timings.percentile(50);
+        self.note("- faster than the built-in, p50", format!("{gain:.1}×"));
+        self.note("A new message indexed and found, p50 / p95", self.new_messages(&mut engine)?);
+        Ok(())
+    }
+
+    fn with_vectors(&mut self) -> Result<()> {
+        self.scratch.set("embeddings", true);
+        Search::new(self.scratch.profile.clone()).index(false, |_| {})?;
+        self.note("Index with vectors, against the text", self.disk()?);
+
+        let (mut first_turn, mut first_search) = (Timings::default(), Timings::default());
+        for (words, _) in self.history.queries.iter().take(STARTS) {
+            let (text, start) = (words.join(" "), || Engine::start(self.binary, self.home()));
+            first_turn
+                .time(|| start().and_then(|mut engine| engine.turn(&text).map(|()| engine)))?;
+            first_search
+                .time(|| start().and_then(|mut engine| engine.search(&text).map(|_| engine)))?;
+        }
+        self.note("Start to a turn's answer, p50 / p95", first_turn);
+        self.note("Start to a search's answer, p50 / p95", first_search);
+
+        let mut engine = Engine::start(self.binary, self.home())?;
+        engine.turn("good morning")?;
+        engine.settle();
+        self.note("Search with vectors, p50 / p95", self.searches(&mut engine)?.0);
+        self.new_messages(&mut engine)?;
+        let memory = engine.most_megabytes.map(|megabytes| format!("{megabytes} MB"));
+        self.note("Engine memory, mapped files aside", memory.unwrap_or("-".into()));
+        engine.settle();
+        let idle = engine.processor_time_in(IDLE).map(|used| format!("{} ms", used.as_millis()));
+        self.note("Processor time in 5 idle seconds", idle.unwrap_or("-".into()));
+        Ok(())
+    }
+
+    fn searches(&self, engine: &mut Engine) -> Result<(Timings, Rate)> {
+        let mut timings = Timings::default();
+        let queries = self.history.queries.iter().map(|(words, _)| words.join(" "));
+        let answers = queries.map(|query| timings.time(|| engine.search(&query)));
+        let found = self.found(answers.collect::<Result<Vec<_>>>()?);
+        timings.0.drain(..WARM_UP.min(timings.0.len()));
+        Ok((timings, found))
+    }
+
+    /// Times a search for a message that has only just been written to an existing chat.
+    fn new_messages(&self, engine: &mut Engine) -> Result<Timings> {
+        let hermes = Fixture::open(self.scratch.profile.home().state_db(), Layout::V19)?;
+        let mut timings = Timings::default();
+        for (_, session) in self.history.queries.iter().rev().take(NEW_MESSAGES) {
+            let now = Timestamp::now();
+            let ticket = now.as_microsecond().to_string();
+            hermes
+                .append(session, [Row::user(format!("Please look at ticket {ticket}")).at(now)])?;
+            let found = timings.time(|| engine.search(&ticket))?;
+            ensure!(found.contains(session), "a new message was not found");
+        }
+        Ok(timings)
+    }
+
+    fn found(&self, answers: impl IntoIterator<Item = Vec<String>>) -> Rate {
+        self.history
+            .queries
+            .iter()
+            .zip(answers)
+            .map(|((_, asked), found)| found.contains(asked))
+            .collect()
+    }
+
+    fn disk(&self) -> Result<String> {
+        let mut bytes = 0;
+        for entry in walkdir::WalkDir::new(self.scratch.profile.index_dir("search")) {
+            bytes += entry?.metadata()?.len();
+        }
+        Ok(format!("{:.2}×", bytes as f64 / self.history.text_bytes as f64))
+    }
+
+    fn home(&self) -> &Path {
+        self.scratch.profile.home().root()
+    }
+
+    fn note(&mut self, name: &'static str, figure: impl ToString) {
+        let figure = figure.to_string();
+        table::note(format!("{name}: {figure}"));
+        self.figures.push((name, figure));
+    }
+}
+
+fn repeating(embedder: Embedder, history: &History) -> Result<Embedder> {
+    let texts: Vec<_> = history.queries.iter().map(|(words, _)| words[..2].join(" ")).collect();
+    ensure!(texts.len() > WARM_UP, "{} messages are too few to measure", history.messages);
+    let vectors = embedder.embed_passages(&texts, Priority::Foreground)?;
+    Ok(embedder.with_cache(Repeated(vectors)))
+}
+
+impl EmbeddingCache for Repeated {
+    fn get(&self, key: u64) -> Option<Arc<[f32]>> {
+        Some(Arc::clone(&self.0[key as usize % self.0.len()]))
+    }
+
+    fn put(&self, _: u64, _: &Arc<[f32]>) {}
+}
