@@ -41,7 +41,9 @@ def probe(hermes, **plan):
 
 
 def show(what, milliseconds, target):
-    median, high = (statistics.quantiles(milliseconds, n=20, method="inclusive")[i] for i in (9, 18))
+    median, high = (
+        statistics.quantiles(milliseconds, n=20, method="inclusive")[i] for i in (9, 18)
+    )
     print(f"{what:<44}{median:>9.1f}{high:>9.1f}{target:>12}", flush=True)
 
 

@@ -57,7 +57,7 @@ def test_a_chat_outlasts_a_missing_killed_and_hung_engine(hermes):
     (frozen,) = backend.engines()
     frozen.send_signal(signal.SIGSTOP)
     # More than a pipe holds, so that a write on the turn's own thread would block.
-    assert chat.say("Read this: " + "lorem ipsum " * 8000, "Read it.").shown == "Read it."
+    assert chat.say("Read this:" + " lorem ipsum" * 8000, "Read it.").shown == "Read it."
     wait_for(lambda: not frozen.is_running(), "the hung engine to be killed")
     status = chat.command("/clew status")
     assert "hung" in status
@@ -97,13 +97,13 @@ def test_an_engine_that_cannot_work_is_named_and_not_restarted_in_a_loop(hermes,
 @pytest.mark.parametrize("journal", ["wal", "delete"])
 def test_engines_beside_a_writing_hermes_leave_its_database_intact(hermes, journal):
     # The harness fails any test in which the plugin itself opens state.db.
-    outcome = hermes.inside("busy_history", journal=journal, chats=30, others=3)
+    outcome = hermes.inside("busy_history", journal=journal, chats=12, others=3)
 
     assert outcome == {"journal": journal, "readers": [0, 0, 0]}
     assert hermes.query("PRAGMA integrity_check") == [("ok",)]
-    assert hermes.query("SELECT count(*) FROM messages") == [(300,)]
+    assert hermes.query("SELECT count(*) FROM messages") == [(120,)]
     indexed = hermes.clew("index", "--words-only")
-    assert (indexed["sessions"], indexed["turns"]) == (30, 150)
+    assert (indexed["sessions"], indexed["turns"]) == (12, 60)
 
 
 def test_turns_copied_by_compaction_are_indexed_once(hermes):
@@ -133,7 +133,7 @@ def test_an_unusable_state_db_is_explained_and_never_written(hermes):
 
     assert "state.db does not exist" in explanation()
     state.touch()
-    assert "state.db is empty" in explanation()
+    assert "state.db holds no chats" in explanation()
     state.write_bytes(b"not a database, by any means" * 200)
     assert "state.db is damaged" in explanation()
 

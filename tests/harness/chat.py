@@ -59,8 +59,14 @@ class Chat:
 
     def call_tool(self, tool, /, **arguments):
         """Have the agent call a tool, and return the result that the model received."""
-        turn = self.say(f"Errand {next(_tickets)}.", call(tool, **arguments))
-        return json.JSONDecoder().raw_decode(turn.tool_results[-1])[0]
+        return self.call_tools((tool, arguments))[0]
+
+    def call_tools(self, *calls):
+        """The same for several `(tool, arguments)` in one turn."""
+        steps = [call(tool, **arguments) for tool, arguments in calls]
+        turn = self.say(f"Errand {next(_tickets)}.", *steps)
+        # Hermes may append a warning to a result.
+        return [json.JSONDecoder().raw_decode(result)[0] for result in turn.tool_results]
 
     @property
     def title(self):

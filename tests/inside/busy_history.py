@@ -4,16 +4,24 @@ import json
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 from hermes_cli import plugins
 from hermes_state import SessionDB
 
+PAUSE = 0.02
+
 
 def search_until(done):
     adapter = sys.modules["hermes_plugins.clew"].load_adapter()
-    while not done.is_set():
-        adapter.run_as_owner(["search", "ledger"])
+    while not done.wait(PAUSE):
+        try:
+            adapter.run_as_owner(["search", "ledger"])
+        except adapter.EngineError as error:
+            # Without a WAL it is the reader that gives way.
+            if "locked" not in str(error):
+                raise
 
 
 def write_history(db, chats):
@@ -22,6 +30,7 @@ def write_history(db, chats):
         for turn in range(5):
             db.append_message(f"chat-{chat}", "user", f"check ledger entry{chat}x{turn}")
             db.append_message(f"chat-{chat}", "assistant", "It balances.")
+            time.sleep(PAUSE)
 
 
 def be_another_hermes():

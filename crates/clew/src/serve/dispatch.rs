@@ -3,16 +3,16 @@
 use std::io::BufRead;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
 use super::frame::{Call, Failure, Outcome};
 use super::peer::Peer;
 
-/// How long the events that Hermes sent just before it exited may take.
+/// How long the calls that Hermes sent just before it exited may take.
 const DRAIN: Duration = Duration::from_secs(5);
 /// More slow calls at once than any Hermes makes.
 const MAX_SLOW_CALLS: usize = 64;
@@ -28,21 +28,22 @@ pub trait Service: Send + Sync + 'static {
 pub fn serve<S: Service>(service: S, peer: &Arc<Peer>, input: impl BufRead) {
     let (queue, calls) = mpsc::channel();
     let (drained, is_drained) = mpsc::channel::<()>();
-    let worker = Arc::new(Worker { service, peer: peer.clone() });
-    thread::spawn(move || {
-        worker.work_through(calls);
-        drop(drained);
-    });
+    let worker = Arc::new(Worker { service, peer: peer.clone(), _drained: drained });
+    thread::spawn(move || worker.work_through(calls));
     peer.listen(input, move |call| match call {
         Ok(call) => _ = queue.send(call),
         Err(failure) => peer.answer(Value::Null, Err(failure)),
     });
+    let deadline = Instant::now() + DRAIN;
     _ = is_drained.recv_timeout(DRAIN);
+    peer.flush(deadline.saturating_duration_since(Instant::now()));
 }
 
 struct Worker<S> {
     service: S,
     peer: Arc<Peer>,
+    /// Dropped when the last call is done.
+    _drained: Sender<()>,
 }
 
 impl<S: Service> Worker<S> {

@@ -16,21 +16,32 @@ use super::frame::{Call, Failure, Frame, Outcome};
 use super::remote::Remote;
 
 pub struct Peer {
-    outbox: Sender<String>,
+    outbox: Sender<Outgoing>,
     next_id: AtomicU64,
     /// Who waits for which answer. `None` once the adapter has gone.
     waiting: Mutex<Option<HashMap<u64, Sender<Outcome>>>>,
 }
 
+enum Outgoing {
+    Line(String),
+    /// Hears when all before it is written.
+    Mark(Sender<()>),
+}
+
 impl Peer {
     /// A thread does the writing, so that a stalled adapter blocks no caller past its deadline.
     pub fn new(mut output: impl Write + Send + 'static) -> Arc<Self> {
-        let (outbox, lines) = mpsc::channel::<String>();
+        let (outbox, outgoing) = mpsc::channel();
         thread::spawn(move || -> io::Result<()> {
-            lines.iter().try_for_each(|line| {
-                output.write_all(line.as_bytes())?;
-                output.flush()
-            })
+            for item in outgoing {
+                match item {
+                    Outgoing::Line(line) => {
+                        output.write_all(line.as_bytes()).and_then(|()| output.flush())?
+                    }
+                    Outgoing::Mark(written) => _ = written.send(()),
+                }
+            }
+            Ok(())
         });
         let waiting = Mutex::new(Some(HashMap::new()));
         Arc::new(Self { outbox, next_id: AtomicU64::new(1), waiting })
@@ -53,9 +64,15 @@ impl Peer {
     pub fn answer(&self, id: Value, outcome: Outcome) {
         let encode = |outcome| Frame::Answer { id: id.clone(), outcome }.encode();
         match encode(outcome).or_else(|failure| encode(Err(failure))) {
-            Ok(line) => _ = self.outbox.send(line),
+            Ok(line) => _ = self.outbox.send(Outgoing::Line(line)),
             Err(failure) => tracing::warn!("cannot answer: {}", failure.message),
         }
+    }
+
+    pub fn flush(&self, patience: Duration) {
+        let (mark, written) = mpsc::channel();
+        _ = self.outbox.send(Outgoing::Mark(mark));
+        _ = written.recv_timeout(patience);
     }
 
     fn settle(&self, id: &Value, outcome: Outcome) {
@@ -85,7 +102,8 @@ impl Remote for Arc<Peer> {
         let line = Frame::Call(call).encode().map_err(failed)?;
         let (waiter, answer) = mpsc::channel();
         guard(&self.waiting).as_mut().ok_or_else(gone)?.insert(id, waiter);
-        let sent = self.outbox.send(line).map_err(|_| RecvTimeoutError::Disconnected);
+        let sent =
+            self.outbox.send(Outgoing::Line(line)).map_err(|_| RecvTimeoutError::Disconnected);
         let outcome = sent.and_then(|()| answer.recv_timeout(patience));
         self.forget(id);
         match outcome {

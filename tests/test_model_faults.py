@@ -1,0 +1,63 @@
+"""Model calls through Hermes stay within the gate's bounds, whatever the server does."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from harness import Reply, failure, hang
+
+CHAT = {"turns": [("Why does the Redis worker keep growing?", "A buffer leaks.")] * 3}
+TITLE = '{"action": "rename", "title": "Redis worker leak"}'
+
+
+def test_a_failing_model_gets_few_capped_requests_and_the_failure_is_shown(hermes, model):
+    hermes.settings({"budget": {"timeout": 3}})
+    hermes.configure({"auxiliary": {"title_generation": {"timeout": 1}}})
+    (session,) = hermes.seed(CHAT)
+    chat = hermes.tui().chat()
+    faults = {
+        "too many requests": failure(429, "too many requests"),
+        "server on fire": failure(500, "server on fire"),
+        "no answer within": hang(),
+        "": Reply(reasoning="only thinking"),
+    }
+
+    for cause, reply in faults.items():
+        model.on_side("Redis", reply)
+        model.requests.clear()
+        chat.command(f"/clew titles rename-now {session}")
+        assert 1 <= len(model.requests) <= 3, cause
+        assert all(request.body["max_tokens"] for request in model.requests)
+        assert cause in chat.command("/clew status")
+
+    assert chat.say("Still there?", "Yes.").shown == "Yes."
+
+
+def test_terminal_commands_start_hermes_and_share_the_daily_cap(hermes, model):
+    hermes.settings({"budget": {"daily_calls": 1}})
+    first, second = hermes.seed(CHAT, CHAT)
+    model.on_side("Redis", TITLE)
+    # Left to itself, Hermes would follow this file to another profile.
+    (hermes.home / "profiles/other").mkdir(parents=True)
+    (hermes.home / "active_profile").write_text("other")
+
+    hermes.clew("titles", "rename-now", first)
+    refused = hermes.run_clew("titles", "rename-now", second, status=None)
+
+    assert hermes.title(first) == "Redis worker leak"
+    assert len(model.requests) == 1
+    assert "daily" in refused.stdout + refused.stderr
+    booked = "SELECT task, api_call_count FROM session_model_usage WHERE session_id = ?"
+    assert hermes.query(booked, first) == [("clew_titles", 1)]
+
+
+def test_a_one_shot_only_queues_and_four_workers_run_the_task_once(hermes, model):
+    hermes.configure({"auxiliary": {"title_generation": {"enabled": False}}})
+    model.on_side("Redis", TITLE)
+    chat = hermes.oneshot()
+    chat.say("Why does the Redis worker keep growing?", "A buffer leaks.")
+    assert not model.side_requests()
+
+    with ThreadPoolExecutor(4) as workers:
+        list(workers.map(hermes.run_clew, ["work"] * 4))
+
+    assert chat.title == "Redis worker leak"
+    assert len(model.side_requests("You write the title")) == 1
