@@ -39,6 +39,46 @@ config_schema:
     type: "int"
     default: 120
     description: "Seconds that a background model call may take, unless its auxiliary task has a longer `timeout`."
+  skills.enabled:
+    type: "bool"
+    default: true
+    description: "Whether to name fitting skills to the model."
+  skills.max_suggestions:
+    type: "int"
+    default: 3
+    description: "The most skills named on a turn. Those that you name or the matrix requires raise it to 6."
+  skills.threshold:
+    type: "float"
+    default: 0.4
+    description: "How likely it must be that a skill is wanted. Raise it for fewer suggestions."
+  skills.first_turn_hint:
+    type: "bool"
+    default: true
+    description: "Whether a first request without a match gets a short reminder that skills exist."
+  skills.matrix_path:
+    type: "str"
+    default: "skills/software-development/workflow-router/references/workflow-matrix.md"
+    description: "The routing matrix, relative to the profile."
+  skills.context_rescue:
+    type: "bool"
+    default: true
+    description: "Whether \"keep going\" is routed by the last reply and tool results."
+  skills.session_ttl:
+    type: "float"
+    default: 3600.0
+    description: "Seconds for which the last reply and tool results count as recent."
+  skills.scan_ttl:
+    type: "float"
+    default: 2.0
+    description: "Seconds after which a turn looks for changed skill files. 0 looks on every turn."
+  skills.visibility_ttl:
+    type: "float"
+    default: 60.0
+    description: "Seconds after which Hermes is asked for its list of skills again, if no file has changed."
+  skills.learning:
+    type: "bool"
+    default: true
+    description: "Whether the skills that the agent loads or ignores change the order of later suggestions."
   search.enabled:
     type: "bool"
     default: true
