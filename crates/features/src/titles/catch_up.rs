@@ -59,10 +59,11 @@ impl Titles {
     }
 
     /// Takes over hermes-auto-titler's rename counts, candidates and unfinished work, once.
-    pub(super) fn inherit_state(&self) -> Result<()> {
-        let Some(file) = auto_titler::state_file(self.profile.home()) else { return Ok(()) };
+    /// Returns for how many chats.
+    pub(super) fn inherit_state(&self) -> Result<usize> {
+        let Some(file) = auto_titler::state_file(self.profile.home()) else { return Ok(0) };
         if self.profile.store().read(|db| Mark::INHERITED.get(db))?.is_some() {
-            return Ok(());
+            return Ok(0);
         }
         let records = auto_titler::records(&file)
             .with_context(|| format!("cannot read {}; mend or remove it", file.display()))?;
@@ -80,7 +81,8 @@ impl Titles {
                     self.profile.queue().push_in(change, &task)?;
                 }
             }
-            Mark::INHERITED.set(change, Timestamp::now())
+            Mark::INHERITED.set(change, Timestamp::now())?;
+            Ok(inherited.len())
         })
     }
 

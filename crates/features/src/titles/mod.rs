@@ -69,6 +69,11 @@ impl Feature for Titles {
         self.settings().enabled
     }
 
+    fn take_over(&self) -> Result<Option<String>> {
+        let chats = self.inherit_state()?;
+        Ok((chats > 0).then(|| format!("rename counts and pending titles (chats: {chats})")))
+    }
+
     fn observe(&self, chat: &Chat, event: &Event) -> Result<()> {
         if !chat.is_foreground() || chat.session.is_empty() {
             return Ok(());
@@ -88,8 +93,11 @@ impl Feature for Titles {
             return Ok(Next::Idle);
         }
         *caught_up = Some(Instant::now());
-        let outcomes =
-            [self.inherit_state(), self.queue_missed_turns(), self.forget_deleted_chats()];
+        let outcomes = [
+            self.inherit_state().map(drop),
+            self.queue_missed_turns(),
+            self.forget_deleted_chats(),
+        ];
         match outcomes.into_iter().collect::<Result<()>>() {
             Err(error) if !error.downcast_ref().is_some_and(StateError::is_no_history) => {
                 Err(error)

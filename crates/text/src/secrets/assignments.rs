@@ -135,6 +135,8 @@ impl Assignment<'_> {
             || self.following.is_empty();
         match self.link {
             Link::Prose if self.quoted => !value.contains(' ') && !is_words(value),
+            // The next word may be an assignment of its own.
+            Link::Prose if value.trim_end_matches('=').contains('=') => false,
             Link::Prose => self.looks_generated(6) || is_pin(value),
             _ if self.quoted || !is_plain || self.looks_generated(16) => true,
             // A plain word may be a variable passed as an argument, or the start of a sentence.
@@ -143,13 +145,19 @@ impl Assignment<'_> {
         }
     }
 
-    /// `password=db_password`, `"password": "Enter your password"`, `api_key: OPENAI_KEY`.
+    /// `password = db_password`, `"password": "Enter your password"`, `api_key: OPENAI_KEY`.
     fn names_a_secret(&self) -> bool {
         let lowercase = self.value.to_lowercase();
         let ends_with_name = ["password", "passwd", "pwd", "token", "key", "_secret"]
             .iter()
             .any(|name| lowercase.trim_end_matches([':', ' ', '.']).ends_with(name));
-        ends_with_name && self.value.split([' ', ':']).all(is_words)
+        let is_shouted = !self.value.contains(char::is_lowercase);
+        let is_name_or_label = match self.link {
+            _ if self.quoted => is_shouted || self.value.contains(' '),
+            Link::Tight => lowercase == "password" || is_shouted,
+            _ => !self.value.contains('-'),
+        };
+        ends_with_name && is_name_or_label && self.value.split([' ', ':']).all(is_words)
     }
 
     /// A call, an index, a member, a type, an operator's other half or a path.
@@ -174,7 +182,7 @@ impl Assignment<'_> {
         self.value.len() >= min_length
             && !self.value.contains(' ')
             && self.value.contains(|c: char| c.is_ascii_alphabetic())
-            && (has_digit || is_one_run && self.value.len() >= 16 && !is_words(self.value))
+            && (has_digit || is_one_run && self.value.len() >= 20 && !is_words(self.value))
     }
 }
 

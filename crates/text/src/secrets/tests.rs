@@ -74,6 +74,7 @@ fn assignments_are_masked_in_prose_shell_json_and_yaml() {
     ];
     check("swordfish", &settings);
     check("hunter2!", &settings);
+    check("my-secret-key", &settings);
     check(
         "hunter2",
         &[
@@ -103,6 +104,8 @@ fn hashes_code_and_talk_about_secrets_stay() {
             "fn login(password: &str, api_key: Option<String>, token: Token2)",
             "password: str\napi_key: none",
             "if password == other:",
+            "self.api_key = new_api_key\nSet the API key programmatically",
+            "KEY=$OTHER_API_KEY BASE_URL=https://example.com/v1",
             "PASSWORD=$DB_PASSWORD API_KEY=${KEY} api_key: <your key>",
             "Authorization: Bearer $TOKEN, or Bearer authentication-scheme",
             "The password is wrong. Password: at least twelve letters",
