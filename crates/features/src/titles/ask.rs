@@ -25,6 +25,9 @@ const MAX_INPUT_CHARS: usize = 200_000;
 const OUTPUT_TOKENS: u32 = 256;
 const OUTPUT_TOKENS_TO_THINK: u32 = 2048;
 
+/// Stops a small model that rambles on inside the title. What it cuts is too long to be accepted.
+pub(super) const RUNAWAY_CHARS: usize = 200;
+
 /// What the model is shown.
 #[derive(Clone, Copy, Serialize)]
 pub(super) struct Question<'a> {
@@ -69,7 +72,10 @@ impl<'a> Asker<'a> {
         };
         let schema = json!({
             "type": "object",
-            "properties": {"action": {"type": "string", "enum": actions}, "title": {"type": "string"}},
+            "properties": {
+                "action": {"type": "string", "enum": actions},
+                "title": {"type": "string", "maxLength": RUNAWAY_CHARS},
+            },
             "required": ["action", "title"],
             "additionalProperties": false,
         });

@@ -9,7 +9,7 @@ use regex::Regex;
 use serde::Deserialize;
 
 use super::TitleSettings;
-use super::ask::Question;
+use super::ask::{Question, RUNAWAY_CHARS};
 use super::language::Expectation;
 use super::polish::{cleaned, fitted};
 
@@ -102,9 +102,10 @@ impl<'a> Reader<'a> {
         let written = written.trim();
         let title = cleaned(written, &self.user_text);
         let tolerated = (self.settings.columns() * TOLERATED_EXCESS).max(MIN_TOLERATED_COLUMNS);
+        let is_too_long = width(&title) > tolerated || written.chars().count() >= RUNAWAY_CHARS;
         let is_sentence =
             written.ends_with(['.', '!', '。', '！']) && width(&title) > SENTENCE_COLUMNS;
-        if written.contains('\n') || width(&title) > tolerated || is_sentence {
+        if written.contains('\n') || is_too_long || is_sentence {
             return Err("it is prose, not a title".into());
         }
         if !title.contains(char::is_alphanumeric) || DEBRIS.is_match(written) {

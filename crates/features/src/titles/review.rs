@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::ask::{Asker, Question, is_bad_reply};
+use super::ask::{Asker, Question, RUNAWAY_CHARS, is_bad_reply};
 use super::evidence::Evidence;
 use super::reply::Verdict;
 use super::schedule::is_telling;
@@ -112,7 +112,10 @@ impl Titles {
     ) -> Result<Grade, GateError> {
         let schema = json!({
             "type": "object",
-            "properties": {"reason": {"type": "string"}, "score": {"type": "integer"}},
+            "properties": {
+                "reason": {"type": "string", "maxLength": RUNAWAY_CHARS},
+                "score": {"type": "integer"},
+            },
             "required": ["reason", "score"],
             "additionalProperties": false,
         });
