@@ -10,6 +10,8 @@ pub struct WordScores {
     pub groups: Scores<GroupId>,
     /// The share of the query that each document holds, from 0 to 1. Rare terms count for more.
     pub coverage: Scores<DocId>,
+    /// The weighted rarities of all clauses, added up: how much the query says.
+    pub rarity: f32,
 }
 
 /// One field's lengths. Averages leave out whatever lacks the field.
@@ -53,6 +55,7 @@ impl View<'_> {
             documents: Scores::from_slots(documents.scores),
             groups: Scores::from_slots(groups.scores),
             coverage: Scores::from_slots(coverage),
+            rarity: whole,
         })
     }
 
