@@ -77,7 +77,7 @@ impl Report {
         };
         let findings = [self.fault(now), self.late_turn(now), self.mismatch()];
         let fallbacks = self.fallbacks.iter().map(|(loss, cause)| {
-            let problem = format!("{loss}, because this Hermes has changed ({})", tidy(cause));
+            let problem = format!("{loss}, because this Hermes has changed ({}).", tidy(cause));
             Finding::warning(problem, "Update Clew.")
         });
         let findings = findings.into_iter().flatten().chain(fallbacks).collect();
@@ -87,30 +87,29 @@ impl Report {
     fn fault(&self, now: i64) -> Option<Finding> {
         let fault = self.fault.as_ref()?;
         let age = now.saturating_sub(fault.at);
-        let problem = format!("{} ({})", tidy(&fault.problem), ago(age));
+        let problem = format!("{} ({}).", tidy(&fault.problem), ago(age));
         if !fault.recovered {
             return Some(Finding::error(problem, &fault.fix));
         }
-        (age < 24 * HOUR)
-            .then(|| Finding::warning(problem, "None is needed: it has started since."))
+        (age < 24 * HOUR).then(|| Finding::warning(problem, "It has started again since."))
     }
 
     fn late_turn(&self, now: i64) -> Option<Finding> {
         let LateTurn { at, deadline_ms } = self.late_turn.as_ref()?;
         let age = now.saturating_sub(*at);
-        let problem =
-            format!("A turn went on without Clew, which took over {deadline_ms} ms ({})", ago(age));
+        let problem = format!(
+            "A turn went on without Clew, which took over {deadline_ms} ms ({}).",
+            ago(age)
+        );
         let fix = "If this is frequent, raise CLEW_TURN_DEADLINE_MS in Hermes' .env.";
         (age < HOUR).then(|| Finding::warning(problem, fix))
     }
 
     fn mismatch(&self) -> Option<Finding> {
-        let Versions { plugin, engine, .. } = self.versions.as_ref()?;
-        let fix = "Run `clew setup` with the version you want, then restart Hermes.";
-        let problem = format!(
-            "Hermes last ran Clew's plugin {plugin} with engine {engine}, and this is {VERSION}"
-        );
-        (plugin != engine || engine != VERSION).then(|| Finding::warning(problem, fix))
+        let engine = &self.versions.as_ref()?.engine;
+        let problem = format!("Hermes last ran engine {engine}, and this program is {VERSION}.");
+        let fix = "Run `clew setup` with the newer of the two, then restart Hermes.";
+        (engine != VERSION).then(|| Finding::warning(problem, fix))
     }
 }
 
@@ -149,9 +148,9 @@ mod tests {
     }
 
     #[test]
-    fn a_plugin_of_another_version_is_named() {
+    fn an_engine_of_another_version_is_named() {
         let used =
-            |plugin| json!({"versions": {"plugin": plugin, "engine": VERSION, "python": "3"}});
+            |engine| json!({"versions": {"plugin": VERSION, "engine": engine, "python": "3"}});
 
         assert_eq!(severities(&used("0.0.1"), 0), [Severity::Warning]);
         assert_eq!(severities(&used(VERSION), 0), []);
