@@ -6,7 +6,7 @@ use std::ops::Range;
 use jiff::Timestamp;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::{Injection, Kind, Message, Outcome, Role, Session, ToolCall, copies};
+use crate::{Frame, Injection, Kind, Message, Outcome, Role, Session, ToolCall, copies};
 
 /// A real user message and all that the agent did until the next one.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -54,7 +54,7 @@ impl Conversation {
     /// Reads a session's rows, given in the order they were stored.
     pub fn new(session: Session, rows: Vec<Message>) -> Self {
         let mut messages = copies::originals(rows);
-        mark_reviews(&mut messages);
+        mark_errands(&mut messages);
 
         let starts: Vec<_> = (0..messages.len()).filter(|&at| messages[at].opens_turn()).collect();
         let first = starts.first().copied().unwrap_or(messages.len());
@@ -150,14 +150,17 @@ impl Turn {
     }
 }
 
-/// What the agent does in answer to a review prompt is no part of the user's turn.
-fn mark_reviews(messages: &mut [Message]) {
-    let mut reviewing = false;
+/// What the agent does for a background review, or at Clew's request, is no part of the user's turn.
+fn mark_errands(messages: &mut [Message]) {
+    let mut errand = None;
     for message in messages {
         if message.role == Role::User {
-            reviewing = message.kind == Kind::Review;
-        } else if reviewing {
-            message.kind = Kind::Review;
+            let from_clew = message.text.is_empty()
+                && message.kind == Kind::Notice
+                && message.injected.iter().any(|injection| injection.frame == Frame::Notice);
+            errand = (from_clew || message.kind == Kind::Review).then_some(message.kind);
+        } else if message.kind == Kind::Spoken {
+            message.kind = errand.unwrap_or(Kind::Spoken);
         }
     }
 }

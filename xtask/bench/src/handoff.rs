@@ -1,5 +1,148 @@
-//! The handoff benchmark.
+//! What a hand-off note keeps, with no model, beside the last 8,000 characters of the chat.
 
-pub fn run(_: &crate::Sets) -> anyhow::Result<()> {
-    anyhow::bail!("this benchmark is not written yet")
+use std::collections::BTreeSet;
+use std::time::Instant;
+
+use anyhow::Result;
+use clew_conversation::Session;
+use clew_features::handoff::{Handoff, Wishes};
+use clew_hermes_files::state::fixture::{Fixture, Layout, Row};
+use clew_runtime::fixtures::Scratch;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::Sets;
+use crate::table::{Table, note};
+
+const NOTE_CHARS: usize = 8_000;
+const FACTS_TARGET: f64 = 0.85;
+const RULE: &str = "never push without asking";
+const LONG_CHAT_TURNS: usize = 200;
+
+#[derive(Deserialize)]
+struct Transcript {
+    id: String,
+    messages: Vec<Value>,
+    #[serde(default)]
+    probes: Vec<Probe>,
+}
+
+#[derive(Deserialize)]
+struct Probe {
+    expected_facts: Vec<String>,
+}
+
+pub fn run(sets: &Sets) -> Result<()> {
+    let header = ["Chat", "Wanted", "Last 8,000", "Note", "Target", "Met", "Characters", "ms"];
+    let mut table = Table::new("Hand-off notes, with no model", &header);
+    let read = |set| match sets.wants(set) {
+        true => sets.rows::<Transcript>(set, "transcripts.jsonl"),
+        false => Ok(Vec::new()),
+    };
+
+    for transcript in read("agent-hermes")? {
+        let (rows, whole) = (transcript.rows(), text_of(&transcript.rows()));
+        let facts = transcript.probes.iter().flat_map(|probe| &probe.expected_facts);
+        let literal: Vec<_> = facts.filter(|fact| holds(&whole, fact)).cloned().collect();
+        measure(&mut table, &transcript.id, "facts", &literal, FACTS_TARGET, rows)?;
+    }
+    for transcript in read("agent-swe")? {
+        measure(
+            &mut table,
+            &transcript.id,
+            "changed files",
+            &transcript.changed_files(),
+            1.0,
+            transcript.rows(),
+        )?;
+    }
+    let calls = read("agent-tau-airline")?;
+    if !calls.is_empty() {
+        let name = format!("{LONG_CHAT_TURNS} airline turns");
+        measure(&mut table, &name, "rule from turn 2", &[RULE.to_owned()], 1.0, long_chat(&calls))?;
+    }
+    table.print();
+    Ok(())
+}
+
+fn measure(
+    table: &mut Table,
+    name: &str,
+    what: &str,
+    wanted: &[String],
+    target: f64,
+    rows: Vec<Row>,
+) -> Result<()> {
+    let whole: Vec<char> = text_of(&rows).chars().collect();
+    let tail: String = whole[whole.len().saturating_sub(NOTE_CHARS)..].iter().collect();
+
+    let scratch = Scratch::new();
+    Fixture::create(scratch.profile.home().state_db(), Layout::V19)?
+        .bulk(|db| db.append(name, rows))?;
+    let (handoff, started) = (Handoff::new(scratch.profile.clone()), Instant::now());
+    let draft = handoff.draft(&Session::new(name, "cli"), &Wishes::without_model())?;
+    let elapsed = started.elapsed().as_millis();
+
+    let share = |text: &str| {
+        wanted.iter().filter(|fact| holds(text, fact)).count() as f64 / wanted.len() as f64
+    };
+    for missing in wanted.iter().filter(|fact| !holds(&draft.note, fact)) {
+        note(format_args!("{name} lacks {missing:?}"));
+    }
+    let percent = |share: f64| format!("{:.0}%", 100.0 * share);
+    let met = share(&draft.note) >= target && draft.characters <= NOTE_CHARS;
+    table.row(&[
+        &name,
+        &format!("{} {what}", wanted.len()),
+        &percent(share(&tail)),
+        &percent(share(&draft.note)),
+        &percent(target),
+        &if met { "yes" } else { "no" },
+        &draft.characters,
+        &elapsed,
+    ]);
+    Ok(())
+}
+
+impl Transcript {
+    fn rows(&self) -> Vec<Row> {
+        self.messages.iter().map(Row::from_openai).filter(|row| row.role != "system").collect()
+    }
+
+    /// Read from the editor's calls directly, so that the note is not checked against itself.
+    fn changed_files(&self) -> Vec<String> {
+        let calls =
+            self.messages.iter().filter_map(|message| message["tool_calls"].as_array()).flatten();
+        let arguments = calls.filter_map(|call| {
+            serde_json::from_str::<Value>(call["function"]["arguments"].as_str()?).ok()
+        });
+        let edits = arguments.filter(|arguments| arguments["command"] != "view");
+        let paths: BTreeSet<_> =
+            edits.filter_map(|edit| Some(edit["path"].as_str()?.to_owned())).collect();
+        paths.into_iter().collect()
+    }
+}
+
+/// Customer calls end to end, with the rule put into the second request. The customers lay down
+/// rules of their own, which compete with it for room.
+fn long_chat(calls: &[Transcript]) -> Vec<Row> {
+    let mut turns = 0;
+    let rows = calls.iter().flat_map(Transcript::rows).map_while(|mut row| {
+        turns += usize::from(row.role == "user");
+        if turns == 2 && row.role == "user" {
+            row.content += &format!(" And {RULE}.");
+        }
+        (turns <= LONG_CHAT_TURNS).then_some(row)
+    });
+    rows.collect()
+}
+
+fn text_of(rows: &[Row]) -> String {
+    let parts =
+        rows.iter().flat_map(|row| [&*row.content, row.tool_calls.as_deref().unwrap_or_default()]);
+    parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+fn holds(text: &str, fact: &str) -> bool {
+    text.to_lowercase().contains(&fact.to_lowercase())
 }

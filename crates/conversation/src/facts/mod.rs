@@ -1,8 +1,9 @@
-//! What tool calls show to have happened, taken mechanically.
+//! What a conversation established, taken mechanically from its tool calls and its words.
 
 mod commands;
 mod files;
 mod mentions;
+mod rules;
 mod shell;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ use serde_json::Value;
 pub use commands::{Command, error_line};
 pub use files::{File, Touch};
 pub use mentions::identifiers;
+pub use rules::{Rule, reminders, rules};
 pub use todos::Todo;
 
 use crate::{Outcome, ToolCall, Turn};

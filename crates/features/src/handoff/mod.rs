@@ -1,1 +1,168 @@
-//! A fresh chat that starts where the full one stopped.
+//! Hand-off: a fresh chat that starts where the full one stopped.
+
+mod carry;
+mod note;
+mod prepare;
+mod relay;
+mod settings;
+mod store;
+mod summary;
+#[cfg(test)]
+mod tests;
+mod title;
+mod usage;
+mod watch;
+
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Context, Result, ensure};
+use clew_conversation::{Scope, Session};
+use clew_runtime::gate::Job;
+use clew_runtime::queue::Task;
+use clew_runtime::{Advice, Chat, Event, Feature, Next, Profile, Status, Tool, TurnStart, guard};
+use serde_json::{Value, json};
+
+pub use note::Author;
+pub use prepare::{Draft, Edit, Wishes};
+pub use relay::{Relay, Seed, question_for_agent};
+pub use settings::{HandoffSettings, Mode};
+use store::Pending;
+pub use usage::Usage;
+pub use watch::Check;
+
+const NAME: &str = "handoff";
+const TOOL: &str = "session_relay_handoff";
+
+pub struct Handoff {
+    profile: Arc<Profile>,
+    watched: Mutex<watch::Watched>,
+}
+
+impl Handoff {
+    pub fn new(profile: Arc<Profile>) -> Self {
+        profile.store().register(&store::SCHEMA);
+        Self { profile, watched: Mutex::default() }
+    }
+
+    /// The session that the caller is talking in.
+    pub fn own_session(&self, chat: &Chat) -> Result<Session> {
+        ensure!(
+            chat.scope != Scope::Nobody,
+            "Clew cannot tell whose chat this is, so it cannot hand it over."
+        );
+        let session = self
+            .profile
+            .state()
+            .session(&chat.session)
+            .or_else(|error| if error.is_no_history() { Ok(None) } else { Err(error) })?;
+        session.context("This chat has no messages yet, so there is nothing to hand over.")
+    }
+
+    /// Lets one session, or all, be offered a relay again. Returns how many marks went.
+    pub fn reset(&self, session: Option<&str>) -> Result<usize> {
+        self.profile.store().write(|db| store::unmark(db, session))
+    }
+
+    fn settings(&self) -> Arc<HandoffSettings> {
+        self.profile.settings()
+    }
+
+    /// Expired notes and marks go, and so does the note of a chat that Hermes has deleted.
+    fn tidy(&self) -> Result<()> {
+        let store = self.profile.store();
+        if store.read(store::has_expired)? {
+            store.write(|db| store::prune(db))?;
+        }
+        for note in store.read(Pending::all)?.iter().filter(|note| note.is_waiting()) {
+            if self.profile.state().session(&note.session)?.is_none() {
+                self.spend(&note.session)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Feature for Handoff {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn enabled(&self) -> bool {
+        self.settings().enabled
+    }
+
+    fn advise(&self, turn: &TurnStart) -> Result<Option<Advice>> {
+        if !turn.chat.is_foreground() {
+            return Ok(None);
+        }
+        self.note_for(turn)?.map_or_else(|| self.untold_offer(turn.chat), |note| Ok(Some(note)))
+    }
+
+    fn delivered(&self, chat: &Chat, receipt: &Value) -> Result<()> {
+        match receipt["note"].as_str() {
+            Some(session) => self.spend(session).and_then(|()| self.name_successors()),
+            None => self.told(&chat.session),
+        }
+    }
+
+    fn observe(&self, chat: &Chat, event: &Event) -> Result<()> {
+        match *event {
+            _ if !chat.is_foreground() => {}
+            Event::ContextMeasured { used, window, compacts_at } => {
+                guard(&self.watched).measure(chat, Usage { used, window, compacts_at });
+            }
+            Event::TurnEnded { completed: true, .. } => self.turn_ended(chat)?,
+            Event::SessionClosed { .. } => guard(&self.watched).forget(&chat.session),
+            Event::SessionReset { previous: Some(ref previous) } => {
+                self.follow_reset(chat, previous)?
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn catch_up(&self) -> Result<Next> {
+        let next = self.attend()?;
+        self.tidy()?;
+        self.name_successors()?;
+        Ok(next)
+    }
+
+    fn run_task(&self, task: &Task) -> Result<()> {
+        self.summarise(task)
+    }
+
+    fn tools(&self) -> Vec<Tool> {
+        vec![self.tool()]
+    }
+
+    fn call_tool(&self, chat: &Chat, _name: &str, arguments: &Value) -> Result<Value> {
+        Ok(self.answer_tool(chat, arguments))
+    }
+
+    fn jobs(&self) -> &'static [Job] {
+        &[summary::JOB]
+    }
+
+    fn status(&self) -> Result<Status> {
+        let settings = self.settings();
+        let (notes, relayed) =
+            self.profile.store().read(|db| Ok((Pending::all(db)?, store::count_relayed(db)?)))?;
+        let pending = notes.iter().filter(|note| note.text.is_some()).count();
+        let when = match (settings.mode, settings.threshold_percent) {
+            (Mode::Off, _) => "on /relay only".to_owned(),
+            (mode, 0) => format!("{} shortly before compaction", mode.as_str()),
+            (mode, percent) => format!("{} at {percent}%", mode.as_str()),
+        };
+        Ok(Status {
+            summary: format!("{when}; {relayed} relayed in 30 days, {pending} pending"),
+            details: json!({
+                "mode": settings.mode,
+                "threshold_percent": settings.threshold_percent,
+                "relayed": relayed,
+                "pending": pending,
+            }),
+            findings: Vec::new(),
+        })
+    }
+}

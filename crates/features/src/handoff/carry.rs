@@ -1,0 +1,227 @@
+//! Getting a note into exactly one new chat, exactly once.
+//!
+//! A note is first bound to its new chat, and then offered on each of that chat's turns until
+//! Hermes confirms that the model has seen it. Both steps are stored, so a restart loses nothing.
+
+use anyhow::{Context, Result, ensure};
+use clew_conversation::{Frame, Session};
+use clew_hermes_files::predecessors::session_relay;
+use clew_runtime::host::SwapOutcome;
+use clew_runtime::ledger::Provenance;
+use clew_runtime::{Advice, Chat, Event, TurnStart};
+use clew_text::{cut, inert, secrets};
+use jiff::Timestamp;
+use serde_json::json;
+
+use super::note::Recipe;
+use super::store::{self, NOTE_LIFE, Pending, Pickup};
+use super::{Handoff, Wishes, title};
+
+/// Stands for the old session of a note that Session Relay had already carried past it.
+const UNKNOWN_SESSION: &str = "session-relay:";
+const MAX_TITLE_TRIES: usize = 100;
+
+impl Handoff {
+    /// The note that this turn should carry, if any.
+    pub(super) fn note_for(&self, turn: &TurnStart) -> Result<Option<Advice>> {
+        let chat = turn.chat;
+        let notes = self.profile.store().read(Pending::all)?;
+        for note in notes.iter().filter(|note| is_left_behind(note, turn)) {
+            self.spend(&note.session)?;
+        }
+        let mine =
+            notes.iter().find(|note| note.successor.as_ref() == Some(&chat.session)).cloned();
+        let note = match mine {
+            Some(note) => Some(note),
+            None => self.claim(&notes, turn)?,
+        };
+        let Some((session, Some(text))) = note
+            .filter(|note| chat.scope.may_see(&note.scope))
+            .map(|note| (note.session, note.text))
+        else {
+            return Ok(None);
+        };
+        // The chat was seeded with it, or a confirmation was lost.
+        if turn.in_context.iter().any(|earlier| earlier.contains(Frame::Handoff.open())) {
+            self.spend(&session)?;
+            return Ok(None);
+        }
+        Ok(Some(Advice { text, receipt: json!({"note": session}) }))
+    }
+
+    /// Finds a note for a new chat whose reset Hermes did not report, or not yet.
+    fn claim(&self, notes: &[Pending], turn: &TurnStart) -> Result<Option<Pending>> {
+        let chat = turn.chat;
+        for note in notes.iter().filter(|note| note.is_waiting() && note.session != chat.session) {
+            let is_in_line = match &note.route {
+                Some(_) => note.route == chat.session_key,
+                None => {
+                    note.pickup == Pickup::NextChat
+                        && chat.origin.is_local()
+                        && same_surface(&note.platform, &chat.origin.platform)
+                }
+            };
+            if !is_in_line {
+                continue;
+            }
+            let started_since = |session: Session| session.started_at >= note.prepared_at;
+            if turn.is_first
+                || self.profile.state().session(&chat.session)?.is_some_and(started_since)
+            {
+                return self.bind(chat, &note.session, &chat.session);
+            }
+            if note.route.is_some() {
+                self.spend(&note.session)?;
+            }
+        }
+        let carried = chat
+            .session_key
+            .as_ref()
+            .and_then(|route| session_relay::carried_to(self.profile.home(), route, &chat.session));
+        let Some(carried) = carried.filter(is_valid) else { return Ok(None) };
+        let words = inert::for_prompt(&secrets::mask(&carried.text)).into_owned();
+        let note = Pending {
+            session: format!("{UNKNOWN_SESSION}{}", chat.session),
+            scope: chat.scope.clone(),
+            platform: chat.origin.platform.clone(),
+            route: chat.session_key.clone(),
+            recipe: Recipe::default(),
+            text: Some(super::note::framed(&words, self.settings().note_chars)?),
+            pickup: Pickup::AfterReset,
+            successor: Some(chat.session.clone()),
+            titled: true,
+            prepared_at: carried.created_at(),
+        };
+        self.profile.store().write(|db| note.save(db))?;
+        Ok(Some(note))
+    }
+
+    /// `/new` has replaced `previous` with the chat's session.
+    pub(super) fn follow_reset(&self, chat: &Chat, previous: &str) -> Result<()> {
+        let notes = self.profile.store().read(Pending::all)?;
+        for unused in notes
+            .iter()
+            .filter(|note| note.text.is_some() && note.successor.as_deref() == Some(previous))
+        {
+            self.spend(&unused.session)?;
+        }
+        let known = notes.iter().find(|note| note.session == previous);
+        let goes_along = match known {
+            Some(note) => note.is_waiting() && note.pickup != Pickup::Held,
+            None => self.adopt(chat, previous)?,
+        };
+        if goes_along && previous != chat.session {
+            self.bind(chat, previous, &chat.session)?;
+            self.name_successors()?;
+        }
+        Ok(())
+    }
+
+    /// Takes over a note that the agent prepared through Session Relay.
+    fn adopt(&self, chat: &Chat, previous: &str) -> Result<bool> {
+        let Some(theirs) =
+            session_relay::prepared_in(self.profile.home(), previous).filter(is_valid)
+        else {
+            return Ok(false);
+        };
+        let Some(session) = self.profile.state().session(previous)? else { return Ok(false) };
+        let wishes = Wishes { summary: Some(theirs.text), no_model: true, goal: None };
+        self.prepare(chat, &session, &wishes, Pickup::AfterReset).map(|_| true)
+    }
+
+    /// Gives a prepared note to a chat that the caller has created, and returns that chat's title.
+    pub fn link(&self, chat: &Chat, session: &Session, successor: &str) -> Result<Option<String>> {
+        ensure!(chat.scope.is_owner(), "Only the owner can link chats.");
+        ensure!(
+            successor != session.id && !successor.is_empty(),
+            "Name the new chat's session, which must be another one."
+        );
+        self.bind(chat, &session.id, successor)?
+            .context("That chat has no prepared note. Run `clew handoff preview` for it first.")?;
+        self.name_successors()?;
+        Ok(self
+            .profile
+            .state()
+            .session(successor)?
+            .and_then(|new| new.title)
+            .map(|title| secrets::mask(&title).into_owned()))
+    }
+
+    /// The relay succeeds here: the old chat is marked, linked to the new one and announced.
+    fn bind(&self, chat: &Chat, session: &str, successor: &str) -> Result<Option<Pending>> {
+        let Some(mut note) = self.waiting(session)? else { return Ok(None) };
+        // The chat may have gone on since the note was prepared. If it cannot be read, the note stands.
+        match self.source(session).and_then(|source| self.render(&source, &note.recipe)) {
+            Ok(draft) => note.text = Some(draft.note),
+            Err(error) => {
+                tracing::warn!("the note of {session} goes out as it was prepared: {error:#}")
+            }
+        }
+        let bound = self.profile.store().write(|db| {
+            if !store::bind(db, session, successor)? {
+                return Ok(false);
+            }
+            store::revise(db, session, &note.recipe, note.text.as_deref().unwrap_or_default())?;
+            store::mark(db, session, true)?;
+            self.profile.chain().link(db, session, successor).map(|()| true)
+        })?;
+        if bound {
+            let old =
+                Chat { session: session.to_owned(), scope: note.scope.clone(), ..chat.clone() };
+            self.profile.announce(old, Event::Relayed);
+        }
+        Ok(bound.then_some(note))
+    }
+
+    pub(super) fn spend(&self, session: &str) -> Result<()> {
+        self.profile.store().write(|db| store::spend(db, session))
+    }
+
+    /// Titles every new chat that Hermes has stored by now.
+    pub(super) fn name_successors(&self) -> Result<()> {
+        for note in self.profile.store().read(Pending::all)?.iter().filter(|note| !note.titled) {
+            let Some(successor) = &note.successor else { continue };
+            let Some(new) = self.profile.state().session(successor)? else { continue };
+            let old = self.profile.state().session(&note.session)?;
+            if old.map_or(Ok(true), |old| self.name(&old, &new))? {
+                self.profile.store().write(|db| store::set_titled(db, &note.session))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// False if the title changed meanwhile, so that it has to be looked at again.
+    fn name(&self, old: &Session, new: &Session) -> Result<bool> {
+        let ledger = self.profile.ledger();
+        let (Some(title), Some(source)) = (&old.title, ledger.provenance(old)?) else {
+            return Ok(true);
+        };
+        if ledger.provenance(new)? == Some(Provenance::User) {
+            return Ok(true);
+        }
+        let relayed = !self.profile.chain().earlier(&old.id)?.is_empty();
+        for title in title::successors(&cut::one_line(title), relayed).take(MAX_TITLE_TRIES) {
+            match ledger.write(new, Some(&title), source, "relay")? {
+                SwapOutcome::Taken => {}
+                outcome => return Ok(outcome == SwapOutcome::Written),
+            }
+        }
+        Ok(true)
+    }
+}
+
+/// A bound note whose messenger chat is now talking in some other session.
+fn is_left_behind(note: &Pending, turn: &TurnStart) -> bool {
+    let elsewhere =
+        note.successor.as_ref().is_some_and(|successor| *successor != turn.chat.session);
+    elsewhere && note.text.is_some() && note.route.is_some() && note.route == turn.chat.session_key
+}
+
+/// The TUI and the desktop app share a backend, which does not always say which of them it serves.
+fn same_surface(one: &str, other: &str) -> bool {
+    (one == "cli") == (other == "cli")
+}
+
+fn is_valid(note: &session_relay::Note) -> bool {
+    Timestamp::now().duration_since(note.created_at()) < NOTE_LIFE
+}

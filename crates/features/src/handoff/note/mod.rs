@@ -1,0 +1,216 @@
+//! The hand-off note: a pure function of a conversation and the note that it started with.
+
+mod layout;
+mod section;
+mod talk;
+mod work;
+
+use std::collections::HashSet;
+
+use anyhow::{Result, ensure};
+use clew_conversation::{Conversation, Frame, Turn};
+use clew_runtime::template;
+use clew_text::{cut, inert, secrets, terms};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use layout::Item;
+pub use layout::Outline;
+use section::Section;
+
+const PREAMBLE: &str = include_str!("../templates/preamble.md");
+
+pub const MAX_CHARS: usize = 8_000;
+/// The chain may be long, but search follows it from any of its chats.
+const MAX_NAMED_CHATS: usize = 2;
+const MAX_LINE_CHARS: usize = 900;
+
+/// Everything in a note that does not come from the conversation. A note is made afresh from
+/// this if the chat goes on after it was prepared.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Recipe {
+    pub goal: Option<String>,
+    pub summary: Option<Summary>,
+    pub added: Vec<String>,
+    /// Lines that contain any of these, in lower case, are left out.
+    pub dropped: Vec<String>,
+    /// The user's own text, in place of all the sections.
+    pub replacement: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub text: String,
+    pub author: Author,
+    /// How many turns the chat had when it was written.
+    pub turns: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Author {
+    Model,
+    Agent,
+}
+
+/// A conversation with what led up to it.
+pub struct Source {
+    pub conversation: Conversation,
+    /// The note that it started with.
+    pub earlier: Outline,
+    /// The chats before it, nearest first.
+    pub chain: Vec<String>,
+}
+
+impl Source {
+    /// The note, complete with its frame, in at most `max_chars` characters.
+    pub fn note(&self, recipe: &Recipe, max_chars: usize) -> Result<String> {
+        let session = &self.conversation.session;
+        let title = session.title.as_deref().map(|title| cut::one_line(&secrets::mask(title)));
+        let chain = &self.chain[..self.chain.len().min(MAX_NAMED_CHATS)];
+        let context = json!({"session": session.id, "title": title, "chain": chain});
+        let (preamble, budget) = preamble(context, max_chars)?;
+        let sections = match &recipe.replacement {
+            Some(text) => replaced(text, recipe, budget)?,
+            None => self.outline(recipe).fit(budget),
+        };
+        Ok(Frame::Handoff.wrap(&format!("{preamble}\n\n{sections}")))
+    }
+
+    pub fn outline(&self, recipe: &Recipe) -> Outline {
+        // Asking for the hand-off is not the task to hand over.
+        let only_relays = |turn: &&Turn| {
+            !turn.calls.is_empty() && turn.calls.iter().all(|call| call.name == super::TOOL)
+        };
+        let turns: Vec<_> =
+            self.conversation.all_turns().filter(|turn| !only_relays(turn)).collect();
+
+        let mut outline = Outline::default();
+        outline.add(Section::Goal, recipe.goal.iter().map(|goal| Item::new(goal, 0.0)));
+        outline.add(
+            Section::FromUser,
+            self.earlier.texts(Section::FromUser).map(|text| Item::new(text, 0.0)),
+        );
+        outline.add(Section::Summary, self.summary(recipe, turns.is_empty()));
+        let compacted = self.conversation.orphaned_summary();
+        outline.add(
+            Section::Compacted,
+            compacted.into_iter().flat_map(|summary| lines(&summary.text)),
+        );
+        work::add(&mut outline, &turns, &self.earlier);
+        talk::add_rules(&mut outline, self.conversation.all_turns(), &self.earlier);
+        leave_out(&mut outline, &recipe.dropped);
+        talk::add(&mut outline, &turns, &self.earlier);
+        leave_out(&mut outline, &recipe.dropped);
+        outline.add(Section::FromUser, recipe.added.iter().map(|text| Item::new(text, 1.0)));
+        if let Some(goal) = &recipe.goal {
+            aim(&mut outline, goal);
+        }
+        outline
+    }
+
+    fn summary(&self, recipe: &Recipe, nothing_happened: bool) -> Vec<Item> {
+        let Some(summary) = &recipe.summary else {
+            let carried = self.earlier.texts(Section::Summary).filter(|_| nothing_happened);
+            return lines(&carried.collect::<Vec<_>>().join("\n"));
+        };
+        match self.conversation.turns.len().saturating_sub(summary.turns) {
+            0 => lines(&summary.text),
+            later => {
+                let still_true = summary.text.lines().filter(|line| !line.starts_with("Next:"));
+                let caveat = format!(
+                    "(Written {later} turn(s) before the end; where it differs, the rest is newer.)"
+                );
+                lines(&[&*caveat].into_iter().chain(still_true).collect::<Vec<_>>().join("\n"))
+            }
+        }
+    }
+}
+
+/// A note around inert text that comes from elsewhere.
+pub fn framed(text: &str, max_chars: usize) -> Result<String> {
+    let (preamble, budget) =
+        preamble(json!({"session": null, "title": null, "chain": []}), max_chars)?;
+    Ok(Frame::Handoff.wrap(&format!("{preamble}\n\n{}", cut::head_and_tail(text, budget))))
+}
+
+/// The opening paragraph, and the characters that it leaves for the rest.
+fn preamble(context: serde_json::Value, max_chars: usize) -> Result<(String, usize)> {
+    let preamble = template::render(PREAMBLE, context)?;
+    let used = Frame::Handoff.overhead() + preamble.chars().count() + 2;
+    Ok((preamble, max_chars.saturating_sub(used)))
+}
+
+/// The user's own text is never cut: if it does not fit, they are told.
+fn replaced(text: &str, recipe: &Recipe, budget: usize) -> Result<String> {
+    let mut extra = Outline::default();
+    extra.add(
+        Section::Goal,
+        recipe.goal.iter().filter(|goal| !text.contains(*goal)).map(|goal| Item::new(goal, 0.0)),
+    );
+    extra.add(Section::FromUser, recipe.added.iter().map(|line| Item::new(line, 0.0)));
+    let whole = format!("{}\n\n{}", inert::for_prompt(text), extra.fit(10 * MAX_CHARS));
+    let excess = whole.trim().chars().count().saturating_sub(budget);
+    ensure!(
+        excess == 0,
+        "The note would be {excess} characters too long. Shorten it and try again."
+    );
+    Ok(whole)
+}
+
+/// A note without its frame and its opening paragraph: the part that a user edits.
+pub fn sections_of(note: &str) -> &str {
+    let body = note.trim().trim_start_matches(Frame::Handoff.open());
+    let body = body.trim_end_matches(Frame::Handoff.close()).trim();
+    let opening = PREAMBLE.split('{').next().unwrap_or_default();
+    match body.split_once("\n\n") {
+        Some((_, sections)) if body.starts_with(opening) => sections,
+        _ => body,
+    }
+}
+
+/// Prose as items that are kept from both ends, since it ends with what comes next.
+fn lines(text: &str) -> Vec<Item> {
+    let words = text.lines().flat_map(|line| {
+        let mut length = 0;
+        line.split_inclusive(move |letter: char| {
+            length += 1;
+            let full =
+                length >= MAX_LINE_CHARS || length >= MAX_LINE_CHARS * 2 / 3 && letter == ' ';
+            length *= usize::from(!full);
+            full
+        })
+    });
+    let pieces: Vec<_> = words.collect();
+    let rank = |index| (recency(index, pieces.len()) - 0.6).abs();
+    pieces.iter().enumerate().map(|(index, piece)| Item::new(piece, rank(index))).collect()
+}
+
+fn leave_out(outline: &mut Outline, phrases: &[String]) {
+    for (_, items) in outline.items_mut() {
+        items.retain(|item| !phrases.iter().any(|phrase| item.mentions(phrase)));
+    }
+}
+
+/// Moves up whatever shares a word with the goal.
+fn aim(outline: &mut Outline, goal: &str) {
+    let stems = |text: &str| -> HashSet<String> {
+        terms::terms(text)
+            .iter()
+            .filter(|term| !term.stop)
+            .map(|term| terms::stem(&term.text))
+            .collect()
+    };
+    let wanted = stems(goal);
+    for (_, items) in outline.items_mut().filter(|(section, _)| *section != Section::Task) {
+        for item in items {
+            item.rank += 2.0 * stems(&item.text).intersection(&wanted).count().min(3) as f32;
+        }
+    }
+}
+
+/// From 0 for the first of `count` things towards 1 for the last.
+fn recency(index: usize, count: usize) -> f32 {
+    index as f32 / count as f32
+}

@@ -1,0 +1,120 @@
+//! Starting a relay, at the user's or the agent's request.
+
+use anyhow::{Result, ensure};
+use clew_conversation::{Frame, Session};
+use clew_runtime::{Chat, Tool};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::store::{NOTE_LIFE, Pickup};
+use super::{Draft, Handoff, TOOL, Wishes};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Relay {
+    #[serde(flatten)]
+    pub draft: Draft,
+    /// The CLI is opening the new chat. Elsewhere the user does.
+    pub opened: bool,
+    /// What happens now, in words for the user.
+    pub next: String,
+}
+
+/// What the desktop app needs in order to relay a chat by itself.
+#[derive(Clone, Debug, Serialize)]
+pub struct Seed {
+    #[serde(flatten)]
+    pub draft: Draft,
+    /// The first messages of the new chat.
+    pub messages: Value,
+}
+
+impl Handoff {
+    /// Prepares the note, and opens the new chat where Hermes allows that.
+    pub fn relay(&self, chat: &Chat, session: &Session, wishes: &Wishes) -> Result<Relay> {
+        let may_open = chat.session == session.id && chat.origin.platform == "cli";
+        let pickup = if may_open { Pickup::AfterReset } else { Pickup::NextChat };
+        let draft = self.prepare(chat, session, wishes, pickup)?;
+        let opened = may_open && self.open(&session.id, draft.goal.as_deref())?;
+        let next = match opened {
+            true => "Opening a fresh chat that starts with a note of this one.".to_owned(),
+            false if chat.session == session.id => send_new(),
+            false => {
+                format!("The note is ready. The next new {} chat starts with it.", session.source)
+            }
+        };
+        Ok(Relay { draft, opened, next })
+    }
+
+    /// Prepares the note as the opening of a chat that the caller will create, and then link.
+    pub fn seed(&self, chat: &Chat, session: &Session, wishes: &Wishes) -> Result<Seed> {
+        let draft = self.preview(chat, session, wishes)?;
+        let messages = json!([
+            {"role": "user", "content": draft.note},
+            {"role": "assistant", "content": "I have the note from the earlier chat."},
+        ]);
+        Ok(Seed { draft, messages })
+    }
+
+    /// Has the interactive CLI start a new chat. Its first message carries the note.
+    pub(super) fn open(&self, session: &str, goal: Option<&str>) -> Result<bool> {
+        let first = match goal {
+            // The CLI would run a line that starts like a command.
+            Some(goal) if goal.starts_with(['/', '!']) => format!("Next: {goal}"),
+            Some(goal) => goal.to_owned(),
+            None => Frame::Notice.wrap(include_str!("templates/opener.md")),
+        };
+        Ok(self.profile.host().inject(session, &["/new --yes".to_owned(), first])?)
+    }
+
+    pub(super) fn tool(&self) -> Tool {
+        let text = "Current task, its state, what was done, the next step and important details. Say what is finished.";
+        Tool {
+            name: TOOL,
+            toolset: "session_relay",
+            description: include_str!("templates/tool.md").trim().to_owned(),
+            parameters: json!({
+                "type": "object",
+                "properties": {"text": {"type": "string", "description": text}},
+                "required": ["text"],
+            }),
+            replaces_builtin: false,
+            offered: self.settings().enabled,
+        }
+    }
+
+    /// Answers in Session Relay's format, which reports a refusal as a result.
+    pub(super) fn answer_tool(&self, chat: &Chat, arguments: &Value) -> Value {
+        match self.take_agents_note(chat, arguments) {
+            Ok(()) => json!({
+                "ok": true,
+                "session_id": chat.session,
+                "expires_in_hours": NOTE_LIFE.as_hours(),
+                "next": send_new(),
+            }),
+            Err(error) => json!({"ok": false, "error": clew_runtime::faults::describe(&error)}),
+        }
+    }
+
+    fn take_agents_note(&self, chat: &Chat, arguments: &Value) -> Result<()> {
+        ensure!(chat.is_foreground(), "Only a chat with a user can be handed over.");
+        let text = arguments["text"].as_str().unwrap_or_default();
+        ensure!(!text.trim().is_empty(), "Pass the hand-off note as `text`.");
+        let pickup =
+            if chat.origin.platform == "cli" { Pickup::AfterReset } else { Pickup::NextChat };
+        let wishes = Wishes { summary: Some(text.to_owned()), no_model: true, goal: None };
+        self.prepare(chat, &self.own_session(chat)?, &wishes, pickup).map(drop)
+    }
+}
+
+/// The hidden message by which the desktop app asks the agent for a summary.
+pub fn question_for_agent() -> String {
+    Frame::Notice.wrap(include_str!("templates/ask_agent.md"))
+}
+
+pub(super) fn send_new() -> String {
+    format!(
+        "The hand-off note is ready. Send /new within {} hours, and the new chat starts with it. \
+         /relay preview shows it, and /relay cancel drops it.",
+        NOTE_LIFE.as_hours()
+    )
+}

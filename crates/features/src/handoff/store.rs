@@ -1,0 +1,161 @@
+//! Pending notes, and the marks of chats that need no further offer.
+
+use anyhow::Result;
+use clew_conversation::Scope;
+use clew_runtime::store::{Schema, moment};
+use jiff::{SignedDuration, Timestamp};
+use rusqlite::{Connection, OptionalExtension, Row, params};
+
+use super::note::Recipe;
+
+pub static SCHEMA: Schema =
+    Schema { component: "handoff", migrations: &[include_str!("schema.sql")] };
+
+pub const NOTE_LIFE: SignedDuration = SignedDuration::from_hours(24);
+const MARK_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
+
+clew_runtime::choice! {
+    /// Which new chat may take a note.
+    pub enum Pickup {
+        /// None, until the user asks for the relay.
+        Held = "held",
+        /// The one that `/new` opens in its place.
+        AfterReset = "after_reset",
+        /// The next one on its surface, where Hermes does not say which chat a new one replaces.
+        NextChat = "next_chat",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pending {
+    pub session: String,
+    pub scope: Scope,
+    pub platform: String,
+    pub route: Option<String>,
+    pub recipe: Recipe,
+    /// `None` once it is delivered, cancelled or dropped.
+    pub text: Option<String>,
+    pub pickup: Pickup,
+    pub successor: Option<String>,
+    pub titled: bool,
+    pub prepared_at: Timestamp,
+}
+
+impl Pending {
+    /// Every note of the last day, spent ones too, newest first.
+    pub fn all(db: &Connection) -> Result<Vec<Self>> {
+        let mut query = db.prepare_cached(
+            "SELECT * FROM handoff_notes WHERE prepared_at > ? ORDER BY prepared_at DESC",
+        )?;
+        query.query_and_then([since(NOTE_LIFE)], Self::read)?.collect()
+    }
+
+    /// The session's note, if it still waits for a new chat.
+    pub fn waiting_in(db: &Connection, session: &str) -> Result<Option<Self>> {
+        Ok(Self::all(db)?.into_iter().find(|note| note.session == session && note.is_waiting()))
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.text.is_some() && self.successor.is_none()
+    }
+
+    pub fn save(&self, db: &Connection) -> Result<()> {
+        db.execute(
+            "INSERT OR REPLACE INTO handoff_notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![
+                self.session,
+                self.scope.to_string(),
+                self.platform,
+                self.route,
+                serde_json::to_string(&self.recipe)?,
+                self.text,
+                self.pickup.as_str(),
+                self.successor,
+                self.titled,
+                self.prepared_at.as_millisecond(),
+            ],
+        )?;
+        Ok(())
+    }
+
+    fn read(row: &Row) -> Result<Self> {
+        Ok(Self {
+            session: row.get("session")?,
+            scope: row.get::<_, String>("scope")?.parse()?,
+            platform: row.get("platform")?,
+            route: row.get("route")?,
+            recipe: serde_json::from_str(&row.get::<_, String>("recipe")?)?,
+            text: row.get("text")?,
+            pickup: serde_json::from_value(row.get::<_, String>("pickup")?.into())?,
+            successor: row.get("successor")?,
+            titled: row.get("titled")?,
+            prepared_at: moment(row.get("prepared_at")?),
+        })
+    }
+}
+
+/// Gives a waiting note its new chat. False if another has it already.
+pub fn bind(db: &Connection, session: &str, successor: &str) -> Result<bool> {
+    let update = "UPDATE handoff_notes SET successor = ? WHERE session = ? AND successor IS NULL AND text NOTNULL";
+    Ok(db.execute(update, [successor, session])? > 0)
+}
+
+/// Brings an unspent note up to date.
+pub fn revise(db: &Connection, session: &str, recipe: &Recipe, text: &str) -> Result<()> {
+    let update = "UPDATE handoff_notes SET recipe = ?, text = ? WHERE session = ? AND text NOTNULL";
+    db.execute(update, (serde_json::to_string(recipe)?, text, session))?;
+    Ok(())
+}
+
+/// Erases a note's words. Its row stays for the day, so that it is not taken up again.
+pub fn spend(db: &Connection, session: &str) -> Result<()> {
+    db.execute("UPDATE handoff_notes SET text = NULL, recipe = '{}' WHERE session = ?", [session])?;
+    Ok(())
+}
+
+pub fn set_titled(db: &Connection, session: &str) -> Result<()> {
+    db.execute("UPDATE handoff_notes SET titled = 1 WHERE session = ?", [session])?;
+    Ok(())
+}
+
+/// Marks a session as offered or relayed. False if that is no news.
+pub fn mark(db: &Connection, session: &str, relayed: bool) -> Result<bool> {
+    let upsert = "INSERT INTO handoff_marks VALUES (?1, ?2, ?3)
+                  ON CONFLICT DO UPDATE SET relayed = ?2, at = ?3 WHERE ?2 > relayed OR at <= ?4";
+    Ok(db
+        .execute(upsert, (session, relayed, Timestamp::now().as_millisecond(), since(MARK_LIFE)))?
+        > 0)
+}
+
+/// Whether the session was relayed, if it is marked at all.
+pub fn mark_of(db: &Connection, session: &str) -> Result<Option<bool>> {
+    let mut query =
+        db.prepare_cached("SELECT relayed FROM handoff_marks WHERE session = ? AND at > ?")?;
+    Ok(query.query_row((session, since(MARK_LIFE)), |row| row.get(0)).optional()?)
+}
+
+/// Forgets one session's mark, or all, and counts them.
+pub fn unmark(db: &Connection, session: Option<&str>) -> Result<usize> {
+    Ok(db.execute("DELETE FROM handoff_marks WHERE session = coalesce(?, session)", [session])?)
+}
+
+pub fn count_relayed(db: &Connection) -> Result<u32> {
+    let count = "SELECT count(*) FROM handoff_marks WHERE relayed AND at > ?";
+    Ok(db.query_row(count, [since(MARK_LIFE)], |row| row.get(0))?)
+}
+
+pub fn has_expired(db: &Connection) -> Result<bool> {
+    let query = "SELECT EXISTS (SELECT 1 FROM handoff_notes WHERE prepared_at <= ?)
+                     OR EXISTS (SELECT 1 FROM handoff_marks WHERE at <= ?)";
+    Ok(db.query_row(query, [since(NOTE_LIFE), since(MARK_LIFE)], |row| row.get(0))?)
+}
+
+pub fn prune(db: &Connection) -> Result<()> {
+    db.execute("DELETE FROM handoff_notes WHERE prepared_at <= ?", [since(NOTE_LIFE)])?;
+    db.execute("DELETE FROM handoff_marks WHERE at <= ?", [since(MARK_LIFE)])?;
+    Ok(())
+}
+
+fn since(life: SignedDuration) -> i64 {
+    Timestamp::now().as_millisecond() - life.as_millis() as i64
+}

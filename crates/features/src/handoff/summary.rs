@@ -1,0 +1,132 @@
+//! The model's part of a note.
+
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use clew_runtime::gate::{Call, Job, Urgency};
+use clew_runtime::{Profile, template};
+use clew_text::{cut, pattern};
+use regex::Regex;
+use serde_json::json;
+
+use super::note::{Author, Recipe, Source, Summary};
+
+pub const JOB: Job = Job {
+    task: "clew_handoff",
+    label: "Clew hand-off",
+    description: "Summarises a chat for the fresh one that continues it",
+    borrows: Some("compression"),
+};
+
+/// Small enough for a local model to read within the wait.
+const INPUT_CHARS: usize = 12_000;
+const OUTPUT_TOKENS: u32 = 900;
+const MAX_SUMMARY_CHARS: usize = 2_400;
+
+/// A label at the start of a line, however the model decorates it.
+static LABEL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?im)^[-*#\d. \t]*(?:current )?(task|state|done|next|details)(?: steps?)?\**[ \t]*(?:[:：]\**|$)\s*",
+    )
+});
+
+/// Asks the model. With `patience` somebody is waiting; without, the call yields to every chat.
+pub fn ask(
+    profile: &Profile,
+    source: &Source,
+    goal: Option<&str>,
+    patience: Option<Duration>,
+) -> Result<Summary> {
+    let instructions =
+        template::render(include_str!("templates/summarise.md"), json!({"goal": goal}))?;
+    let recipe = Recipe { goal: goal.map(str::to_owned), ..Recipe::default() };
+    let outline = source.outline(&recipe);
+    let input = |chars: usize| {
+        let before = source.earlier.summary(chars / 8);
+        describe(source, &format!("{before}{}", outline.fit(chars / 3)), chars).unwrap_or_else(
+            |error| {
+                tracing::warn!("{error:#}");
+                outline.fit(chars)
+            },
+        )
+    };
+    let call = Call {
+        input_chars: INPUT_CHARS,
+        output_tokens: OUTPUT_TOKENS,
+        urgency: if patience.is_some() {
+            Urgency::Waited { concurrency: 2 }
+        } else {
+            Urgency::Background
+        },
+        attempts: 2,
+        timeout: patience,
+        deadline: patience.map(|patience| Instant::now() + patience),
+        session: Some(source.conversation.session.id.clone()),
+        ..Call::new(&JOB, instructions, &input)
+    };
+    let text = profile.gate().ask(&call, read)?;
+    Ok(Summary { text, author: Author::Model, turns: source.conversation.turns.len() })
+}
+
+/// The facts, and as many of the last turns as fit.
+fn describe(source: &Source, facts: &str, chars: usize) -> Result<String> {
+    let all = &source.conversation.turns;
+    let mut left = chars.saturating_sub(facts.chars().count() + 200);
+    let fitting = all.iter().rev().map_while(|turn| {
+        let request = cut::head_and_tail(&turn.request, chars / 12);
+        let reply = cut::head_and_tail(&turn.reply, chars / 6);
+        left = left.checked_sub(request.chars().count() + reply.chars().count() + 20)?;
+        Some(json!({"request": request, "reply": reply}))
+    });
+    let mut turns: Vec<_> = fitting.collect();
+    turns.reverse();
+    let context = json!({"facts": facts, "omitted": all.len() - turns.len(), "turns": turns});
+    template::render(include_str!("templates/chat.md"), context)
+}
+
+/// The labelled lines of a reply. A model that thinks aloud drafts them first, so the last set counts.
+fn read(reply: &str) -> Result<String, String> {
+    let labels: Vec<_> = LABEL.captures_iter(reply).collect();
+    let first = labels.iter().rposition(|label| label[1].eq_ignore_ascii_case("task")).unwrap_or(0);
+    let labels = &labels[first..];
+    let ends = labels.iter().skip(1).map(|label| label.get_match().start()).chain([reply.len()]);
+    let lines: Vec<_> = labels
+        .iter()
+        .zip(ends)
+        .filter_map(|(label, end)| {
+            let text =
+                cut::one_line(reply[label.get_match().end()..end].trim_end().trim_end_matches('`'));
+            let name = label[1][..1].to_uppercase() + &label[1][1..].to_lowercase();
+            let is_echo = text.len() > 30 && include_str!("templates/summarise.md").contains(&text);
+            (!text.is_empty() && !is_echo)
+                .then(|| format!("{name}: {}", cut::clip(&text, MAX_SUMMARY_CHARS / 4)))
+        })
+        .take(5)
+        .collect();
+    if lines.len() < 3 {
+        return Err("it lacks the lines Task, State, Done, Next and Details".into());
+    }
+    Ok(lines.join("\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn decorated_labels_are_read_and_drafts_before_them_dropped() {
+        let reply = "Let me think.\nTask: draft\n```\n**Task:** move DNS\n## State\nblocked\n- NEXT STEP: wait\n```";
+
+        assert_eq!(read(reply).unwrap(), "Task: move DNS\nState: blocked\nNext: wait");
+    }
+
+    #[test]
+    fn a_refusal_a_fragment_or_the_prompt_itself_is_no_summary() {
+        for reply in
+            ["I cannot help with that.", "{", "Task: a", include_str!("templates/summarise.md")]
+        {
+            assert!(read(reply).is_err(), "{reply}");
+        }
+    }
+}

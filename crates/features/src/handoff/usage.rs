@@ -1,0 +1,67 @@
+//! How full a chat is, and how full it may get.
+
+use clew_hermes_files::config::Config;
+use serde_json::Value;
+
+/// The default threshold, as a share of the point at which Hermes compacts.
+const AHEAD_OF_COMPACTION: f64 = 0.9;
+/// Below this window, Hermes does not compact before three quarters.
+const LARGE_WINDOW: u64 = 512_000;
+
+/// The size of a chat's latest request, in tokens.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Usage {
+    pub used: u64,
+    pub window: Option<u64>,
+    pub compacts_at: Option<u64>,
+}
+
+impl Usage {
+    pub(super) fn window(self, config: &Config) -> Option<u64> {
+        self.window
+            .or_else(|| config.get(&["model", "context_length"])?.as_u64())
+            .filter(|window| *window > 0)
+    }
+
+    /// The tokens at which a relay is due. A `percent` of 0 means shortly before compaction.
+    pub(super) fn threshold(self, percent: u32, config: &Config) -> Option<u64> {
+        let window = self.window(config);
+        if percent > 0 {
+            return Some(window? * u64::from(percent) / 100);
+        }
+        let nominal =
+            config.get(&["compression", "threshold"]).and_then(Value::as_f64).unwrap_or(0.5);
+        let estimate = |window: u64| {
+            window as f64 * if window < LARGE_WINDOW { nominal.max(0.75) } else { nominal }
+        };
+        let reported = self.compacts_at.filter(|tokens| *tokens > 0).map(|tokens| tokens as f64);
+        Some((reported.or(window.map(estimate))? * AHEAD_OF_COMPACTION) as u64)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_default_threshold_is_nine_tenths_of_the_way_to_compaction() {
+        let at = |window, compacts_at, percent, config: Value| {
+            Usage { used: 0, window, compacts_at }.threshold(percent, &Config::from(config))
+        };
+
+        assert_eq!(at(Some(128_000), Some(90_000), 0, json!({})), Some(81_000));
+        assert_eq!(at(Some(128_000), None, 0, json!({})), Some(86_400));
+        assert_eq!(at(Some(1_000_000), None, 0, json!({})), Some(450_000));
+        assert_eq!(
+            at(Some(100_000), None, 0, json!({"compression": {"threshold": 0.8}})),
+            Some(72_000)
+        );
+        assert_eq!(
+            at(None, Some(96_000), 45, json!({"model": {"context_length": 128_000}})),
+            Some(57_600)
+        );
+        assert_eq!(at(Some(0), None, 0, json!({})), None);
+    }
+}

@@ -1,0 +1,268 @@
+//! Notices that a chat is filling up, and offers or makes the relay once it is idle.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use clew_conversation::{Frame, Scope, Session};
+use clew_runtime::queue::{NewTask, Task};
+use clew_runtime::{Advice, Chat, Next, guard, template};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::relay::send_new;
+use super::settings::Mode;
+use super::store::{self, Pending, Pickup};
+use super::{Handoff, NAME, Usage, Wishes, summary};
+
+const SUMMARISE: &str = "summarise";
+
+const LOOK_AGAIN: Duration = Duration::from_millis(250);
+/// A gateway's sessions may never close, so only this many are remembered.
+const MAX_WATCHED: usize = 512;
+
+/// What the desktop app should do about a chat.
+#[derive(Clone, Debug, Serialize)]
+pub struct Check {
+    /// `none`, `offer` or `relay`.
+    pub action: &'static str,
+    pub mode: Mode,
+    pub percent: Option<u64>,
+    pub threshold_percent: Option<u64>,
+    pub relayed: bool,
+}
+
+/// The chats of this process. Only the process that runs a chat can speak to its user.
+#[derive(Default)]
+pub struct Watched(HashMap<String, Watch>);
+
+struct Watch {
+    chat: Chat,
+    usage: Usage,
+    measured: Instant,
+    stage: Stage,
+}
+
+#[derive(Clone, PartialEq)]
+enum Stage {
+    Filling,
+    /// A turn ended above the threshold.
+    Full,
+    /// The note is prepared; an automatic relay waits for its summary until then.
+    Summarising(Instant),
+    /// The surface shows no notices, so the agent has to pass this on.
+    Untold(String),
+}
+
+impl Watched {
+    pub fn measure(&mut self, chat: &Chat, usage: Usage) {
+        let stage = self.0.remove(&chat.session).map_or(Stage::Filling, |watch| watch.stage);
+        if self.0.len() >= MAX_WATCHED {
+            let stalest =
+                self.0.iter().min_by_key(|(_, watch)| watch.measured).map(|(id, _)| id.clone());
+            self.forget(&stalest.unwrap_or_default());
+        }
+        self.0.insert(
+            chat.session.clone(),
+            Watch { chat: chat.clone(), usage, measured: Instant::now(), stage },
+        );
+    }
+
+    pub fn forget(&mut self, session: &str) {
+        self.0.remove(session);
+    }
+
+    fn set(&mut self, session: &str, stage: Stage) {
+        if let Some(watch) = self.0.get_mut(session) {
+            watch.stage = stage;
+        }
+    }
+}
+
+impl Handoff {
+    pub(super) fn turn_ended(&self, chat: &Chat) -> Result<()> {
+        let filling = |watch: &&Watch| watch.stage == Stage::Filling;
+        let usage =
+            guard(&self.watched).0.get(&chat.session).filter(filling).map(|watch| watch.usage);
+        if chat.scope != Scope::Nobody
+            && usage.map_or(Ok(false), |usage| self.is_due(&chat.session, usage))?
+        {
+            guard(&self.watched).set(&chat.session, Stage::Full);
+        }
+        self.profile.catch_up_bell().ring();
+        Ok(())
+    }
+
+    fn is_due(&self, session: &str, usage: Usage) -> Result<bool> {
+        let settings = self.settings();
+        let threshold = usage.threshold(settings.threshold_percent, &self.profile.sources().config);
+        let is_full = settings.mode != Mode::Off
+            && threshold.is_some_and(|threshold| usage.used >= threshold);
+        Ok(is_full && self.profile.store().read(|db| store::mark_of(db, session))?.is_none())
+    }
+
+    /// Takes each full and idle chat a step further.
+    pub(super) fn attend(&self) -> Result<Next> {
+        let is_open = |watch: &&Watch| matches!(watch.stage, Stage::Full | Stage::Summarising(_));
+        let open: Vec<_> = guard(&self.watched)
+            .0
+            .values()
+            .filter(is_open)
+            .map(|watch| (watch.chat.clone(), watch.usage, watch.stage.clone()))
+            .collect();
+        let mut next = Next::Idle;
+        for (chat, usage, stage) in
+            open.into_iter().filter(|(chat, ..)| !self.profile.turns().is_running(&chat.session))
+        {
+            // After a failure the chat's next turn tries again.
+            guard(&self.watched).set(&chat.session, Stage::Filling);
+            let stage = self.advance(&chat, usage, &stage)?;
+            if matches!(stage, Stage::Summarising(_)) {
+                next = Next::After(LOOK_AGAIN);
+            }
+            guard(&self.watched).set(&chat.session, stage);
+        }
+        Ok(next)
+    }
+
+    fn advance(&self, chat: &Chat, usage: Usage, stage: &Stage) -> Result<Stage> {
+        if !self.is_due(&chat.session, usage)? {
+            return Ok(Stage::Filling);
+        }
+        let settings = self.settings();
+        let is_automatic = settings.mode == Mode::Auto && chat.origin.platform == "cli";
+        let session = self.own_session(chat)?;
+        let Stage::Summarising(deadline) = stage else {
+            self.get_ready(chat, &session)?;
+            return match is_automatic {
+                true => Ok(Stage::Summarising(
+                    Instant::now() + Duration::from_secs(settings.wait_seconds.into()),
+                )),
+                false => self.offer(chat, usage),
+            };
+        };
+        let queued = self.profile.queue().list()?;
+        let is_writing = queued.iter().any(|task| {
+            task.feature == NAME && task.key == chat.session && task.last_error.is_none()
+        });
+        if is_writing && Instant::now() < *deadline {
+            return Ok(stage.clone());
+        }
+        if self.waiting(&chat.session)?.is_none() {
+            // The user cancelled it meanwhile.
+            self.told(&chat.session)?;
+        } else if is_automatic && self.relay(chat, &session, &Wishes::without_model())?.opened {
+            let text = format!("{} Continuing in a fresh one.", self.fullness(usage));
+            self.profile.host().notify(&chat.session, &text)?;
+        } else {
+            return self.offer(chat, usage);
+        }
+        Ok(Stage::Filling)
+    }
+
+    /// Prepares the note at once, and has its summary written in the background.
+    fn get_ready(&self, chat: &Chat, session: &Session) -> Result<()> {
+        self.prepare(chat, session, &Wishes::without_model(), Pickup::Held)?;
+        if !self.settings().use_model {
+            return Ok(());
+        }
+        let (payload, delay) = (Value::Null, Duration::ZERO);
+        self.profile.queue().push(&NewTask {
+            feature: NAME,
+            kind: SUMMARISE,
+            key: &session.id,
+            payload,
+            priority: 10,
+            delay,
+        })
+    }
+
+    fn offer(&self, chat: &Chat, usage: Usage) -> Result<Stage> {
+        let how = match &*chat.origin.platform {
+            "cli" => "A hand-off note is ready: /relay continues in a fresh chat, and /relay preview shows the note.".into(),
+            _ if chat.origin.is_local() => "A hand-off note is ready: send /relay and then /new to continue in a fresh chat.".into(),
+            _ => send_new(),
+        };
+        let message = format!("{} {how}", self.fullness(usage));
+        if !self.profile.host().notify(&chat.session, &message)? {
+            return Ok(Stage::Untold(message));
+        }
+        self.told(&chat.session).map(|()| Stage::Filling)
+    }
+
+    fn fullness(&self, usage: Usage) -> String {
+        match usage.window(&self.profile.sources().config) {
+            Some(window) => format!("This chat is {}% full.", usage.used * 100 / window),
+            None => "This chat is nearly full.".to_owned(),
+        }
+    }
+
+    /// The offer as text for the agent to pass on, where it could not be shown.
+    pub(super) fn untold_offer(&self, chat: &Chat) -> Result<Option<Advice>> {
+        let stage = guard(&self.watched).0.get(&chat.session).map(|watch| watch.stage.clone());
+        let Some(Stage::Untold(message)) = stage else { return Ok(None) };
+        let is_marked =
+            self.profile.store().read(|db| store::mark_of(db, &chat.session))?.is_some();
+        if is_marked
+            || self.waiting(&chat.session)?.is_none_or(|note| note.pickup == Pickup::NextChat)
+        {
+            guard(&self.watched).set(&chat.session, Stage::Filling);
+            return self.told(&chat.session).map(|()| None);
+        }
+        let text =
+            template::render(include_str!("templates/tell.md"), json!({"message": message}))?;
+        Ok(Some(Advice { text: Frame::Notice.wrap(&text), receipt: json!({"told": true}) }))
+    }
+
+    pub(super) fn told(&self, session: &str) -> Result<()> {
+        self.profile.store().write(|db| store::mark(db, session, false)).map(drop)
+    }
+
+    /// Tells a client that shows the chat itself what to do. It is told to offer only once.
+    pub fn check(&self, chat: &Chat, session: &Session, reported: Option<Usage>) -> Result<Check> {
+        let measured =
+            guard(&self.watched).0.get(&session.id).map(|watch| watch.usage).unwrap_or_default();
+        let usage = reported.map_or(measured, |usage| Usage {
+            window: usage.window.or(measured.window),
+            compacts_at: measured.compacts_at,
+            ..usage
+        });
+        let (settings, sources) = (self.settings(), self.profile.sources());
+        let action = match settings.mode {
+            _ if !self.is_due(&session.id, usage)? => "none",
+            Mode::Auto => "relay",
+            _ => {
+                self.get_ready(chat, session)?;
+                self.told(&session.id).map(|()| "offer")?
+            }
+        };
+        let percent =
+            |tokens: u64| Some(tokens.saturating_mul(100) / usage.window(&sources.config)?);
+        Ok(Check {
+            action,
+            mode: settings.mode,
+            percent: percent(usage.used),
+            threshold_percent: usage
+                .threshold(settings.threshold_percent, &sources.config)
+                .and_then(percent),
+            relayed: self.profile.store().read(|db| store::mark_of(db, &session.id))? == Some(true),
+        })
+    }
+
+    /// Adds the model's summary to a note that is still waiting.
+    pub(super) fn summarise(&self, task: &Task) -> Result<()> {
+        let wanted =
+            |note: &Pending| note.recipe.summary.is_none() && note.recipe.replacement.is_none();
+        let Some(note) = self.waiting(&task.key)?.filter(wanted) else { return Ok(()) };
+        let source = self.source(&task.key)?;
+        let summary = summary::ask(&self.profile, &source, note.recipe.goal.as_deref(), None)?;
+        // The user may have edited the note while the model wrote.
+        task.commit(|db| {
+            let Some(mut note) = Pending::waiting_in(db, &task.key)?.filter(wanted) else {
+                return Ok(());
+            };
+            note.recipe.summary = Some(summary);
+            store::revise(db, &task.key, &note.recipe, &self.render(&source, &note.recipe)?.note)
+        })
+    }
+}
