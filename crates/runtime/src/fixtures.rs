@@ -90,6 +90,7 @@ pub struct ScriptedHost {
     requests: Mutex<Vec<ModelRequest>>,
     skills: Mutex<Option<Value>>,
     notices: Mutex<Vec<String>>,
+    hides_notices: Mutex<bool>,
     /// `None` on a surface that takes no injected messages.
     injected: Mutex<Option<Vec<String>>>,
 }
@@ -123,6 +124,11 @@ impl ScriptedHost {
 
     pub fn injected(&self) -> Vec<String> {
         guard(&self.injected).clone().unwrap_or_default()
+    }
+
+    /// Behaves like the TUI from now on, which cannot show a notice.
+    pub fn hide_notices(&self) {
+        *guard(&self.hides_notices) = true;
     }
 
     pub fn notices(&self) -> Vec<String> {
@@ -174,8 +180,9 @@ impl Host for ScriptedHost {
     }
 
     fn notify(&self, _: &str, text: &str) -> Result<bool, HostError> {
-        guard(&self.notices).push(text.to_owned());
-        Ok(true)
+        let is_shown = !*guard(&self.hides_notices);
+        guard(&self.notices).extend(is_shown.then(|| text.to_owned()));
+        Ok(is_shown)
     }
 }
 

@@ -8,7 +8,6 @@ use clap::{Args, Subcommand};
 use clew_conversation::Session;
 use clew_features::handoff::{self, Draft, Edit, Wishes};
 use clew_hermes_files::text_file;
-use clew_runtime::Feature;
 use serde_json::json;
 
 use super::chat::Slash;
@@ -136,7 +135,7 @@ impl Command {
     pub fn run(self, invocation: &Invocation) -> Result<Output> {
         let (Self::Handoff(action), handoff) = (self, &invocation.engine.features.handoff);
         ensure!(
-            matches!(action, Action::Draft(_)) || invocation.engine.is_active(handoff.name()),
+            matches!(action, Action::Draft(_)) || invocation.engine.is_active(handoff),
             "Hand-off is switched off. `clew status` says why."
         );
         let chat = &invocation.chat;

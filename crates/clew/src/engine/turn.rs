@@ -56,11 +56,11 @@ impl Engine {
             in_context: &request.in_context,
             budget: self.profile.settings::<GeneralSettings>().inject_chars,
         };
-        let advisers = if request.can_carry && cleaned.kind == Kind::Spoken {
-            self.active()
-        } else {
-            Vec::new()
-        };
+        let mut advisers = self.active();
+        // A relay opens its new chat with a message of Clew's own.
+        advisers.retain(|feature| {
+            request.can_carry && (cleaned.kind == Kind::Spoken || feature.name() == CARRIES_NOTES)
+        });
         TurnAdvice { is_owner: chat.scope.is_owner(), ..self.gather_advice(&advisers, turn) }
     }
 

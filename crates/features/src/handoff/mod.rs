@@ -19,6 +19,7 @@ use anyhow::{Context, Result, ensure};
 use clew_conversation::{Scope, Session};
 use clew_runtime::gate::Job;
 use clew_runtime::queue::Task;
+use clew_runtime::settings::{Section, Settings};
 use clew_runtime::{Advice, Chat, Event, Feature, Next, Profile, Status, Tool, TurnStart, guard};
 use serde_json::{Value, json};
 
@@ -87,6 +88,10 @@ impl Feature for Handoff {
         NAME
     }
 
+    fn sections(&self) -> Vec<Section> {
+        vec![HandoffSettings::section()]
+    }
+
     fn enabled(&self) -> bool {
         self.settings().enabled
     }
@@ -95,7 +100,11 @@ impl Feature for Handoff {
         if !turn.chat.is_foreground() {
             return Ok(None);
         }
-        self.note_for(turn)?.map_or_else(|| self.untold_offer(turn.chat), |note| Ok(Some(note)))
+        match self.note_for(turn)? {
+            // Nobody reads the answer to a message that Clew sent itself.
+            None if !turn.text.is_empty() => self.untold_offer(turn.chat),
+            note => Ok(note),
+        }
     }
 
     fn delivered(&self, chat: &Chat, receipt: &Value) -> Result<()> {

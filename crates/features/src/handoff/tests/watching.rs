@@ -91,6 +91,7 @@ fn an_automatic_relay_waits_for_its_summary_and_for_the_chat_to_be_idle() {
 #[test]
 fn an_offer_that_cannot_be_shown_is_passed_on_by_the_agent_once() {
     let (world, chat) = (World::with_chat(), in_tui("old"));
+    world.scratch.host.hide_notices();
     world.end_turn(&chat, THRESHOLD);
 
     assert!(world.turn(&chat).unwrap().contains("send /relay and then /new"));
