@@ -3,7 +3,7 @@ name: clew
 version: 0.1.0
 kind: standalone
 description: "Keeps long work in Hermes Agent findable and continuous"
-provides_tools: []
+provides_tools: ["session_relay_handoff"]
 provides_hooks: ["on_session_start","pre_llm_call","post_api_request","api_request_error","post_tool_call","post_llm_call","on_session_end","on_session_finalize","on_session_reset","subagent_start","pre_gateway_dispatch"]
 provides_middleware: ["tool_execution","llm_execution"]
 config_schema:
@@ -39,6 +39,31 @@ config_schema:
     type: "int"
     default: 120
     description: "Seconds that a background model call may take, unless its auxiliary task has a longer `timeout`."
+  handoff.enabled:
+    type: "bool"
+    default: true
+    description: "Whether hand-off works at all, `/relay` and the agent's tool included."
+  handoff.mode:
+    type: "str"
+    default: "offer"
+    choices: ["off","offer","auto"]
+    description: "What happens when a chat passes the threshold. `offer` prepares the note and says so once. `auto` also opens the new chat, in the CLI and the desktop app. `off` leaves it to `/relay`."
+  handoff.threshold_percent:
+    type: "int"
+    default: 0
+    description: "The threshold as a share of the context window, such as 45. 0 means 90% of the point at which Hermes would compact."
+  handoff.note_chars:
+    type: "int"
+    default: 8000
+    description: "The most characters in a note."
+  handoff.use_model:
+    type: "bool"
+    default: true
+    description: "Whether the model adds a summary to the note."
+  handoff.wait_seconds:
+    type: "int"
+    default: 25
+    description: "Seconds that a relay waits for that summary before the note goes out without it."
   skills.enabled:
     type: "bool"
     default: true

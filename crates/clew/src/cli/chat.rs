@@ -29,7 +29,7 @@ const CLEW: Slash = Slash {
     words: |typed| split(if typed.trim().is_empty() { "status" } else { typed }),
 };
 
-pub const SLASHES: &[Slash] = &[CLEW];
+pub const SLASHES: &[Slash] = &[CLEW, super::handoff::RELAY, super::titles::AUTOTITLER];
 
 /// Keeps long work findable and continuous
 #[derive(Parser)]

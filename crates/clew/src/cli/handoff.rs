@@ -145,7 +145,8 @@ impl Command {
                 Ok(Output::new(&draft, paragraphs([&draft.note], &draft)))
             }
             Action::Preview(request) => {
-                let draft = handoff.preview(chat, &request.target.find(invocation)?, &request.wishes())?;
+                let draft =
+                    handoff.preview(chat, &request.target.find(invocation)?, &request.wishes())?;
                 Ok(shown(&draft, invocation))
             }
             Action::Edit(changes) => {
@@ -154,20 +155,27 @@ impl Command {
                 Ok(shown(&handoff.edit(chat, &session, &edit)?, invocation))
             }
             Action::Start(request) => {
-                let relay = handoff.relay(chat, &request.target.find(invocation)?, &request.wishes())?;
+                let relay =
+                    handoff.relay(chat, &request.target.find(invocation)?, &request.wishes())?;
                 Ok(Output::new(&relay, paragraphs([&relay.next], &relay.draft)))
             }
             Action::Cancel(target) => {
                 let cancelled = handoff.cancel(&target.id(invocation)?)?;
-                let text = if cancelled { "The hand-off note is dropped." } else { "No note is waiting." };
+                let text =
+                    if cancelled { "The hand-off note is dropped." } else { "No note is waiting." };
                 Ok(Output::new(json!({"cancelled": cancelled}), text))
             }
             Action::Reset { target, all } => {
                 let session = (!all).then(|| target.id(invocation)).transpose()?;
                 let marks = handoff.reset(session.as_deref())?;
-                Ok(Output::new(json!({"reset": marks}), format!("Reset {}.", style::count(marks, "mark"))))
+                Ok(Output::new(
+                    json!({"reset": marks}),
+                    format!("Reset {}.", style::count(marks, "mark")),
+                ))
             }
-            Action::App(step) => step.run(invocation).map(|json| Output::new(&json, format!("{json:#}"))),
+            Action::App(step) => {
+                step.run(invocation).map(|json| Output::new(&json, format!("{json:#}")))
+            }
         }
     }
 
@@ -185,7 +193,9 @@ impl ForApps {
                 json!(handoff.check(chat, &invocation.session(Some(&session))?, usage)?)
             }
             Self::Question => json!({"text": handoff::question_for_agent()}),
-            Self::Seed(request) => json!(handoff.seed(chat, &request.target.find(invocation)?, &request.wishes())?),
+            Self::Seed(request) => {
+                json!(handoff.seed(chat, &request.target.find(invocation)?, &request.wishes())?)
+            }
             Self::Link { session, successor } => {
                 let title = handoff.link(chat, &invocation.session(Some(&session))?, &successor)?;
                 json!({"session_id": successor, "title": title})
@@ -235,7 +245,11 @@ impl Changes {
             _ if !self.add.is_empty() || !self.drop.is_empty() => None,
             _ if at_terminal && io::stdin().is_terminal() => {
                 let handoff = &invocation.engine.features.handoff;
-                in_editor(handoff.preview(&invocation.chat, session, &Wishes::without_model())?.sections())?
+                in_editor(
+                    handoff
+                        .preview(&invocation.chat, session, &Wishes::without_model())?
+                        .sections(),
+                )?
             }
             _ => bail!(Usage("Say what to change, with --add, --drop or --replace.".into())),
         };
@@ -245,7 +259,10 @@ impl Changes {
 
 /// The text as the user's editor leaves it, if they changed it.
 fn in_editor(text: &str) -> Result<Option<String>> {
-    let editor = ["VISUAL", "EDITOR"].into_iter().filter_map(|name| std::env::var(name).ok()).find(|value| !value.trim().is_empty());
+    let editor = ["VISUAL", "EDITOR"]
+        .into_iter()
+        .filter_map(|name| std::env::var(name).ok())
+        .find(|value| !value.trim().is_empty());
     let words = super::chat::split(&editor.context("Set EDITOR, or pass the note with --file.")?);
     let folder = tempfile::tempdir()?;
     let path = folder.path().join("handoff.md");
@@ -284,8 +301,12 @@ fn relay_words(typed: &str) -> Vec<String> {
         }
         ("help", "", _) => vec!["--help".to_owned()],
         ("cancel" | "reset", "", _) => vec![first],
-        ("show" | "edit", "", _) | ("preview", _, _) => vec!["preview".to_owned(), format!("--goal={rest}")],
-        ("no-model", _, _) => vec!["start".to_owned(), "--no-model".to_owned(), format!("--goal={rest}")],
+        ("show" | "edit", "", _) | ("preview", _, _) => {
+            vec!["preview".to_owned(), format!("--goal={rest}")]
+        }
+        ("no-model", _, _) => {
+            vec!["start".to_owned(), "--no-model".to_owned(), format!("--goal={rest}")]
+        }
         _ => vec!["start".to_owned(), format!("--goal={typed}")],
     };
     ["handoff".to_owned()].into_iter().chain(words).collect()
@@ -321,9 +342,11 @@ mod tests {
         let scratch = Scratch::new();
         let db = Fixture::create(scratch.profile.home().state_db(), Layout::V19).unwrap();
         db.add_turn("owners", "my diagnosis", "Noted.").unwrap();
-        db.add_session(&Session { user_id: Some("7".into()), ..Session::new("hers", "telegram") }).unwrap();
+        db.add_session(&Session { user_id: Some("7".into()), ..Session::new("hers", "telegram") })
+            .unwrap();
         db.add_turn("hers", "plan the trip", "Planned.").unwrap();
-        let (engine, secret) = (Engine::new(scratch.profile.clone()), scratch.write("secret", "text"));
+        let (engine, secret) =
+            (Engine::new(scratch.profile.clone()), scratch.write("secret", "text"));
         let guest = Caller {
             session: Some("hers".into()),
             platform: Some("telegram".into()),

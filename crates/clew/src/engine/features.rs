@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use clew_features::handoff::Handoff;
 use clew_features::search::Search;
 use clew_features::skills::Skills;
 use clew_features::titles::Titles;
 use clew_runtime::{Feature, Profile};
 
 pub struct Features {
+    pub handoff: Handoff,
     pub skills: Skills,
     pub search: Search,
     pub titles: Titles,
@@ -16,6 +18,7 @@ pub struct Features {
 impl Features {
     pub fn new(profile: &Arc<Profile>) -> Self {
         Self {
+            handoff: Handoff::new(profile.clone()),
             skills: Skills::new(profile.clone()),
             search: Search::new(profile.clone()),
             titles: Titles::new(profile.clone()),
@@ -24,6 +27,6 @@ impl Features {
 
     /// In the order in which they advise a turn: handoff, skills, guidelines, search, titles.
     pub fn all(&self) -> Vec<&dyn Feature> {
-        vec![&self.skills, &self.search, &self.titles]
+        vec![&self.handoff, &self.skills, &self.search, &self.titles]
     }
 }

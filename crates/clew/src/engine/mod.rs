@@ -50,7 +50,7 @@ impl Engine {
         })
     }
 
-    fn is_active(&self, feature: &dyn Feature) -> bool {
+    pub fn is_active(&self, feature: &dyn Feature) -> bool {
         feature.enabled() && self.rival(feature).is_none()
     }
 
