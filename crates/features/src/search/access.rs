@@ -121,7 +121,7 @@ fn ended_by_compaction(session: &Session) -> bool {
     session.end_reason.as_deref() == Some("compression")
 }
 
-fn or_no_history<T: Default>(read: Result<T, StateError>) -> Result<T> {
+pub fn or_no_history<T: Default>(read: Result<T, StateError>) -> Result<T> {
     match read {
         Err(error) if error.is_no_history() => Ok(T::default()),
         read => Ok(read?),

@@ -47,8 +47,8 @@ pub fn candidates<'a>(
     view
 }
 
-/// Applies `NOT`, `AND` and quotes. Returns false, and leaves the last two out, if no chat
-/// holds all that they require.
+/// Applies `NOT`, `AND` and quotes. Returns false if it left the last two out, because no chat
+/// holds all that they require and the plan allows that.
 pub fn apply_operators(view: &mut View, plan: &Plan, is_within_one_chat: bool) -> bool {
     let fields = &plan.words.field_weights;
     // Nearly every word turns up in the tool output of a long chat, so there it costs only the turn.
@@ -76,9 +76,9 @@ pub fn apply_operators(view: &mut View, plan: &Plan, is_within_one_chat: bool) -
             })
         });
     }
-    let is_met = narrowed.entries().next().is_some();
-    if is_met {
+    let is_kept = !plan.may_loosen || narrowed.entries().next().is_some();
+    if is_kept {
         *view = narrowed;
     }
-    is_met
+    is_kept
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use anyhow::Result;
+use clew_hermes_files::state::StateError;
 use clew_retrieval::{Embedder, Priority, View};
 use clew_runtime::Chat;
 
@@ -32,16 +33,13 @@ impl Search {
     }
 
     fn find_once(&self, chat: &Chat, request: &Request, patience: Duration) -> Result<Found> {
-        let mut coverage = self.index_words(patience)?;
         let embedder = self.profile.embedder();
-        if let Some(embedder) = &embedder {
-            coverage.vectors_pending = self.top_up_vectors(embedder, chat, patience)?;
-        }
+        let (mut coverage, mut notes) = self.refresh(embedder.as_deref(), chat, patience)?;
         let snapshot = self.store()?.snapshot()?;
         let mut view =
             filter::candidates(&snapshot, chat, &self.ancestors(&chat.session)?, request);
         let plan = Plan::new(request, &view, &self.profile.now());
-        let mut notes: Vec<_> = coverage.note().into_iter().collect();
+
         if request.query.len() > MAX_QUERY_BYTES {
             notes.push(format!("Only the first {MAX_QUERY_BYTES} bytes of the query were used."));
         }
@@ -64,7 +62,34 @@ impl Search {
         if !chat.scope.is_owner() {
             coverage = Coverage { sessions: hits.len(), ..Coverage::default() };
         }
-        Ok(Found { hits, wanted: plan.wanted, corrections: plan.corrections, notes, coverage })
+        let corrections = if hits.is_empty() { Vec::new() } else { plan.corrections };
+        Ok(Found { hits, wanted: plan.wanted, corrections, notes, coverage })
+    }
+
+    /// Catches up, and says what is still missing. An index that cannot be written, as on a full
+    /// disk, still answers from what it holds.
+    fn refresh(
+        &self,
+        embedder: Option<&Embedder>,
+        chat: &Chat,
+        patience: Duration,
+    ) -> Result<(Coverage, Vec<String>)> {
+        let catch_up = |patience| -> Result<Coverage> {
+            let coverage = self.index_words(patience)?;
+            let lag = embedder.map(|embedder| self.top_up_vectors(embedder, chat, patience));
+            Ok(Coverage { vectors_pending: lag.transpose()?.unwrap_or(0), ..coverage })
+        };
+        let error = match catch_up(patience) {
+            Ok(coverage) => return Ok((coverage, coverage.note().into_iter().collect())),
+            Err(error) if error.is::<StateError>() => return Err(error),
+            Err(error) => error,
+        };
+        if self.store()?.snapshot()?.is_empty() {
+            return Err(error);
+        }
+        let coverage = catch_up(Duration::ZERO)?;
+        self.profile.faults().report("search index", &error);
+        Ok((coverage, vec!["Recent chats may be missing: the index could not be updated. `clew doctor` says why.".into()]))
     }
 
     /// Returns how many documents of other chats still lack a vector.

@@ -30,3 +30,18 @@ fn chunks(text: &str) -> impl Iterator<Item = &str> {
         (!chunk.is_empty()).then_some(chunk.trim_end())
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_short_turn_is_one_gist_and_a_long_one_is_cut_at_sentences() {
+        let long = "This sentence has thirty bytes. ".repeat(100);
+
+        assert_eq!(gists("Hello", "Hi"), ["Hello\nHi"]);
+        let gists = gists(&long, &long);
+        assert_eq!(gists.len(), REQUEST_GISTS + REPLY_GISTS);
+        assert!(gists.iter().all(|gist| gist.len() <= GIST_BYTES && gist.ends_with("bytes.")));
+    }
+}

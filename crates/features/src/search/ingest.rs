@@ -13,13 +13,14 @@ use clew_retrieval::{Batch, Snapshot};
 use clew_runtime::guard;
 use clew_text::secrets;
 
+use super::access::or_no_history;
 use super::documents::{self, Flags};
 use super::{Coverage, Search};
 
 /// Sessions read over one connection, and between two looks at the clock.
 const SESSIONS_AT_ONCE: usize = 16;
-/// Long enough for another engine to commit one new message, and no longer.
-const LOCK_PATIENCE: Duration = Duration::from_millis(300);
+/// Long enough for another writer to finish a step.
+const LOCK_PATIENCE: Duration = Duration::from_millis(1500);
 
 /// What this engine remembers between two looks at `state.db`.
 #[derive(Default)]
@@ -27,8 +28,9 @@ pub struct Progress {
     /// The checkpoint that `revisions` were read at.
     checkpoint: Option<String>,
     revisions: HashMap<String, Revision>,
-    /// Newer than the stored one, when looks since have found nothing to commit.
+    /// All that changed before it is indexed, or is in `backlog`. It can be ahead of the stored one.
     watermark: Watermark,
+    backlog: Vec<(String, Revision)>,
 }
 
 /// Stored with each commit.
@@ -54,6 +56,7 @@ impl Progress {
                 .map(|head| (head.group.to_owned(), documents::revision(&head)))
                 .collect(),
             watermark: stored.unwrap_or_default().watermark,
+            backlog: Vec::new(),
         };
     }
 
@@ -72,17 +75,18 @@ impl Search {
     pub(super) fn index_words(&self, patience: Duration) -> Result<Coverage> {
         let deadline = Instant::now() + patience;
         let index = self.store()?;
-        let (changes, coverage) = self.look(&*index.snapshot()?)?;
+        let seen = index.snapshot()?;
+        let (changes, coverage) = self.look(&seen)?;
         if patience.is_zero() || changes.changed.is_empty() && changes.vanished.is_empty() {
             return Ok(coverage);
         }
-        let seen = guard(&self.progress).checkpoint.clone();
+
         let Some(mut batch) = index.batch(patience.min(LOCK_PATIENCE))? else {
             return Ok(coverage);
         };
         let before = batch.snapshot();
         let changes =
-            if before.checkpoint() == seen.as_deref() { changes } else { self.look(&before)?.0 };
+            if before.checkpoint() == seen.checkpoint() { changes } else { self.look(&before)?.0 };
         if before.checkpoint().is_none() {
             self.summaries.clear()?;
         }
@@ -102,12 +106,14 @@ impl Search {
 
         let mut progress = guard(&self.progress);
         progress.follow(&before);
-        let watermark = if pending.is_empty() { changes.watermark } else { Watermark::default() };
+        let watermark =
+            if pending.is_empty() { changes.watermark.clone() } else { Watermark::default() };
         let checkpoint = Checkpoint { watermark, written_at: jiff::Timestamp::now() };
         let stored = serde_json::to_string(&checkpoint)?;
         batch.set_checkpoint(stored.clone());
         batch.commit()?;
-        (progress.checkpoint, progress.watermark) = (Some(stored), checkpoint.watermark);
+        (progress.checkpoint, progress.watermark) = (Some(stored), changes.watermark);
+        progress.backlog = pending.to_vec();
         for (id, revision) in written.revisions {
             match revision {
                 Some(revision) => progress.revisions.insert(id, revision),
@@ -121,13 +127,19 @@ impl Search {
     pub(super) fn look(&self, snapshot: &Snapshot) -> Result<(Changes, Coverage)> {
         let mut progress = guard(&self.progress);
         progress.follow(snapshot);
-        let changes = match self.profile.state().changes(&progress.watermark, &progress.revisions) {
-            Err(error) if error.is_no_history() => Changes {
-                vanished: progress.revisions.keys().cloned().collect(),
-                ..Changes::default()
-            },
-            changes => changes?,
-        };
+        let mut changes =
+            match self.profile.state().changes(&progress.watermark, &progress.revisions) {
+                Err(error) if error.is_no_history() => Changes {
+                    vanished: progress.revisions.keys().cloned().collect(),
+                    ..Changes::default()
+                },
+                changes => changes?,
+            };
+        let is_listed: HashSet<_> =
+            changes.changed.iter().map(|(id, _)| id).chain(&changes.vanished).collect();
+        let left: Vec<_> =
+            progress.backlog.iter().filter(|(id, _)| !is_listed.contains(id)).cloned().collect();
+        changes.changed.extend(left);
         if changes.changed.is_empty() && changes.vanished.is_empty() {
             progress.watermark = changes.watermark.clone();
         }
@@ -145,7 +157,7 @@ impl Search {
         // The owner sees every label, so labels need not change when the list of owners does.
         let no_owners = Owners::default();
         let mut scopes = state.scopes(&no_owners);
-        let conversations = state.conversations(sessions.iter().map(|(id, _)| id))?;
+        let conversations = or_no_history(state.conversations(sessions.iter().map(|(id, _)| id)))?;
         for (id, revision) in sessions {
             let Some(conversation) = conversations.iter().find(|it| it.session.id == *id) else {
                 self.remove(batch, id, written)?;
@@ -176,7 +188,7 @@ impl Search {
         batch.remove(id);
         written.revisions.insert(id.to_owned(), None);
         written.has_erased = true;
-        Ok(self.summaries.forget(id)?)
+        self.summaries.forget(id)
     }
 
     /// The present title and then the earlier ones, masked. A store that fails costs only those.

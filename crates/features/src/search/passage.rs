@@ -46,7 +46,8 @@ impl Part {
     pub(super) fn weight(self) -> f32 {
         match self {
             Self::Title => 2.0,
-            Self::User | Self::Assistant => 1.0,
+            Self::User => 1.0,
+            Self::Assistant => 0.8,
             Self::ToolCall => 0.4,
             Self::ToolOutput => 0.25,
         }

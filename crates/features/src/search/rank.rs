@@ -10,11 +10,17 @@ use super::documents::Flags;
 use super::query::{Plan, Times};
 
 // The weight of each signal, against 1 for the words of the best turn.
-const WHOLE_CHAT: f32 = 0.7;
-const MEANING: f32 = 3.5;
+const WHOLE_CHAT: f32 = 0.8;
+const MEANING: f32 = 2.8;
 const TIME: f32 = 1.6;
 const TITLE: f32 = 0.5;
 
+/// Cosines count from that of the turn at this rank, which is also what a turn without one gets.
+const TYPICAL_RANK: usize = 50;
+/// The most that a distant meaning takes away: a name or a code can turn up in any chat.
+const FARTHEST: f32 = -0.1;
+/// What the right time loses when a turn has nothing else of a query with substance.
+const ONLY_THE_TIME: f32 = 0.6;
 /// Below this cosine, a chat without any of the query's words is unrelated.
 const RELATED: f32 = 0.3;
 /// A chat that holds this share of what the best one holds is a good match, and is sorted by date.
@@ -26,7 +32,9 @@ pub struct Ranking<'a> {
     plan: &'a Plan,
     words: WordScores,
     meaning: Scores<DocId>,
-    best_turn: f32,
+    /// What one point of BM25 is worth, for a turn and for a whole chat.
+    turn_scale: f32,
+    chat_scale: f32,
     typical_cosine: f32,
 }
 
@@ -48,27 +56,35 @@ impl<'a> Ranking<'a> {
             Some(embedder) => view.meaning(embedder, &embedder.embed(&plan.gist)?)?,
             None => Scores::default(),
         };
-        let best_turn = highest(&words.documents);
-        let closest = view.best_per_group(&meaning).top(20);
-        let typical_cosine = closest.last().map_or(0.0, |(_, cosine)| *cosine);
-        Ok(Self { view, plan, words, meaning, best_turn, typical_cosine })
+        // If even the best turn holds little of the query, the words are weak evidence.
+        let confidence = highest(&words.coverage).sqrt();
+        Ok(Self {
+            turn_scale: confidence / highest(&words.documents),
+            chat_scale: confidence / highest(&words.groups),
+            typical_cosine: meaning.top(TYPICAL_RANK).last().map_or(0.0, |(_, cosine)| *cosine),
+            view,
+            plan,
+            words,
+            meaning,
+        })
     }
 
     /// The chats that match, best first.
     pub fn chats(&self) -> Vec<Ranked<'a>> {
-        let best_chat = highest(&self.words.groups);
-        let mut chats: HashMap<GroupId, Ranked> = HashMap::new();
+        let mut chats: Vec<Ranked> = Vec::new();
+        // A chat's turns mostly lie side by side, which leaves little to sort.
         for turn in self.view.entries().filter_map(|entry| self.turn(entry)) {
-            let chat = chats.entry(turn.entry.group_id).or_insert(turn);
-            let coverage = chat.coverage.max(turn.coverage);
-            *chat = Ranked { coverage, ..std::cmp::min_by(*chat, turn, better) };
+            if !chats.last_mut().is_some_and(|chat| chat.absorb(&turn)) {
+                chats.push(turn);
+            }
         }
-        let mut chats: Vec<_> = chats.into_values().collect();
+        chats.sort_unstable_by_key(|chat| chat.entry.group_id);
+        chats.dedup_by(|later, chat| chat.absorb(later));
         for chat in &mut chats {
-            let whole = self.words.groups.get(chat.entry.group_id).unwrap_or(0.0) / best_chat;
+            let whole = self.words.groups.get(chat.entry.group_id).unwrap_or(0.0) * self.chat_scale;
             chat.score += self.plan.substance * WHOLE_CHAT * whole;
         }
-        chats.sort_by(better);
+        chats.sort_unstable_by(better);
         chats
     }
 
@@ -83,16 +99,31 @@ impl<'a> Ranking<'a> {
     fn turn(&self, entry: Entry<'a>) -> Option<Ranked<'a>> {
         let words = self.words.documents.get(entry.id)?;
         let (cosine, time) = (self.meaning.get(entry.id), self.plan.times.fit(entry.at));
-        let is_related = cosine.is_some_and(|cosine| cosine >= RELATED) || time >= Times::INSIDE;
-        if words == 0.0 && (self.plan.is_literal || !is_related) {
+        let is_related = words > 0.0 || cosine.is_some_and(|cosine| cosine >= RELATED);
+        if words == 0.0 && (self.plan.is_literal || !is_related && time < Times::INSIDE) {
             return None;
         }
+        let Plan { substance, expressiveness, .. } = self.plan;
         let coverage = self.words.coverage.get(entry.id).unwrap_or(0.0);
         let title = if Flags::of(&entry).is_head() { coverage * coverage } else { 0.0 };
-        let meaning = cosine.map_or(0.0, |cosine| cosine - self.typical_cosine);
-        let content = (words / self.best_turn + coverage) / 2.0 + MEANING * meaning + TITLE * title;
-        let score = self.plan.substance * content + TIME * time;
-        Some(Ranked { entry, score, coverage, runs: 0 })
+        let meaning = cosine.map_or(0.0, |cosine| (cosine - self.typical_cosine).max(FARTHEST));
+        let content = (words * self.turn_scale).midpoint(coverage)
+            + MEANING * expressiveness * meaning
+            + TITLE * title;
+        let time = if is_related { time } else { time * (1.0 - ONLY_THE_TIME * substance) };
+        Some(Ranked { entry, score: substance * content + TIME * time, coverage, runs: 0 })
+    }
+}
+
+impl Ranked<'_> {
+    /// Takes in another turn, if it is of the same chat.
+    fn absorb(&mut self, turn: &Self) -> bool {
+        let is_same_chat = self.entry.group_id == turn.entry.group_id;
+        if is_same_chat {
+            let coverage = self.coverage.max(turn.coverage);
+            *self = Self { coverage, ..std::cmp::min_by(*self, *turn, better) };
+        }
+        is_same_chat
     }
 }
 

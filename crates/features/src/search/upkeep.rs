@@ -54,7 +54,7 @@ impl Search {
     /// Catches up completely, waiting for other engines where it has to.
     pub fn index(&self, words_only: bool, mut report: impl FnMut(Stage)) -> Result<Indexed> {
         let mut coverage = self.index_words(Duration::ZERO)?;
-        // A chat that goes on meanwhile is not waited for.
+
         loop {
             let (done, pending) = (coverage.sessions, coverage.sessions_pending);
             report(Stage::Words { done, total: done + pending });
@@ -81,10 +81,8 @@ impl Search {
     }
 
     pub(super) fn step(&self) -> Result<Next> {
-        let started = Instant::now();
         if self.index_words(STEP)?.sessions_pending > 0 {
-            let was_busy = started.elapsed() < STEP;
-            return Ok(if was_busy { Next::After(BUSY_PAUSE) } else { Next::Now });
+            return Ok(Next::Now);
         }
         let is_due = guard(&self.upkeep).tidied.is_none_or(|at| at.elapsed() > TIDY_EVERY);
         if is_due && !self.tidy()? {

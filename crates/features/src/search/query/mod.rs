@@ -4,6 +4,8 @@ mod syntax;
 mod time;
 mod words;
 
+use std::ops::Range;
+
 use clew_retrieval::{Clause, Pattern, Query, View};
 use clew_text::excerpt::Wanted;
 use clew_text::terms::{Kind, fold, terms};
@@ -11,13 +13,20 @@ use clew_text::{dates, secrets};
 use jiff::ZonedDateTime;
 use syntax::{Atom, Syntax};
 pub use time::Times;
-use words::Reader;
+use words::{Idea, Reader};
 
-use super::{Correction, Part, Request};
+use super::{Correction, Order, Part, Request};
 
 /// The rest of a longer query is passed over, with a note.
 pub const MAX_QUERY_BYTES: usize = 4000;
 const MOST_OPERANDS: usize = 32;
+
+/// BM25's parameters, below the usual ones: chats repeat their words, and long ones are not worse.
+const K1: f32 = 1.0;
+const B: f32 = 0.6;
+/// The weight of two words standing side by side as they do in the query.
+const NEIGHBOURS: f32 = 0.25;
+const MOST_NEIGHBOURS: usize = 6;
 
 pub struct Plan {
     pub words: Query,
@@ -27,10 +36,15 @@ pub struct Plan {
     /// A chat must hold one pattern of each of these.
     pub required: Vec<Vec<Pattern>>,
     pub excluded: Vec<Pattern>,
-    /// The query was written with operators, so that a chat without its words is no answer.
+    /// The query has words besides the required ones, like a question that quotes something from
+    /// memory. It is still worth answering if no chat holds those.
+    pub may_loosen: bool,
+    /// A chat without its words is no answer: it has operators, or is one identifier.
     pub is_literal: bool,
     /// How much its words say, from 0 to 1. "What did we discuss yesterday" is all in its date.
     pub substance: f32,
+    /// How much its vector says, from 0 to 1. That of one word says little.
+    pub expressiveness: f32,
     pub wanted: Wanted,
     pub corrections: Vec<Correction>,
 }
@@ -39,54 +53,41 @@ impl Plan {
     pub fn new(request: &Request, view: &View, now: &ZonedDateTime) -> Self {
         let typed = &request.query[..request.query.floor_char_boundary(MAX_QUERY_BYTES)];
         // A pasted key is masked in the index, and must not come back in a correction.
-        let mut syntax = Syntax::parse(&secrets::mask(typed));
-        syntax.excluded.truncate(MOST_OPERANDS);
-        syntax.required.truncate(MOST_OPERANDS);
-        let text = syntax.plain();
+        let syntax = Syntax::parse(&secrets::mask(typed));
+        let text = syntax.whole_words();
         let mentions = dates::find(&text, now);
-        let certain: Vec<_> =
-            mentions.iter().filter(|it| it.certain).map(|it| it.range.clone()).collect();
-        let Reader { ideas, corrections, .. } = Reader::read(view, &text, &certain);
+        let certain = mentions.iter().filter(|mention| mention.certain);
+        let dates: Vec<_> = certain.map(|mention| mention.range.clone()).collect();
+        let Reader { ideas, corrections, .. } = Reader::read(view, &text, &dates);
 
-        let (mut clauses, mut wanted) = (Vec::new(), Wanted::default());
-        for idea in ideas {
-            let any_of: Vec<_> =
-                idea.spellings.iter().map(|(term, worth)| (Pattern::raw(term), *worth)).collect();
-            let rarity = view.rarity(&any_of[0].0);
-            wanted.add(
-                idea.weight * rarity,
-                idea.spellings.into_iter().map(|(term, _)| term).collect(),
-                Vec::new(),
-            );
-            clauses.push(Clause { weight: idea.weight, any_of });
-        }
-        for atom in
-            syntax.wanted.iter().filter(|atom| !matches!(atom, Atom::Word(_))).take(MOST_OPERANDS)
-        {
+        let mut wanted = Wanted::default();
+        let mut clauses: Vec<_> =
+            ideas.into_iter().map(|it| clause(it, view, &mut wanted)).collect();
+        let operands = syntax.wanted.iter().filter(|atom| !matches!(atom, Atom::Word(_)));
+        for atom in operands.take(MOST_OPERANDS) {
             if let Atom::Prefix(start) = atom {
                 wanted.add(view.rarity(&pattern(atom)), Vec::new(), vec![fold(start)]);
             }
             clauses.push(pattern(atom).into());
         }
+        let heaviest = clauses.iter().map(|clause| clause.weight).fold(0.0, f32::max);
+        let expressiveness = ((clauses.len() + 1) as f32 / 4.0).min(1.0);
+        // In order of time, all that counts is whether a chat holds the words.
+        if request.order == Order::Relevance {
+            clauses.extend(neighbours(&text, &dates));
+        }
+
         let weight = |part| if request.searches(part) { Part::weight(part) } else { 0.0 };
+        let patterns = |atoms: &[Atom]| atoms.iter().take(MOST_OPERANDS).map(pattern).collect();
         Self {
-            substance: match certain.is_empty() {
-                true => 1.0,
-                false => clauses.iter().map(|clause| clause.weight).fold(0.0, f32::max),
-            },
-            words: Query {
-                clauses,
-                field_weights: Part::ALL.map(weight).to_vec(),
-                ..Query::default()
-            },
+            words: Query { clauses, field_weights: Part::ALL.map(weight).to_vec(), k1: K1, b: B },
             times: Times::new(&mentions),
-            required: syntax
-                .required
-                .iter()
-                .map(|choice| choice.iter().map(pattern).collect())
-                .collect(),
-            excluded: syntax.excluded.iter().map(pattern).collect(),
-            is_literal: syntax.has_operators,
+            required: syntax.required.iter().take(MOST_OPERANDS).map(|it| patterns(it)).collect(),
+            excluded: patterns(&syntax.excluded),
+            may_loosen: syntax.wanted.len() > syntax.required.iter().map(Vec::len).sum(),
+            is_literal: syntax.has_operators || dates.is_empty() && is_identifier(&text),
+            substance: if dates.is_empty() { 1.0 } else { heaviest },
+            expressiveness,
             gist: text,
             wanted,
             corrections,
@@ -94,13 +95,34 @@ impl Plan {
     }
 }
 
+/// Also notes the idea for the excerpts.
+fn clause(Idea { weight, spellings }: Idea, view: &View, wanted: &mut Wanted) -> Clause {
+    let any_of: Vec<_> = spellings.iter().map(|(term, it)| (Pattern::raw(term), *it)).collect();
+    let terms = spellings.into_iter().map(|(term, _)| term).collect();
+    wanted.add(weight * view.rarity(&any_of[0].0), terms, Vec::new());
+    Clause { weight, any_of }
+}
+
+fn neighbours(text: &str, dates: &[Range<usize>]) -> Vec<Clause> {
+    let mut words = terms(text);
+    let is_in_a_date = |at: &usize| dates.iter().any(|date| date.contains(at));
+    words.retain(|term| term.kind == Kind::Word && !term.stop && !is_in_a_date(&term.range.start));
+    words.dedup_by_key(|word| word.position);
+    let pairs = words.windows(2).filter(|pair| pair[0].position + 1 == pair[1].position);
+    let phrases = pairs.map(|pair| Pattern::phrase(&text[pair[0].range.start..pair[1].range.end]));
+    phrases.take(MOST_NEIGHBOURS).map(|it| Clause { weight: NEIGHBOURS, ..it.into() }).collect()
+}
+
+fn is_identifier(text: &str) -> bool {
+    let is_coded = text.contains(|sign: char| sign.is_ascii_digit() || "_/\\#".contains(sign));
+    text.is_ascii() && !text.contains(' ') && (is_coded || text.starts_with('-'))
+}
+
 fn pattern(atom: &Atom) -> Pattern {
     match atom {
         Atom::Phrase(text) => Pattern::phrase(text),
-        Atom::Prefix(start) if start.chars().all(|letter| letter < '\u{e00}') => {
-            Pattern::prefix(start)
-        }
-        Atom::Word(text) | Atom::Prefix(text) => match &terms(text)[..] {
+        Atom::Prefix(start) => Pattern::prefix(start),
+        Atom::Word(text) => match &terms(text)[..] {
             [_, stem] if stem.kind == Kind::Stem => Pattern::term(stem),
             _ => Pattern::phrase(text),
         },

@@ -1,6 +1,6 @@
 //! Quoted phrases, `OR`, `AND`, `NOT` and `prefix*`. Whatever is not one of them is plain words.
 
-use clew_text::terms::{fold, is_stop_word};
+use clew_text::terms::{Kind, fold, is_stop_word, terms};
 
 const QUOTES: [(char, char); 5] = [('"', '"'), ('“', '”'), ('„', '“'), ('«', '»'), ('「', '」')];
 
@@ -13,7 +13,7 @@ pub enum Atom {
 }
 
 impl Atom {
-    pub fn text(&self) -> &str {
+    fn text(&self) -> &str {
         let (Self::Word(text) | Self::Phrase(text) | Self::Prefix(text)) = self;
         text
     }
@@ -90,9 +90,10 @@ impl Syntax {
         syntax
     }
 
-    /// The wanted text without its operators.
-    pub fn plain(&self) -> String {
-        self.wanted.iter().map(Atom::text).collect::<Vec<_>>().join(" ")
+    /// The wanted text without its operators and prefixes.
+    pub fn whole_words(&self) -> String {
+        let whole = self.wanted.iter().filter(|atom| !matches!(atom, Atom::Prefix(_)));
+        whole.map(Atom::text).collect::<Vec<_>>().join(" ")
     }
 }
 
@@ -141,9 +142,11 @@ fn unquoted<'a>(text: &'a str, previous: Option<&Token>) -> (Token, &'a str) {
     (token, after)
 }
 
-/// Not the end of `*stressed*` text or of a glob such as `src/*`.
+/// Not the end of `*stressed*` text or of a glob such as `src/*`. In a script without spaces,
+/// everything is found inside longer words anyway.
 fn is_prefix(start: &str) -> bool {
-    start.ends_with(char::is_alphanumeric) && !start.starts_with('*')
+    let is_unspaced = terms(start).iter().any(|term| term.kind == Kind::Character);
+    start.ends_with(char::is_alphanumeric) && !start.starts_with('*') && !is_unspaced
 }
 
 #[cfg(test)]
@@ -160,7 +163,7 @@ mod tests {
 
         let required: Vec<_> = syntax.required.iter().map(|choice| texts(choice)).collect();
         assert_eq!(required, [vec!["docker network"], vec!["redis", "valkey"], vec!["leak"]]);
-        assert_eq!(syntax.plain(), "fix docker network redis valkey leak");
+        assert_eq!(syntax.whole_words(), "fix docker network redis valkey");
     }
 
     #[test]
@@ -168,7 +171,7 @@ mod tests {
         let syntax = Syntax::parse("python NOT java NOT (go OR rust) tests");
 
         assert_eq!(texts(&syntax.excluded), ["java", "go", "rust"]);
-        assert_eq!(syntax.plain(), "python tests");
+        assert_eq!(syntax.whole_words(), "python tests");
     }
 
     #[test]

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use clew_retrieval::{Pattern, View};
 use clew_text::language::Script;
-use clew_text::terms::{Forms, Kind, STEM_MARK, Term, Tongue, stem, terms};
+use clew_text::terms::{Forms, Kind, STEM_MARK, Term, Tongue, is_stop_word, stem, terms};
 
 use crate::search::Correction;
 
@@ -65,7 +65,7 @@ impl<'a> Reader<'a> {
             let term = spellings[0];
             let in_date =
                 dates.iter().any(|date| date.start < term.range.end && term.range.start < date.end);
-            let is_incidental = in_date || RECALL.contains(&stem(&term.text));
+            let is_incidental = in_date || speaks_of_recall(term);
             let mut idea = Idea {
                 weight: match term.kind {
                     _ if is_incidental => INCIDENTAL,
@@ -121,7 +121,12 @@ impl<'a> Reader<'a> {
     fn correction(&self, word: &str) -> Option<String> {
         let is_worth_it =
             word.chars().count() >= SHORTEST_TYPO && self.corrections.len() < MOST_CORRECTIONS;
-        is_worth_it.then(|| self.view.correct(word))?
+        let meant = is_worth_it.then(|| self.view.correct(word))??;
+        // Another first letter makes another word, as in "lights" and "rights", unless two are swapped.
+        let (mut typed, mut near) = (word.chars(), meant.chars());
+        let openings = [(typed.next(), near.next()), (typed.next(), near.next())];
+        let [(first, meant_first), (second, meant_second)] = openings;
+        (first == meant_first || (first, second) == (meant_second, meant_first)).then_some(meant)
     }
 
     /// The two words that a compound is made of, if the history holds both.
@@ -158,6 +163,15 @@ fn is_asked(term: &Term, all: &[Term]) -> bool {
     let in_a_longer_run =
         first.zip(near.next()).is_some_and(|(left, right)| left.range.end > right.range.start);
     !in_a_pair || is_han && in_a_longer_run
+}
+
+/// A pair of characters can straddle two words, so each of the two is judged alone.
+fn speaks_of_recall(term: &Term) -> bool {
+    let is_idle = |text: &str| is_stop_word(text) || RECALL.contains(text);
+    match term.kind {
+        Kind::Gram => term.text.chars().all(|it| is_idle(it.encode_utf8(&mut [0; 4]))),
+        _ => RECALL.contains(&stem(&term.text)),
+    }
 }
 
 fn indexed_as(term: &Term) -> String {

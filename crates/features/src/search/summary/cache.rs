@@ -1,8 +1,9 @@
 //! Summaries already paid for: a folder for each chat, removed when that chat changes.
 
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
+use anyhow::{Context, Result};
 use clew_hermes_files::private;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -15,15 +16,15 @@ impl Cache {
         std::fs::read_to_string(self.file(session, digest)?).ok().filter(|text| !text.is_empty())
     }
 
-    pub fn put(&self, session: &str, digest: u64, summary: &str) -> anyhow::Result<()> {
+    pub fn put(&self, session: &str, digest: u64, summary: &str) -> Result<()> {
         Ok(self.file(session, digest).map_or(Ok(()), |file| private::write(&file, summary))?)
     }
 
-    pub fn forget(&self, session: &str) -> io::Result<()> {
+    pub fn forget(&self, session: &str) -> Result<()> {
         remove(self.folder(session))
     }
 
-    pub fn clear(&self) -> io::Result<()> {
+    pub fn clear(&self) -> Result<()> {
         remove(self.0.clone())
     }
 
@@ -36,9 +37,10 @@ impl Cache {
     }
 }
 
-fn remove(folder: Option<PathBuf>) -> io::Result<()> {
-    match folder.map(std::fs::remove_dir_all) {
-        Some(Err(error)) if error.kind() != ErrorKind::NotFound => Err(error),
-        _ => Ok(()),
+fn remove(folder: Option<PathBuf>) -> Result<()> {
+    let Some(folder) = folder else { return Ok(()) };
+    match std::fs::remove_dir_all(&folder) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        removed => removed.with_context(|| format!("cannot remove {}", folder.display())),
     }
 }

@@ -93,6 +93,8 @@ fn an_unfinished_index_answers_newest_first_and_says_how_much_it_covers() {
     let report = found.unwrap().report();
     assert_eq!(report.results[0].session_id, "chat-63");
     assert!(report.notes[0].contains("25% of the chats"), "{:?}", report.notes);
+    history.db.delete_session("chat-0").unwrap();
+    assert_eq!(history.search.index(true, |_| {}).unwrap().turns, 63);
 }
 
 #[test]
@@ -109,6 +111,19 @@ fn a_busy_index_answers_from_its_last_commit_and_reports_the_lag() {
     assert!(text(&result["notes"][0]).contains("50%"));
     drop(held);
     assert_eq!(history.found("wombat"), ["new", "old"]);
+}
+
+#[test]
+fn an_index_that_cannot_be_updated_answers_from_what_it_holds() {
+    let history = History::of(&[("old", "wombat")]);
+    history.search.index(true, |_| {}).unwrap();
+    history.scratch.write("plugin-data/clew/index/search/summaries", "a file in a folder's place");
+    history.say("old", "more", "Noted.");
+
+    let result = history.ask("wombat");
+
+    assert_eq!(ids(&result), ["old"]);
+    assert!(text(&result["notes"][0]).contains("could not be updated"));
 }
 
 #[test]

@@ -83,6 +83,34 @@ fn a_subject_is_found_without_its_words() {
 }
 
 #[test]
+fn meaning_outranks_a_stray_word_but_not_an_exact_name() {
+    let history = History::with_vectors().with(&[
+        ("zigbee", "My Zigbee bulbs keep dropping off the Hue bridge in the living room"),
+        ("home", "I left my passport at home"),
+        ("smart", "That was a smart move in the chess game"),
+        ("lights", "The bus jumped the red lights"),
+        ("name", "Send the invoice to Orion by Friday, code E0502"),
+        ("stars", "Which constellations can I see in the night sky, and error E0499?"),
+    ]);
+
+    assert!(history.found("smart home lights")[..3].contains(&"zigbee".into()));
+    history.assert_first(&[("orion", "name")]);
+    assert_eq!(history.found("E0502"), ["name"]);
+}
+
+#[test]
+fn a_hit_names_the_topic_of_its_turn() {
+    let history = History::new();
+    for request in
+        ["Restore the Postgres backup", "Postgres backup is corrupt", "Verify the Postgres backup"]
+    {
+        history.say("chat", request, "Working on the Postgres backup.");
+    }
+
+    assert!(text(&history.ask("corrupt")["results"][0]["topic"]).contains("Postgres"));
+}
+
+#[test]
 fn an_english_model_leaves_other_languages_to_their_words() {
     let chats = [
         ("rechnung", "Die Rechnung für den Strom ist noch nicht bezahlt"),
@@ -111,6 +139,9 @@ fn a_named_day_puts_that_days_chat_first() {
     let mut of_the_day = history.found("what did we discuss yesterday?");
     of_the_day[..2].sort();
     assert_eq!(of_the_day[..2], ["dentist-1", "garden"]);
+    assert!(history.found("dentist yesterday").iter().all(|id| id.starts_with("dentist")));
+    history.say_at("old", history.days_ago(50), "我们聊了什么");
+    assert!(!history.found("昨天我们聊了什么")[..2].contains(&"old".into()));
 }
 
 #[test]
@@ -185,6 +216,7 @@ fn a_typo_is_corrected_and_the_result_says_so() {
     assert_eq!(ids(&result), ["render"]);
     assert_eq!(result["corrected"], json!({"raytarcer": "raytracer"}));
     assert_eq!(history.ask("raytracer").get("corrected"), None);
+    assert_eq!(history.found("waytracer"), NOTHING);
 }
 
 #[test]
@@ -199,8 +231,10 @@ fn operators_narrow_a_search() {
     assert_eq!(history.found("python NOT java"), ["exact"]);
     assert_eq!(history.found("python AND java"), ["apart"]);
     assert_eq!(history.found("deplo*"), ["deploy"]);
+    assert_eq!(history.ask("deploymen*").get("corrected"), None);
     assert_eq!(history.found("java OR deployment").len(), 2);
-    let loosened = history.ask("\"failed deployment\"");
+    assert_eq!(history.found("\"failed deployment\""), NOTHING);
+    let loosened = history.ask("why the \"failed deployment\"?");
     assert_eq!(ids(&loosened), ["deploy"]);
     assert!(text(&loosened["notes"][0]).starts_with("No chat holds all"));
 }

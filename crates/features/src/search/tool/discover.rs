@@ -18,13 +18,13 @@ const LEAST_TEXT: usize = 120;
 /// Without full detail no text is longer, whatever the budget: the rest is a scroll away.
 const USUAL_TEXT: usize = 500;
 const SNIPPET_CHARS: usize = 200;
-const LISTED_SNIPPET_CHARS: usize = 70;
+const LISTED_SNIPPET_CHARS: usize = 60;
 const BOOKEND_CHARS: usize = 240;
 /// How much more room a summary gets than a message.
 const SUMMARY_SHARE: usize = 8;
 
 const HINT: &str = "To read on, pass a session_id with around_message_id=match_message_id.";
-const NOTHING: &str = "No past chat matches. Try other words, or fewer filters.";
+const NOTHING: &str = "No past chat matches. Try other words, or fewer quotes and filters.";
 
 pub struct Discovery<'a> {
     pub query: &'a str,
@@ -122,7 +122,7 @@ impl Discovery<'_> {
         let mut entry = json!({
             "session_id": hit.session().id,
             "title": shape::title(hit.session()),
-            "when": self.shaper.when(hit.when()),
+            "when": self.shaper.day(hit.when()),
             "match_message_id": hit.message_id(best),
             "snippet": self.snippet(best, snippet_chars),
         });
@@ -141,6 +141,7 @@ impl Discovery<'_> {
     fn detailed(&self, hit: &Hit, window: usize, chars: usize) -> Value {
         let (session, best) = (hit.session(), &hit.matches[0]);
         let mut entry = self.listed(hit, chars.min(SNIPPET_CHARS));
+        entry["when"] = self.shaper.when(hit.when()).into();
         entry["source"] = shape::label(&session.source).into();
         entry["model"] = shape::label(session.model.as_deref().unwrap_or("unknown")).into();
         entry["matched_role"] = best.part.role().map_or("session_title", Role::as_str).into();

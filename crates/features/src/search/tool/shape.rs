@@ -28,15 +28,20 @@ impl Shaper {
     }
 
     pub fn when(&self, at: Timestamp) -> String {
-        at.to_zoned_datetime(self.zone.clone()).strftime("%B %d, %Y at %I:%M %p").to_string()
+        self.format(at, "%B %d, %Y at %I:%M %p")
+    }
+
+    pub fn day(&self, at: Timestamp) -> String {
+        self.format(at, "%F")
+    }
+
+    fn format(&self, at: Timestamp, format: &str) -> String {
+        at.to_zoned_datetime(self.zone.clone()).strftime(format).to_string()
     }
 
     /// What the desktop app shows as a link to the chat.
     pub fn link(&self, session: &Session) -> String {
-        match &*self.profile_name {
-            "custom" => format!("@session:{}", session.id),
-            name => format!("@session:{name}/{}", session.id),
-        }
+        format!("@session:{}/{}", self.profile_name, session.id)
     }
 
     pub fn meta(&self, session: &Session) -> Value {
