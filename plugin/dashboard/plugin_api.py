@@ -35,7 +35,7 @@ def command(args: Annotated[list[str], Body(embed=True)], profile: str = "") -> 
         raise HTTPException(HTTPStatus.NOT_FOUND, advice)
     try:
         return adapter.run_as_owner(args, home)
-    except adapter.rpc.EngineDown as error:
+    except adapter.EngineDown as error:
         raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, str(error)) from error
     except adapter.EngineError as error:
         raise HTTPException(HTTPStatus.BAD_REQUEST, str(error)) from error

@@ -11,6 +11,7 @@ mod skills;
 mod status;
 pub mod style;
 pub mod terminal;
+mod timeline;
 mod titles;
 mod work;
 
@@ -32,6 +33,12 @@ enum Command {
     Handoff(handoff::Command),
     #[command(flatten)]
     Guidelines(guidelines::Command),
+    /// Show a chat's topics, titles and relays in the order of time
+    #[command(after_help = "Example:\n  clew timeline 'Wombat rollout'")]
+    Timeline {
+        /// A chat's id or title; by default this chat
+        session: Option<String>,
+    },
     /// Show how each feature is doing, and what it costs
     Status,
     /// Check everything and say how to fix what is wrong; changes nothing
@@ -55,6 +62,7 @@ impl Command {
             Self::Titles(command) => command.run(invocation),
             Self::Handoff(command) => command.run(invocation),
             Self::Guidelines(command) => command.run(invocation),
+            Self::Timeline { session } => timeline::run(invocation, session.as_deref()),
             Self::Status => Ok(status::status(invocation.engine)),
             Self::Doctor => Ok(status::doctor(invocation.profile().home())),
             Self::Config(arguments) => arguments.run(invocation.engine),
@@ -72,6 +80,7 @@ impl Command {
             Self::Titles(command) => command.is_for_everyone(),
             Self::Handoff(command) => command.is_for_everyone(),
             Self::Guidelines(command) => command.is_for_everyone(),
+            Self::Timeline { .. } => true,
             Self::Status | Self::Doctor | Self::Config(_) | Self::Work => false,
         }
     }

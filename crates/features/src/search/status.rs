@@ -13,11 +13,13 @@ impl Search {
         let exists = self.folder.as_ref().is_some_and(|folder| folder.exists());
         let snapshot = if exists { self.store()?.snapshot()? } else { blank.snapshot()? };
         let (_, mut coverage) = self.look(&snapshot)?;
-        if let Some(embedder) = self.profile.embedder() {
-            coverage.vectors_pending = snapshot.without_vectors(&embedder)?.len();
+        let embedder = self.profile.embedder();
+        if let Some(embedder) = &embedder {
+            coverage.vectors_pending = snapshot.without_vectors(embedder)?.len();
         }
         let flags = snapshot.entries().map(|entry| Flags::of(&entry));
-        Ok(Indexed { turns: flags.filter(|it| !it.is_head() && !it.is_prompt()).count(), coverage })
+        let turns = flags.filter(|it| !it.is_head() && !it.is_prompt()).count();
+        Ok(Indexed { turns, by_meaning: embedder.is_some(), coverage })
     }
 
     pub(super) fn report(&self) -> Result<Status> {

@@ -46,6 +46,8 @@ pub enum Stage {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Indexed {
     pub turns: usize,
+    /// An embedding model is in use.
+    pub by_meaning: bool,
     #[serde(flatten)]
     pub coverage: Coverage,
 }

@@ -152,6 +152,6 @@ fn change(Retitled { old_title, title, changed, .. }: &Retitled) -> String {
     }
 }
 
-fn shown(title: &Option<String>) -> String {
+pub(super) fn shown(title: &Option<String>) -> String {
     title.as_deref().map_or("(untitled)".into(), one_line)
 }

@@ -1,0 +1,39 @@
+// The engine's statuses, in the three groups that call for different actions.
+
+/**
+ * @type {{
+ *   name: string, label: string, statuses: string[], empty: string, next: string,
+ *   actions: Record<string, import("./page.js").Action>,
+ * }[]}
+ */
+export const SHELVES = [
+  {
+    name: "active",
+    label: "In force",
+    statuses: ["active"],
+    actions: { Forget: "forget" },
+    empty: "No guidelines in force",
+    next: "Correct Hermes in a chat, add one here, or learn from past chats with `clew guidelines learn`.",
+  },
+  {
+    name: "pending",
+    label: "To approve",
+    statuses: ["pending", "incoming"],
+    actions: { Approve: "approve", Reject: "forget" },
+    empty: "Nothing to approve",
+    next: "New lessons wait here once you run `clew config guidelines.review true`.",
+  },
+  {
+    name: "aside",
+    label: "Set aside",
+    statuses: ["forgotten", "retired", "merged", "superseded"],
+    actions: { Restore: "restore" },
+    empty: "Nothing set aside",
+    next: "Forget a guideline, and it stays here in case you want it back.",
+  },
+];
+
+/** @param {Clew.Guideline} guideline */
+export function shelfOf({ status }) {
+  return SHELVES.find((shelf) => shelf.statuses.includes(status)) ?? SHELVES[SHELVES.length - 1];
+}

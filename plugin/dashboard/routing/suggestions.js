@@ -1,0 +1,45 @@
+// The outcome of a route: the skills named, or why none was.
+
+import { el } from "../ui/dom.js";
+import { capitalised, percent, spoken } from "../ui/format.js";
+import { bar, facts, said, tag } from "../ui/parts.js";
+
+/** @type {Record<string, string>} */
+const SILENCES = {
+  no_skills: "No skills on offer",
+  not_ready: "Skills not read yet",
+  question: "A question, not a task",
+  no_match: "No skill fits",
+  repeated: "Already known to the model",
+};
+
+/** @param {string | null} reason */
+export function silence(reason) {
+  return reason ? (SILENCES[reason] ?? capitalised(spoken(reason))) : "No skill named";
+}
+
+/** @param {Clew.Suggestion[]} skills @param {string[]} [loaded] Those that the agent then loaded. */
+export function suggestions(skills, loaded = []) {
+  const items = skills.map(({ name, level, confidence, evidence }) =>
+    el(
+      "li.clew-row",
+      el(
+        "div",
+        el(
+          "div.clew-inline",
+          el("strong", said(name)),
+          tag(level, level === "required" ? "warn" : "plain"),
+          loaded.includes(name) && tag("loaded", "good"),
+        ),
+        facts(...evidence.map(spoken)),
+      ),
+      confidenceBar(confidence),
+    ),
+  );
+  return el("ul.clew-list", ...items);
+}
+
+/** @param {number} confidence */
+export function confidenceBar(confidence) {
+  return el("div.clew-confidence", bar("Confidence", confidence), percent(confidence));
+}

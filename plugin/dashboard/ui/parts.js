@@ -1,0 +1,101 @@
+// What every page is shown with.
+
+import { components, el, h, React } from "./dom.js";
+import { ago, exactly } from "./format.js";
+
+/** @typedef {"good" | "warn" | "bad" | "plain"} Tone */
+
+/** @param {{title: string, aside?: Hermes.Child, children?: Hermes.Child}} props */
+export function Panel({ title, aside, children }) {
+  const id = React.useId();
+  return h(
+    components.Card,
+    { className: "clew-panel", role: "region", "aria-labelledby": id },
+    el("header", h(components.CardTitle, { id }, title), aside && el("div.clew-faint", aside)),
+    el("div.clew-stack", children),
+  );
+}
+
+/**
+ * Shows a command's data once it is there, and its error if there is one.
+ * @template T
+ * @param {import("../engine.js").Answer<T>} answer
+ * @param {(data: T) => Hermes.Child} show
+ */
+export function loaded({ data, error, reload }, show) {
+  return el(
+    "div.clew-stack",
+    error && failure(error, button("Try again", reload)),
+    data ? show(data) : !error && el("p.clew-loading", { role: "status" }, "Loading…"),
+  );
+}
+
+/** @param {string} error @param {Hermes.Child} [action] */
+export function failure(error, action) {
+  return el("div.clew-notice", { role: "alert", "data-tone": "bad" }, prose(error), action);
+}
+
+/** @param {string} what @param {string} next What the user can do about it. */
+export function empty(what, next) {
+  return el("div.clew-empty", el("strong", what), prose(next));
+}
+
+/** A sentence of Clew's own, with its `commands` set apart. @param {string} text */
+export function prose(text) {
+  const pieces = text.split(/`([^`]+)`/);
+  return el("p", ...pieces.map((piece, at) => (at % 2 ? el("code", piece) : piece)));
+}
+
+/** Somebody's own words, which keep their direction to themselves. @param {Hermes.Child} words */
+export const said = (words) => el("bdi", words);
+
+/** @param {string} label @param {Tone} [tone] */
+export const tag = (label, tone = "plain") => el("span.clew-tag", { "data-tone": tone }, label);
+
+/** @param {Clew.Timestamp} at */
+export const time = (at) => el("time", { dateTime: at, title: exactly(at) }, ago(at));
+
+/** Short facts in a line; the missing ones are left out. @param {Hermes.Child[]} all */
+export function facts(...all) {
+  return el("p.clew-facts", ...all.filter(Boolean).map((fact) => el("span", fact)));
+}
+
+/** @param {string} label @param {() => void} onClick @param {Record<string, unknown>} [more] */
+export function button(label, onClick, more) {
+  const look = { className: "clew-button", size: "sm", ghost: true };
+  return h(components.Button, { type: "button", ...look, onClick, ...more }, label);
+}
+
+/**
+ * @param {string} label
+ * @param {number} share From 0 to 1.
+ * @param {Tone} [tone]
+ */
+export function bar(label, share, tone = "plain") {
+  const value = Math.floor(Math.min(Math.max(share, 0), 1) * 100);
+  const meter = { role: "meter", "aria-label": label, "aria-valuenow": value, "data-tone": tone };
+  return el("div.clew-bar", meter, el("i", { style: { width: `${value}%` } }));
+}
+
+/** The first `labels` columns hold words, and the others numbers.
+ * @param {string[]} header @param {Hermes.Child[][]} rows */
+export function table(header, rows, labels = 1) {
+  /** @param {string} cell @param {Hermes.Child[]} values */
+  const row = (cell, values) =>
+    el("tr", ...values.map((value, at) => el(at < labels ? cell : `${cell}.clew-number`, value)));
+  const body = el("tbody", ...rows.map((values) => row("td", values)));
+  return el("div.clew-table", el("table", el("thead", row("th", header)), body));
+}
+
+/**
+ * Shows the first of many items, and more on request.
+ * @template T
+ * @param {T[]} items
+ * @param {number} step
+ * @returns {[T[], Hermes.Child]}
+ */
+export function useFirst(items, step) {
+  const [limit, setLimit] = React.useState(step);
+  const more = button("Show more", () => setLimit(limit + step));
+  return [items.slice(0, limit), items.length > limit && more];
+}
