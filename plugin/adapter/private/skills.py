@@ -14,6 +14,8 @@ def list_skills(ctx: Any, platform: str) -> Json:
         from agent import skill_utils
         from tools import skills_tool
 
+        # The engine asks when a file has changed, which Hermes notices only after 30 s.
+        getattr(skills_tool, "_SKILLS_CACHE", {}).clear()
         if hasattr(skills_tool, "_skill_catalog"):
             roots = [root for _, root in skill_utils.get_skill_search_roots()]
             found = skills_tool._skill_catalog(skip_disabled=True)

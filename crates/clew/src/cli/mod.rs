@@ -7,7 +7,7 @@ mod handoff;
 mod invocation;
 mod output;
 pub mod search;
-mod skills;
+pub mod skills;
 mod status;
 pub mod style;
 pub mod terminal;

@@ -7,6 +7,7 @@ use clap::{Args, Subcommand};
 use clew_features::skills::{
     Considered, Evidence, LOCAL, Route, SkillList, Skills, Stats, Suggestion, Verdict,
 };
+use clew_runtime::Feature;
 use clew_text::cut;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -14,7 +15,7 @@ use serde_json::{Value, json};
 use super::{Invocation, Output, Surface, style};
 
 /// How long a command waits for the vectors of new skills. `clew index` has no such limit.
-const EMBEDDING_PATIENCE: Duration = Duration::from_secs(45);
+pub const EMBEDDING_PATIENCE: Duration = Duration::from_secs(45);
 const EMBEDDING_PATIENCE_IN_CHAT: Duration = Duration::from_secs(5);
 const DESCRIPTION_COLUMNS: usize = 70;
 const ROWS_SHOWN: usize = 10;
@@ -124,6 +125,16 @@ impl Platform {
         let own = Some(&invocation.chat.origin.platform).filter(|own| !own.is_empty());
         self.platform.as_ref().or(own).map_or(LOCAL.to_owned(), |name| name.to_lowercase())
     }
+}
+
+/// For `setup` and `index`.
+pub fn index(invocation: &Invocation, patience: Duration) -> Result<()> {
+    let (skills, _progress) =
+        (&invocation.engine.features.skills, invocation.progress("Reading skills"));
+    if skills.enabled() {
+        skills.prepare(LOCAL, patience)?;
+    }
+    Ok(())
 }
 
 fn prepare(invocation: &Invocation, platform: &str) -> Result<()> {

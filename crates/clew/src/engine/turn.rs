@@ -4,7 +4,7 @@ use clew_conversation::Kind;
 use clew_hermes_files::markers;
 use clew_runtime::gate::usage;
 use clew_runtime::settings::GeneralSettings;
-use clew_runtime::{Caller, Feature, TurnStart};
+use clew_runtime::{Caller, Event, Feature, TurnStart};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -49,6 +49,9 @@ impl Engine {
             self.shielded("turn", || Ok(self.profile.turns().begin(&chat.session)?));
         }
         let cleaned = markers::read_user_text(&request.text);
+        if !cleaned.skills.is_empty() {
+            self.tell_features(&chat, &Event::SkillsInvoked { names: cleaned.skills.clone() });
+        }
         let turn = TurnStart {
             chat: &chat,
             text: &cleaned.text,
