@@ -56,7 +56,8 @@ def test_a_title_follows_a_lasting_change_and_the_users_own_stays(hermes, model)
     assert [topic["first_turn"] for topic in topics] == [1, 4]
     assert "sourdough" in topics[1]["label"].lower()
     assert hermes.query("SELECT 1 FROM session_model_usage WHERE task = 'clew_titles'")
-    assert hermes.clew("search", "wombat")["results"][0]["session_id"] == chat.session_id
+    found = hermes.clew("search", "wombat")["results"][0]
+    assert (found["title"], found["snippet"]) == ("Bread troubles", "Wombat backup restore")
 
     answer = threading.Event()
     hermes.settings({"titles": {"rename_confirmations": 0}})

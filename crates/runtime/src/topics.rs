@@ -73,3 +73,29 @@ impl Outlines {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use clew_conversation::{Message, Role, Session};
+
+    use super::*;
+    use crate::fixtures::Scratch;
+
+    #[test]
+    fn turns_first_read_by_words_are_read_again_for_their_meaning() {
+        let requests = [
+            "my dog barks at night",
+            "why does the dog bark so much?",
+            "how to calm a barking dog",
+            "puppy obedience classes",
+            "puppy obedience trainer",
+        ];
+        let messages = requests.map(|request| Message::new(Role::User, request));
+        let chat = Conversation::new(Session::new("chat", "cli"), messages.into());
+        let scratch = Scratch::with_embedder(clew_retrieval::default_embedder().unwrap());
+
+        assert_eq!(scratch.profile.topics_at_hand(&chat).len(), 2);
+        assert_eq!(scratch.profile.topics(&chat).len(), 1);
+        assert_eq!(scratch.profile.topics_at_hand(&chat).len(), 1);
+    }
+}

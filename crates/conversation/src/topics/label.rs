@@ -118,7 +118,8 @@ fn best_phrases(phrases: &[Phrase], weights: &HashMap<u64, f32>, columns: usize)
     // A phrase that the user repeats as a whole is a name, not words that happened to meet.
     let score = |phrase: &Phrase| {
         let weight: f32 = phrase.words.iter().filter_map(|id| weights.get(id)).sum();
-        weight * repeats[&phrase.words[..]].powf(0.3) / (phrase.words.len() as f32).powf(0.3)
+        let repeats = if phrase.words.len() > 1 { repeats[&phrase.words[..]] } else { 1.0 };
+        weight * repeats.powf(0.3) / (phrase.words.len() as f32).powf(0.4)
     };
     let mut ranked: Vec<_> = phrases.iter().map(score).enumerate().collect();
     ranked.sort_by(|(_, one), (_, other)| other.total_cmp(one));

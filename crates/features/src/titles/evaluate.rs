@@ -21,7 +21,7 @@ use super::{NAME, Titles};
 pub(super) const EVALUATE: &str = "evaluate";
 
 /// Above learning and bulk work: the call is small, and the user is looking at the title.
-const PRIORITY: i64 = 10;
+const OPEN_CHAT_PRIORITY: i64 = 10;
 
 /// There is one such task for each chat, so one evaluation in flight.
 pub(super) fn evaluation(session: &str, closed: bool) -> NewTask<'_> {
@@ -30,7 +30,7 @@ pub(super) fn evaluation(session: &str, closed: bool) -> NewTask<'_> {
         kind: EVALUATE,
         key: session,
         payload: json!({"closed": closed}),
-        priority: PRIORITY,
+        priority: if closed { 0 } else { OPEN_CHAT_PRIORITY },
         ..NewTask::default()
     }
 }

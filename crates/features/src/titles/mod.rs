@@ -98,17 +98,13 @@ impl Feature for Titles {
             self.queue_missed_turns(),
             self.forget_deleted_chats(),
         ];
-        match outcomes.into_iter().collect::<Result<()>>() {
-            Err(error) if !error.downcast_ref().is_some_and(StateError::is_no_history) => {
-                Err(error)
-            }
-            _ => Ok(Next::Idle),
-        }
+        outcomes.into_iter().try_for_each(unless_no_history)?;
+        Ok(Next::Idle)
     }
 
     fn run_task(&self, task: &Task) -> Result<()> {
         match task.kind.as_str() {
-            evaluate::EVALUATE => self.evaluate(task),
+            evaluate::EVALUATE => unless_no_history(self.evaluate(task)),
             bulk::RETITLE_ALL => self.continue_pass(task),
             other => bail!("{NAME} has no task called {other}"),
         }
@@ -120,5 +116,13 @@ impl Feature for Titles {
 
     fn status(&self) -> Result<Status> {
         self.describe()
+    }
+}
+
+/// A profile in which Hermes has stored no chat yet has nothing to title, which is no fault.
+fn unless_no_history(outcome: Result<()>) -> Result<()> {
+    match outcome {
+        Err(error) if error.downcast_ref().is_some_and(StateError::is_no_history) => Ok(()),
+        outcome => outcome,
     }
 }

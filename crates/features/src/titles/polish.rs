@@ -15,8 +15,7 @@ use super::TitleSettings;
 /// Each number costs a round trip to Hermes. After these, a mark made from the session's id follows.
 const NUMBERED_DUPLICATES: std::ops::RangeInclusive<u32> = 2..=9;
 
-const WRAPPERS: [(&str, &str); 11] = [
-    ("**", "**"),
+const WRAPPERS: [(&str, &str); 10] = [
     ("*", "*"),
     ("\"", "\""),
     ("'", "'"),
@@ -29,13 +28,11 @@ const WRAPPERS: [(&str, &str); 11] = [
     ("《", "》"),
 ];
 
-/// What Hermes strips from a title that it is given, beyond control codes.
+/// What Hermes strips from a title that it is given, beyond control codes, and Markdown.
 static INVISIBLE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"[\u{200b}-\u{200f}\u{2060}-\u{2069}\u{fff9}-\u{fffc}`]"));
+    LazyLock::new(|| pattern(r"[\u{200b}-\u{200f}\u{2060}-\u{2069}\u{fff9}-\u{fffc}`]|\*\*"));
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?i)^(?:#+ |\**(?:(?:new |chat )?title|titel|titre|título|标题|タイトル)\** ?[:：]\**)",
-    )
+    pattern(r"(?i)^(?:#+ |(?:(?:new |chat )?title|titel|titre|título|标题|タイトル) ?[:：])")
 });
 static LATIN_WORD: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"[[:alnum:]][[:word:]./-]*[[:alnum:]]"));

@@ -173,3 +173,11 @@ fn turns_that_no_hook_told_of_are_caught_up_with_and_deleted_chats_forgotten() {
     assert_eq!(world.session("older than Clew").title, None);
     assert_eq!(world.scratch.profile.ledger().sessions().unwrap(), ["missed"]);
 }
+
+#[test]
+fn closing_before_any_chat_is_stored_is_no_fault() {
+    let scratch = Scratch::new();
+    let titles = Titles::new(scratch.profile.clone());
+    titles.observe(&Chat::local(CHAT), &CLOSED).unwrap();
+    assert!(titles.catch_up().is_ok() && matches!(scratch.run_tasks(&titles)[..], [Ok(())]));
+}

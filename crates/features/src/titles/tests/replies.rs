@@ -61,6 +61,7 @@ fn fragments_refusals_and_answers_are_no_titles() {
         "Redis grows because the pubsub buffer is unbounded.",
         "Restart the worker. Then watch Redis",
         "Redis leak\nWorker memory",
+        &"Redis leak and ".repeat(14),
         "抱歉，我无法回答",
     ];
     let bare = [r#"{"action": "rename", "title": "Redis le"#, "{}", "ok", "Noted, Dave.", "[1]"];
@@ -74,7 +75,7 @@ fn fragments_refusals_and_answers_are_no_titles() {
 fn a_title_is_found_in_fenced_json_after_prose_or_bare() {
     let json = rename("Redis leak");
     let replies = [format!("```json\n{json}\n```"), format!("Let me see [1].\n{json}")];
-    let bare = [r#"{"title": "Redis leak"}"#, "Title: \"Redis leak\".", "**Redis leak**"];
+    let bare = [r#"{"title": "Redis leak"}"#, "Title: \"Redis leak\".", "**Title:** **Redis leak"];
     for reply in replies.iter().map(String::as_str).chain(bare) {
         assert_eq!(
             read(&TitleSettings::default(), ENGLISH, reply).unwrap(),
