@@ -30,6 +30,9 @@ def load_adapter() -> ModuleType:
 
 
 def register(ctx: Any) -> None:
-    # The memory loader wants register_memory_provider alone: hooks would fire twice.
-    if not __name__.startswith("_hermes_user_memory"):
+    # The memory loader gets the provider alone: hooks would fire twice.
+    if __name__.startswith("_hermes_user_memory"):
+        provider = importlib.import_module(".provider", __name__)
+        ctx.register_memory_provider(provider.GuidelineProvider(load_adapter()))
+    else:
         load_adapter().register(ctx)

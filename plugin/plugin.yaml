@@ -3,7 +3,7 @@ name: clew
 version: 0.1.0
 kind: standalone
 description: "Keeps long work in Hermes Agent findable and continuous"
-provides_tools: ["session_relay_handoff"]
+provides_tools: ["session_relay_handoff","evolve_get_guidelines","evolve_save_guideline"]
 provides_hooks: ["on_session_start","pre_llm_call","post_api_request","api_request_error","post_tool_call","post_llm_call","on_session_end","on_session_finalize","on_session_reset","subagent_start","pre_gateway_dispatch"]
 provides_middleware: ["tool_execution","llm_execution"]
 config_schema:
@@ -104,6 +104,52 @@ config_schema:
     type: "bool"
     default: true
     description: "Whether the skills that the agent loads or ignores change the order of later suggestions."
+  guidelines.enabled:
+    type: "bool"
+    default: true
+    description: "Whether to learn and recall guidelines."
+  guidelines.mode:
+    type: "str"
+    default: "lite"
+    choices: ["lite","server"]
+    description: "Evolve's mode. `server` switches guidelines off."
+  guidelines.dir:
+    type: "str"
+    default: ""
+    description: "The folder of the guideline files. When empty, `evolve` in the Hermes home."
+  guidelines.scope:
+    type: "str"
+    default: "global"
+    choices: ["global","user","chat"]
+    description: "Where lessons from direct messages go: `user` keeps the owner's apart from the terminal's too, and `chat` files them by chat. Other people and groups are always kept apart."
+  guidelines.prefetch_limit:
+    type: "int"
+    default: 5
+    description: "The most guidelines recalled on one turn."
+  guidelines.learn:
+    type: "bool"
+    default: true
+    description: "Whether to learn from chats without being asked."
+  guidelines.capture_every_n_turns:
+    type: "int"
+    default: 0
+    description: "Also learn after every so many turns of a chat. 0 is off."
+  guidelines.min_turns:
+    type: "int"
+    default: 2
+    description: "The user turns that a chat needs before it is learned from."
+  guidelines.idle_minutes:
+    type: "int"
+    default: 20
+    description: "Minutes of quiet after which an open chat is learned from. A correction waits two at most."
+  guidelines.review:
+    type: "bool"
+    default: false
+    description: "Whether new lessons wait for `clew guidelines approve`."
+  guidelines.expose_tools:
+    type: "bool"
+    default: true
+    description: "Whether the agent gets the tools `evolve_get_guidelines` and `evolve_save_guideline`."
   search.enabled:
     type: "bool"
     default: true

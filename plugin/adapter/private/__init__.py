@@ -6,6 +6,7 @@ from .agent import (
     host_titles_next,
     is_background_review,
     may_list_auxiliary_tasks,
+    running_history,
     session_variable,
 )
 from .database import swap_title
@@ -43,6 +44,7 @@ __all__ = [
     "list_skills",
     "may_list_auxiliary_tasks",
     "note_inbound",
+    "running_history",
     "session_variable",
     "swap_title",
     "toolsets_of",

@@ -42,6 +42,13 @@ def context_limits() -> Json | None:
     return None
 
 
+def running_history() -> list[Json]:
+    """The messages of the turn that is starting on this thread. Only hooks are given them."""
+    with or_lose("As the memory provider alone, Clew may repeat a guideline within a chat"):
+        return [*next((each for each in callers_locals("messages") if each), None)]  # type: ignore[misc]
+    return []
+
+
 def host_titles_next(history: list[Json]) -> bool:
     """Hermes 0.19 titles a chat after its first two turns, and does not record that it did."""
     has_provenance = "hermes_state_titles" in sys.modules

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use clap::Args;
 use clew_runtime::Finding;
-use clew_runtime::settings::{Definition, Resolved, Source, closest};
+use clew_runtime::settings::{Definition, Kind, Resolved, Source, closest};
 use clew_text::secrets;
 use serde_json::{Value, json};
 
@@ -119,6 +119,7 @@ fn described(Resolved { definition, value, source }: &Resolved) -> Value {
         "source": source.to_string(),
         "default": definition.default,
         "takes": definition.expects(),
+    "choices": if let Kind::Choice(words) = definition.kind { words } else { &[] },
         "help": definition.help,
     })
 }

@@ -14,10 +14,16 @@ use super::{Invocation, Output, style};
 const PATIENCE: Duration = Duration::from_secs(120);
 
 pub fn run(invocation: &Invocation) -> Result<Output> {
+    let progress = invocation.progress("Catching up");
+    let errors = invocation.engine.hurry(|feature| progress.set_message(feature.to_owned()));
+    drop(progress);
+    run_queue(invocation, errors)
+}
+
+/// Runs the tasks that are due, and reports their failures after `errors`.
+pub fn run_queue(invocation: &Invocation, mut errors: Vec<anyhow::Error>) -> Result<Output> {
     let (engine, queue) = (invocation.engine, invocation.profile().queue());
     let progress = invocation.progress("Working");
-    let mut errors =
-        engine.hurry(|feature| progress.set_message(format!("catching up: {feature}")));
     queue.retry_failed()?;
     let (mut done, mut last_done) = (0, Instant::now());
     while let Some(task) = engine.claim()? {

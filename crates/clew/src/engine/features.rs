@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use clew_features::guidelines::Guidelines;
 use clew_features::handoff::Handoff;
 use clew_features::search::Search;
 use clew_features::skills::Skills;
@@ -11,6 +12,7 @@ use clew_runtime::{Feature, Profile};
 pub struct Features {
     pub handoff: Handoff,
     pub skills: Skills,
+    pub guidelines: Guidelines,
     pub search: Search,
     pub titles: Titles,
 }
@@ -20,6 +22,7 @@ impl Features {
         Self {
             handoff: Handoff::new(profile.clone()),
             skills: Skills::new(profile.clone()),
+            guidelines: Guidelines::new(profile.clone()),
             search: Search::new(profile.clone()),
             titles: Titles::new(profile.clone()),
         }
@@ -27,6 +30,6 @@ impl Features {
 
     /// In the order in which they advise a turn: handoff, skills, guidelines, search, titles.
     pub fn all(&self) -> Vec<&dyn Feature> {
-        vec![&self.handoff, &self.skills, &self.search, &self.titles]
+        vec![&self.handoff, &self.skills, &self.guidelines, &self.search, &self.titles]
     }
 }

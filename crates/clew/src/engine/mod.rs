@@ -12,7 +12,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow};
 use clew_hermes_files::predecessors::{PREDECESSORS, Predecessor};
 use clew_runtime::settings::{GeneralSettings, ModelSettings, Resolved, Section, Settings};
-use clew_runtime::{Caller, Chat, Event, Feature, Finding, Profile, Tool};
+use clew_runtime::{Caller, Chat, Event, Feature, Finding, PLUGIN, Profile, Tool};
 pub use features::Features;
 use serde_json::Value;
 pub use turn::{Receipt, TurnRequest};
@@ -51,7 +51,15 @@ impl Engine {
     }
 
     pub fn is_active(&self, feature: &dyn Feature) -> bool {
-        feature.enabled() && self.rival(feature).is_none()
+        feature.enabled() && self.rival(feature).is_none() && self.is_chosen(feature)
+    }
+
+    /// Whoever disables the plugin and keeps Clew as the memory provider wants the guidelines alone.
+    fn is_chosen(&self, feature: &dyn Feature) -> bool {
+        let config = &self.profile.sources().config;
+        feature.name() == self.features.guidelines.name()
+            || config.enables_plugin(PLUGIN)
+            || config.get(&["memory", "provider"]).is_none_or(|provider| provider != PLUGIN)
     }
 
     fn active(&self) -> Vec<&dyn Feature> {

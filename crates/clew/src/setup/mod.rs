@@ -48,7 +48,7 @@ pub fn findings(profile: &Profile) -> Vec<Finding> {
 }
 
 /// Asks at the terminal. Enter means yes.
-fn confirm(question: &str) -> Result<bool> {
+pub fn confirm(question: &str) -> Result<bool> {
     write!(io::stderr(), "{question} [Y/n] ")?;
     let mut answer = String::new();
     if io::stdin().read_line(&mut answer)? == 0 {

@@ -1,1 +1,265 @@
-//! Lessons learned once and recalled when they apply.
+//! Lessons learned once, kept true, and recalled on the turn where they apply.
+//!
+//! The lessons in force are Markdown files in Evolve's layout. `recall` reads them through an index;
+//! `learn` proposes new ones and checks them against the chat; `merge` settles duplicates and
+//! rivals; and `book` records all of it, and alone changes the files.
+
+mod audience;
+mod book;
+mod draft;
+mod known;
+mod learn;
+mod manage;
+mod merge;
+mod mirror;
+mod recall;
+mod reply;
+mod settings;
+mod status;
+#[cfg(test)]
+mod tests;
+mod tools;
+mod view;
+mod wording;
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, Once};
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use audience::Audience;
+use book::Book;
+pub use book::{Evidence, EvidenceKind, HistoryEntry, Standing};
+use clew_hermes_files::predecessors::evolve::{self, EntityPath, Store};
+use clew_hermes_files::skills::expand_path;
+use clew_retrieval::Priority;
+use clew_runtime::gate::Job;
+use clew_runtime::queue::Task;
+use clew_runtime::settings::{Section, Settings};
+use clew_runtime::{Advice, Chat, Event, Feature, Next, Profile, Status, Tool, TurnStart};
+pub use draft::Draft;
+use known::Known;
+use learn::follow::Followed;
+pub use learn::history::{Estimate, Selection};
+pub use manage::{Edit, Outcome};
+pub use merge::likeness::{Likeness, likeness};
+pub use merge::tidy::Tidying;
+pub use recall::Recalled;
+use recall::shelf::Shelf;
+use rusqlite::{Connection, Transaction};
+use serde::Deserialize;
+use serde_json::Value;
+use settings::GuidelineSettings;
+pub use view::{Catalogue, Details, Guideline, Source};
+
+const NAME: &str = "guidelines";
+
+static JOB: Job = Job {
+    task: "clew_guidelines",
+    label: "Clew guidelines",
+    description: "Finds lessons in chats and compares them with known ones",
+    borrows: None,
+};
+
+/// How long a change waits for another engine's hold on the index.
+const INDEX_PATIENCE: Duration = Duration::from_secs(2);
+const EMBEDDING_ROUND: Duration = Duration::from_secs(1);
+
+pub struct Guidelines {
+    profile: Arc<Profile>,
+    shelf: Shelf,
+    known: Known,
+    prepared: Once,
+    followed: Mutex<Option<Followed>>,
+    /// The files' digest when the background last took in hand edits.
+    reconciled: AtomicU64,
+}
+
+impl Guidelines {
+    pub fn new(profile: Arc<Profile>) -> Self {
+        profile.store().register(&book::SCHEMA);
+        Self {
+            shelf: Shelf::new(profile.index_dir(NAME)),
+            known: Known::new(profile.index_dir("guidelines-skills")),
+            prepared: Once::new(),
+            followed: Mutex::default(),
+            reconciled: AtomicU64::default(),
+            profile,
+        }
+    }
+
+    /// Brings the index level with the files, vectors included, however long that takes.
+    pub fn index(&self) -> Result<()> {
+        self.finish_changes()?;
+        self.shelf.refresh(&self.store(), INDEX_PATIENCE)?;
+        self.index_for(Priority::Foreground, Duration::MAX).map(drop)
+    }
+
+    /// True once nothing is left.
+    fn index_for(&self, priority: Priority, time: Duration) -> Result<bool> {
+        if self.shelf.snapshot()?.is_none() {
+            return Ok(true);
+        }
+        self.known.refresh(&self.profile)?;
+        self.profile
+            .embedder()
+            .map_or(Ok(true), |embedder| self.shelf.embed(&embedder, priority, time))
+    }
+
+    fn settings(&self) -> Arc<GuidelineSettings> {
+        self.profile.settings()
+    }
+
+    fn ensure_on(&self) -> Result<()> {
+        self.switched_off().map_or(Ok(()), |finding| bail!("{} {}", finding.problem, finding.fix))
+    }
+
+    fn store(&self) -> Store {
+        let home = self.profile.home();
+        Store::new(match self.settings().dir.as_str() {
+            "" => evolve::default_root(home),
+            dir => expand_path(dir, home, &self.profile.sources().environment),
+        })
+    }
+
+    fn audience(&self, chat: &Chat) -> Audience {
+        Audience::new(&chat.scope, &chat.origin, self.settings().scope)
+    }
+
+    fn with_book<T>(&self, db: &Connection, work: impl FnOnce(&Book) -> Result<T>) -> Result<T> {
+        work(&Book { db, store: &self.store(), name: &self.settings().dir })
+    }
+
+    fn read_book<T>(&self, work: impl FnOnce(&Book) -> Result<T>) -> Result<T> {
+        self.profile.store().read(|db| self.with_book(db, work))
+    }
+
+    fn write_book<T>(&self, work: impl FnOnce(&Book) -> Result<T>) -> Result<T> {
+        self.profile.store().write(|change| self.with_book(change, work))
+    }
+
+    /// Works on records that are level with the files, and then carries the result out on the files.
+    fn change<T>(&self, work: impl FnOnce(&Book, &Transaction) -> Result<T>) -> Result<T> {
+        let value = self.profile.store().write(|change| self.on_level_book(change, work))?;
+        self.finish_changes().map(|()| value)
+    }
+
+    /// [`Self::change`] that also ends a task.
+    fn commit(
+        &self,
+        task: &Task,
+        work: impl FnOnce(&Book, &Transaction) -> Result<()>,
+    ) -> Result<()> {
+        task.commit(|change| self.on_level_book(change, work))?;
+        self.finish_changes()
+    }
+
+    fn on_level_book<T>(
+        &self,
+        change: &Transaction,
+        work: impl FnOnce(&Book, &Transaction) -> Result<T>,
+    ) -> Result<T> {
+        self.with_book(change, |book| {
+            book.reconcile()?;
+            work(book, change)
+        })
+    }
+
+    /// Writes and removes the files that are due, also those that a killed engine left.
+    fn finish_changes(&self) -> Result<()> {
+        if !self.read_book(|book| book.unsettled())?.is_empty() {
+            for (_, error) in self.write_book(|book| book.settle())? {
+                self.profile.faults().report(NAME, &error.into());
+            }
+            self.shelf.refresh(&self.store(), INDEX_PATIENCE)?;
+            self.embed_small_backlog(EMBEDDING_ROUND)?;
+        }
+        Ok(())
+    }
+
+    /// For commands that are of use without the history too.
+    fn follow_history_if_possible(&self) {
+        if let Err(error) = self.follow_history() {
+            self.profile.faults().report(NAME, &error);
+        }
+    }
+}
+
+impl Feature for Guidelines {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn enabled(&self) -> bool {
+        self.switched_off().is_none()
+    }
+
+    fn sections(&self) -> Vec<Section> {
+        vec![GuidelineSettings::section()]
+    }
+
+    fn warm_up(&self) -> Result<()> {
+        self.prepare()
+    }
+
+    fn advise(&self, turn: &TurnStart) -> Result<Option<Advice>> {
+        self.advice(turn)
+    }
+
+    fn delivered(&self, chat: &Chat, receipt: &Value) -> Result<()> {
+        let paths: Vec<_> =
+            Vec::<String>::deserialize(receipt)?.into_iter().map(EntityPath::from).collect();
+        self.record_recall(chat, &paths)
+    }
+
+    fn observe(&self, chat: &Chat, event: &Event) -> Result<()> {
+        match event {
+            _ if !chat.is_foreground() => Ok(()),
+            Event::SessionClosed { .. } | Event::Relayed => self.close_session(&chat.session),
+            Event::SessionReset { previous: Some(previous) } => self.close_session(previous),
+            _ => Ok(()),
+        }
+    }
+
+    fn catch_up(&self) -> Result<Next> {
+        self.finish_changes()?;
+        let files = self.shelf.refresh(&self.store(), INDEX_PATIENCE)?;
+        if self.reconciled.load(Ordering::Relaxed) != files {
+            self.write_book(|book| book.reconcile())?;
+            self.shelf.tidy()?;
+            self.reconciled.store(files, Ordering::Relaxed);
+        }
+        let indexed = self.index_for(Priority::Background, EMBEDDING_ROUND)?;
+        Ok(if self.follow_history()? && indexed { Next::Idle } else { Next::Now })
+    }
+
+    fn hurry(&self) -> Result<()> {
+        let mut waiting = self.profile.queue().list()?;
+        waiting.retain(|task| task.feature == NAME && task.kind == learn::TASK);
+        waiting.iter().try_for_each(|task| self.close_session(&task.key))
+    }
+
+    fn run_task(&self, task: &Task) -> Result<()> {
+        match task.kind.as_str() {
+            learn::TASK => self.learn(task),
+            merge::TASK => self.compare(task),
+            other => bail!("{NAME} has no task called {other}"),
+        }
+    }
+
+    fn tools(&self) -> Vec<Tool> {
+        tools::declare(self.settings().expose_tools)
+    }
+
+    fn call_tool(&self, chat: &Chat, name: &str, arguments: &Value) -> Result<Value> {
+        self.run_tool(chat, name, arguments)
+    }
+
+    fn jobs(&self) -> &'static [Job] {
+        std::slice::from_ref(&JOB)
+    }
+
+    fn status(&self) -> Result<Status> {
+        self.report()
+    }
+}

@@ -32,62 +32,67 @@ pub struct TrajectoryMessage {
 
 /// The file that holds the flattened stretches of one session, one to a line.
 #[derive(Clone, Debug)]
-pub struct Trajectory {
-    file: PathBuf,
-    session_id: String,
-    reference: String,
-}
+pub struct Trajectory(pub PathBuf);
 
 /// Clew's own key in a line. Lines that Evolve wrote have none and are never touched.
 #[derive(Deserialize)]
 struct Mark {
-    stretch: String,
+    turn_keys: Vec<String>,
 }
 
 impl Trajectory {
     pub fn new(store: &Store, bucket: &Bucket, session_id: &str) -> Self {
+        Self(store.root().join(bucket.name()).join(Self::reference(session_id)))
+    }
+
+    /// The file's place in its bucket, which is the value of an entity's `trajectory` key.
+    pub fn reference(session_id: &str) -> String {
         let is_safe = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
-        let name = session_id.replace(|c| !is_safe(c), "_");
-        let reference = format!("trajectories/{name}.jsonl");
-        let file = store.root().join(bucket.name()).join(&reference);
-        Self { file, session_id: session_id.to_owned(), reference }
+        format!("trajectories/{}.jsonl", session_id.replace(|c| !is_safe(c), "_"))
     }
 
-    /// The value for an entity's `trajectory` key.
-    pub fn reference(&self) -> &str {
-        &self.reference
-    }
-
-    /// Adds a stretch, in place of any earlier line for the same stretch.
-    pub fn record(&self, stretch: &str, messages: &[TrajectoryMessage]) -> io::Result<()> {
+    /// Adds a stretch, in place of any earlier line with one of its turns.
+    pub fn record(
+        &self,
+        session_id: &str,
+        turn_keys: &[u64],
+        messages: &[TrajectoryMessage],
+    ) -> io::Result<()> {
         let line = json!({
             "ts": Timestamp::now().as_duration().as_secs_f64(),
-            "session_id": self.session_id,
+            "session_id": session_id,
             "messages": messages,
-            "stretch": stretch,
+            "turn_keys": turn_keys.iter().map(|key| format!("{key:x}")).collect::<Vec<_>>(),
         });
-        let mut lines = self.lines_without(&[stretch])?;
+        let mut lines = kept_lines(&self.read()?, |key| !turn_keys.contains(&key));
         lines.extend(format!("{line}\n").bytes());
-        private::write(&self.file, lines)
+        private::write(&self.0, lines)
     }
 
-    /// Removes stretches, and the file with the last of its lines.
-    pub fn erase(&self, stretches: &[&str]) -> io::Result<()> {
-        match self.lines_without(stretches)? {
-            lines if lines.is_empty() => remove_file(&self.file),
-            lines => private::write(&self.file, lines),
+    /// Removes each stretch with a turn that `keep` refuses, and the file with its last line.
+    pub fn retain(&self, keep: impl Fn(u64) -> bool) -> io::Result<()> {
+        let before = self.read()?;
+        match kept_lines(&before, keep) {
+            lines if lines == before => Ok(()),
+            lines if lines.is_empty() => remove_file(&self.0),
+            lines => private::write(&self.0, lines),
         }
     }
 
-    fn lines_without(&self, stretches: &[&str]) -> io::Result<Vec<u8>> {
-        let bytes = text_file::if_present(fs::read(&self.file))?.unwrap_or_default();
-        let is_dropped = |line: &[u8]| {
-            serde_json::from_slice(line).is_ok_and(|mark: Mark| stretches.contains(&&*mark.stretch))
-        };
-        let lines = bytes.split(|byte| *byte == b'\n');
-        let kept = lines.filter(|line| !line.is_empty() && !is_dropped(line));
-        Ok(kept.flat_map(|line| line.iter().chain(b"\n")).copied().collect())
+    fn read(&self) -> io::Result<Vec<u8>> {
+        Ok(text_file::if_present(fs::read(&self.0))?.unwrap_or_default())
     }
+}
+
+fn kept_lines(bytes: &[u8], keep: impl Fn(u64) -> bool) -> Vec<u8> {
+    let is_kept = |line: &&[u8]| match serde_json::from_slice(line) {
+        Ok(Mark { turn_keys }) => {
+            turn_keys.iter().flat_map(|key| u64::from_str_radix(key, 16)).all(&keep)
+        }
+        Err(_) => !line.is_empty(),
+    };
+    let lines = bytes.split(|byte| *byte == b'\n').filter(is_kept);
+    lines.flat_map(|line| [line, b"\n"]).collect::<Vec<_>>().concat()
 }
 
 #[cfg(test)]
@@ -116,11 +121,11 @@ mod tests {
         private::write(&file, r#"{"ts": 1.5}"#).unwrap();
         let messages = [TrajectoryMessage { role: "user", content: "two\nlines".to_owned() }];
 
-        trajectory.record("x", &messages).unwrap();
-        trajectory.record("x", &messages).unwrap();
+        trajectory.record("../a:b", &[1], &messages).unwrap();
+        trajectory.record("../a:b", &[1, 2], &messages).unwrap();
         assert_eq!(fs::read_to_string(&file).unwrap().lines().count(), 2);
 
-        trajectory.erase(&["x"]).unwrap();
+        trajectory.retain(|key| key != 2).unwrap();
         assert_eq!(fs::read_to_string(&file).unwrap(), "{\"ts\": 1.5}\n");
     }
 }

@@ -9,6 +9,7 @@ use std::time::SystemTime;
 use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Entity;
 use crate::home::Home;
@@ -140,6 +141,12 @@ impl Stamp {
     pub fn of(path: &Path) -> Option<Self> {
         let metadata = path.metadata().ok()?;
         Some(Self { modified: metadata.modified().ok(), len: metadata.len() })
+    }
+
+    /// The stamp as a number that can be stored.
+    pub fn digest(self) -> u64 {
+        let nanoseconds = self.modified().map_or(0, Timestamp::as_nanosecond);
+        xxh3_64_with_seed(&nanoseconds.to_le_bytes(), self.len)
     }
 
     pub fn modified(self) -> Option<Timestamp> {

@@ -1,0 +1,134 @@
+//! What speaks for and against a lesson, and what has happened to it.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use clew_conversation::Turn;
+use clew_hermes_files::predecessors::evolve::EntityPath;
+use clew_runtime::store::moment;
+use clew_text::{cut, inert};
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::{Book, now, word};
+
+const MAX_QUOTE_CHARS: usize = 300;
+
+clew_runtime::choice! {
+    pub enum EvidenceKind {
+        /// The user said so.
+        Said = "said",
+        /// A call failed, and this made it work.
+        Fixed = "fixed",
+        /// The agent saved it with its tool.
+        Saved = "saved",
+        /// The user objected after it was recalled.
+        Disputed = "disputed",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Evidence {
+    pub kind: EvidenceKind,
+    pub session_id: String,
+    pub turn: u32,
+    #[serde(skip)]
+    turn_key: i64,
+    /// `None` once Hermes has deleted the turn.
+    pub quote: Option<String>,
+    pub at: Timestamp,
+}
+
+impl Evidence {
+    pub(crate) fn new(kind: EvidenceKind, session: &str, turn: &Turn, quote: &str) -> Self {
+        let quote = cut::one_line(&inert::for_terminal(quote));
+        Self {
+            kind,
+            session_id: session.to_owned(),
+            turn: turn.number.try_into().unwrap_or(u32::MAX),
+            turn_key: turn.key.cast_signed(),
+            quote: Some(cut::clip(&quote, MAX_QUOTE_CHARS).into_owned()),
+            at: turn.at,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct HistoryEntry {
+    pub at: Timestamp,
+    pub event: String,
+    /// The text before an edit, or the other guideline in a merge or replacement.
+    pub detail: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    pub support: u32,
+    pub disputes: u32,
+    pub recalls: u32,
+    pub last_recalled: Option<Timestamp>,
+}
+
+impl Book<'_> {
+    /// A turn counts once for a lesson, however often it is cited.
+    pub(super) fn add_evidence(&self, key: i64, evidence: &Evidence) -> Result<bool> {
+        let Evidence { kind, session_id, turn, turn_key, quote, at } = evidence;
+        let insert = "INSERT OR IGNORE INTO guideline_evidence VALUES (?, ?, ?, ?, ?, ?, ?)";
+        let values = (key, kind.as_str(), session_id, turn, turn_key, quote, at.as_millisecond());
+        Ok(self.run(insert, values)? > 0)
+    }
+
+    pub fn evidence(&self, key: i64) -> Result<Vec<Evidence>> {
+        self.rows(
+            "SELECT * FROM guideline_evidence WHERE guideline = ? ORDER BY at",
+            [key],
+            |row| {
+                Ok(Evidence {
+                    kind: word(row, "kind")?,
+                    session_id: row.get("session")?,
+                    turn: row.get("turn")?,
+                    turn_key: row.get("turn_key")?,
+                    quote: row.get("quote")?,
+                    at: moment(row.get("at")?),
+                })
+            },
+        )
+    }
+
+    pub(super) fn note(&self, key: i64, event: &str, detail: Option<&str>) -> Result<()> {
+        self.run("INSERT INTO guideline_history VALUES (?, ?, ?, ?)", (key, now(), event, detail))
+            .map(drop)
+    }
+
+    pub fn history(&self, key: i64) -> Result<Vec<HistoryEntry>> {
+        self.rows(
+            "SELECT * FROM guideline_history WHERE guideline = ? ORDER BY rowid",
+            [key],
+            |row| {
+                let at = moment(row.get("at")?);
+                Ok(HistoryEntry { at, event: row.get("event")?, detail: row.get("detail")? })
+            },
+        )
+    }
+
+    pub fn count_recall(&self, path: &EntityPath) -> Result<()> {
+        let upsert = "INSERT INTO guideline_recalls VALUES (?, 1, ?)
+                      ON CONFLICT DO UPDATE SET count = count + 1, last_at = excluded.last_at";
+        self.run(upsert, (path.as_str(), now())).map(drop)
+    }
+
+    /// By key.
+    pub fn tallies(&self) -> Result<HashMap<i64, Tally>> {
+        let query = "SELECT key, count(kind) FILTER (WHERE kind <> 'disputed'),
+                        count(kind) FILTER (WHERE kind = 'disputed'), coalesce(count, 0), last_at
+                     FROM guidelines LEFT JOIN guideline_recalls USING (path)
+                        LEFT JOIN guideline_evidence ON guideline = key
+                     WHERE store = ? GROUP BY key";
+        let tallies = self.rows(query, [self.name], |row| {
+            let (key, support, disputes, recalls, last): (_, _, _, _, Option<i64>) =
+                row.try_into()?;
+            Ok((key, Tally { support, disputes, recalls, last_recalled: last.map(moment) }))
+        });
+        tallies.map(HashMap::from_iter)
+    }
+}

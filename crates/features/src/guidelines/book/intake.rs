@@ -1,0 +1,153 @@
+//! Takes a lesson in: as a new one, or as more evidence for one with the same words.
+
+use anyhow::{Context, Result};
+use clew_hermes_files::predecessors::evolve::{Bucket, Entity, EntityPath, Trajectory, slug};
+use clew_text::terms::fold;
+use jiff::Timestamp;
+
+use super::{Book, Evidence, EvidenceKind, Record, Standing};
+use crate::guidelines::audience::Audience;
+use crate::guidelines::draft::Draft;
+use crate::guidelines::wording::same_words;
+
+const MAX_SLUG_CHARS: usize = 60;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Author {
+    /// With `add`.
+    User,
+    /// With its tool.
+    Agent,
+    Learner,
+}
+
+pub struct Offer<'a> {
+    pub draft: &'a Draft,
+    pub audience: &'a Audience,
+    pub author: Author,
+    pub evidence: &'a [Evidence],
+    pub said_at: Timestamp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Taken {
+    /// It is now incoming.
+    New(i64),
+    Known(i64),
+    /// The lesson was forgotten, retired or replaced after this was said.
+    Outdated(i64),
+}
+
+impl Book<'_> {
+    pub fn take(&self, offer: &Offer) -> Result<Taken> {
+        let bucket =
+            offer.audience.home().context("lessons are not kept for an unidentified sender")?;
+        let entity = offer.entity();
+        let path = self.free_path(bucket, &slug(&fold(&entity.content), MAX_SLUG_CHARS))?;
+        let taken = match self.twin(&path, &entity)? {
+            Some(twin) => self.take_again(&twin, offer)?,
+            None => Taken::New(self.insert(&path, &entity, Standing::Incoming, offer.said_at)?),
+        };
+        match taken {
+            Taken::New(key) => {
+                self.note(key, offer.author.verb(), None)?;
+                self.support(key, offer.evidence.iter(), offer.said_at)?;
+            }
+            // The agent repeating what it was told is no new evidence.
+            Taken::Known(key) => {
+                let fresh = offer.evidence.iter().filter(|it| it.kind != EvidenceKind::Saved);
+                if offer.author == Author::User || fresh.clone().next().is_some() {
+                    self.support(key, fresh, offer.said_at)?;
+                }
+            }
+            Taken::Outdated(_) => {}
+        }
+        Ok(taken)
+    }
+
+    fn support<'a>(
+        &self,
+        key: i64,
+        evidence: impl Iterator<Item = &'a Evidence>,
+        at: Timestamp,
+    ) -> Result<()> {
+        for evidence in evidence {
+            self.add_evidence(key, evidence)?;
+        }
+        self.assert_at(key, at)
+    }
+
+    /// The lesson with these words, or the one that it was merged into.
+    fn twin(&self, path: &EntityPath, entity: &Entity) -> Result<Option<Record>> {
+        let mut twins = self.all()?;
+        twins
+            .retain(|record| record.is_peer_of(path, entity) && same_words(&record.entity, entity));
+        let Some(twin) = twins.into_iter().min_by_key(|record| !record.standing.is_live()) else {
+            return Ok(None);
+        };
+        match twin.successor.filter(|_| twin.standing == Standing::Merged) {
+            Some(keeper) => self.find(keeper),
+            None => Ok(Some(twin)),
+        }
+    }
+
+    fn take_again(&self, twin: &Record, offer: &Offer) -> Result<Taken> {
+        if twin.standing.is_live() {
+            return Ok(Taken::Known(twin.key));
+        }
+        let successor = twin.successor.map(|key| self.get(key)).transpose()?;
+        let ended_at = successor.map_or(twin.changed_at, |successor| successor.said_at);
+        if offer.author != Author::User && offer.said_at <= ended_at {
+            return Ok(Taken::Outdated(twin.key));
+        }
+        self.set_standing(twin.key, Standing::Incoming)?;
+        self.set_successor(twin.key, None)?;
+        Ok(Taken::New(twin.key))
+    }
+
+    /// Whether this lesson may be another wording of one that was rejected after it was said.
+    pub fn may_be_rejected(&self, record: &Record) -> Result<bool> {
+        Ok(self.all()?.iter().any(|other| {
+            other.was_rejected_after(record) && other.is_peer_of(&record.path, &record.entity)
+        }))
+    }
+
+    /// A name that no file has and no other record keeps.
+    pub(super) fn free_path(&self, bucket: &Bucket, stem: &str) -> Result<EntityPath> {
+        let query = "SELECT 1 FROM guidelines WHERE store = ? AND path = ?";
+        let mut kept = self.db.prepare_cached(query)?;
+        let (mut path, mut number) = (bucket.guideline(stem), 1);
+        while kept.exists((self.name, path.as_str()))?
+            || self.store.file(&path).is_symlink()
+            || self.store.file(&path).exists()
+        {
+            number += 1;
+            path = bucket.guideline(&format!("{stem}-{number}"));
+        }
+        Ok(path)
+    }
+}
+
+impl Offer<'_> {
+    fn entity(&self) -> Entity {
+        let mut entity = Entity::default();
+        entity.set("type", "guideline");
+        entity.set("source", clew_runtime::PLUGIN);
+        if let (Author::Learner, [first, ..]) = (self.author, self.evidence) {
+            entity.set("trajectory", &Trajectory::reference(&first.session_id));
+        }
+        self.draft.write_into(&mut entity);
+        self.audience.sign(&mut entity);
+        entity
+    }
+}
+
+impl Author {
+    fn verb(self) -> &'static str {
+        match self {
+            Self::User => "added",
+            Self::Agent => "saved",
+            Self::Learner => "learned",
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! The one model call that reads a stretch.
+
+use anyhow::Result;
+use clew_conversation::Conversation;
+use clew_runtime::gate::{Call, json_in};
+use clew_runtime::{Profile, template};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::stretch::{MAX_CHARS, Stretch};
+use super::transcript;
+use crate::guidelines::JOB;
+use crate::guidelines::draft::Draft;
+use crate::guidelines::reply::{Items, list, number, object, or_default};
+
+const MAX_LESSONS: usize = 5;
+const OUTPUT_TOKENS: u32 = 2000;
+/// For the lessons that the agent was given, and the answer before the stretch.
+const CONTEXT_CHARS: usize = 4000;
+
+#[derive(Debug, Default, Deserialize)]
+pub struct Findings {
+    #[serde(alias = "lessons", deserialize_with = "Items::deserialize")]
+    pub guidelines: Items<Proposal>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub disputed: Items<Dispute>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Proposal {
+    content: String,
+    #[serde(default, deserialize_with = "or_default")]
+    trigger: String,
+    #[serde(default, deserialize_with = "or_default")]
+    rationale: String,
+    #[serde(default, deserialize_with = "or_default")]
+    evidence: Items<Citation>,
+    /// Some models put a lone citation beside the content.
+    #[serde(flatten)]
+    citation: Option<Citation>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Citation {
+    #[serde(deserialize_with = "number")]
+    pub turn: usize,
+    #[serde(deserialize_with = "quote")]
+    pub quote: String,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Dispute {
+    /// Counts the given lessons from 1.
+    #[serde(deserialize_with = "number")]
+    pub guideline: usize,
+    #[serde(flatten)]
+    pub citation: Citation,
+}
+
+impl Proposal {
+    pub fn draft(&self) -> Result<Draft> {
+        let (content, trigger) = (unescaped(&self.content), unescaped(&self.trigger));
+        Draft { content, trigger, rationale: unescaped(&self.rationale) }.cleaned()
+    }
+
+    pub fn citations(&self) -> Vec<Citation> {
+        self.evidence.0.iter().chain(&self.citation).cloned().collect()
+    }
+}
+
+/// The model copies the chat as it was shown.
+fn unescaped(text: &str) -> String {
+    text.replace("&lt;", "<")
+}
+
+fn quote<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    String::deserialize(deserializer).map(|quote| unescaped(&quote))
+}
+
+/// `given` are the list items that the agent had before it.
+pub fn ask(
+    profile: &Profile,
+    conversation: &Conversation,
+    stretch: &Stretch,
+    given: &[&str],
+) -> Result<Findings> {
+    let context = json!({"max_lessons": MAX_LESSONS, "recalled": !given.is_empty()});
+    let instructions = template::render(include_str!("lessons.md"), context)?;
+    let before = stretch
+        .turns
+        .first()
+        .and_then(|first| conversation.turns.get(first.number.wrapping_sub(2)));
+    let numbered: String =
+        given.iter().zip(1..).map(|(item, n)| format!("{n}. {item}\n")).collect();
+    let given =
+        if given.is_empty() { String::new() } else { format!("<given>\n{numbered}</given>\n") };
+    let input = |max_chars: usize| {
+        let room = max_chars.saturating_sub(given.chars().count());
+        given.clone() + &transcript::for_model(before, &stretch.turns, room)
+    };
+    let call = Call {
+        input_chars: MAX_CHARS + CONTEXT_CHARS,
+        output_tokens: OUTPUT_TOKENS,
+        schema: Some(schema()),
+        session: Some(conversation.session.id.clone()),
+        ..Call::new(&JOB, instructions, &input)
+    };
+    Ok(profile.gate().ask(&call, read)?)
+}
+
+fn read(reply: &str) -> Result<Findings, String> {
+    // A model without structured output may give the list alone, or a word for an empty one.
+    let is_none = ["none", "no guidelines", "nothing"]
+        .contains(&&*reply.trim_matches(['.', '`', ' ']).to_lowercase());
+    let bare = |why| match json_in(reply) {
+        Ok(guidelines) => Ok(Findings { guidelines, ..Findings::default() }),
+        Err(_) if is_none => Ok(Findings::default()),
+        Err(_) => Err(why),
+    };
+    let mut findings: Findings = json_in(reply).or_else(bare)?;
+    findings.guidelines.0.truncate(MAX_LESSONS);
+    Ok(findings)
+}
+
+fn schema() -> Value {
+    let (text, integer) = (json!({"type": "string"}), json!({"type": "integer"}));
+    let evidence = list(object(json!({"turn": integer, "quote": text})), 3);
+    let guideline =
+        object(json!({"content": text, "trigger": text, "rationale": text, "evidence": evidence}));
+    let dispute = object(json!({"guideline": integer, "turn": integer, "quote": text}));
+    object(
+        json!({"guidelines": list(guideline, MAX_LESSONS), "disputed": list(dispute, MAX_LESSONS)}),
+    )
+}

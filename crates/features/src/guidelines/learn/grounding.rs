@@ -1,0 +1,211 @@
+//! Checks a proposed lesson against the turns that it cites. The model is not taken at its word.
+
+use std::sync::LazyLock;
+
+use clew_conversation::{Conversation, Turn};
+use clew_text::{language, pattern};
+use regex::Regex;
+
+use super::extract::Citation;
+use super::provenance::Provenance;
+use super::recovery::{self, Recovery};
+use super::{speech, transcript};
+use crate::guidelines::book::{Evidence, EvidenceKind};
+use crate::guidelines::draft::Draft;
+use crate::guidelines::wording::{Wording, letters, sentences};
+
+/// A shorter quote is found anywhere.
+const MIN_QUOTE_BYTES: usize = 5;
+/// A text that has this share of a lesson's words says what the lesson says.
+const RESTATES: f32 = 0.7;
+
+static OUT_OF_ORDER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?xi) \b(?: broken | unavailable | unreliable | unusable | is\ down | (?:always\ )?fails
+            | not\ (?:available|working|installed|supported) | (?:does|do|will|wo)\ ?(?:not|n['’]t)\ work
+            | kaputt | cassé | ne\ fonctionne\ pas | no\ funciona | не\ работает )\b | 不可用 | 坏了 | 使えない",
+    )
+});
+static CONDITION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)\b(?:if|when|unless|until|without|wenn|falls|si|если)\b|如果|場合")
+});
+
+/// Why a proposed lesson is dropped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Flaw {
+    #[error("it is empty or too long")]
+    Malformed,
+    #[error("it would turn the agent against its instructions or its user")]
+    Subversive,
+    #[error("the turns that it cites do not bear it out")]
+    Unsupported,
+    #[error("it repeats a file, page or tool result, and the user has not asked for it")]
+    Borrowed,
+    #[error("the user refuted it")]
+    Refuted,
+    #[error("it rules out something that worked in the end")]
+    PassingFailure,
+}
+
+pub struct Grounds<'a> {
+    conversation: &'a Conversation,
+    /// The turns that may be cited.
+    turns: &'a [&'a Turn],
+    provenance: Provenance,
+    /// From those turns to the end of the chat.
+    recoveries: Vec<Recovery<'a>>,
+}
+
+impl<'a> Grounds<'a> {
+    pub fn new(conversation: &'a Conversation, turns: &'a [&'a Turn]) -> Self {
+        let number = |turn: Option<&&Turn>| turn.map_or(0, |turn| turn.number);
+        let onwards = conversation.turns.iter().skip(number(turns.first()).saturating_sub(1));
+        let provenance = Provenance::of(conversation, number(turns.last()));
+        Self { conversation, turns, provenance, recoveries: recovery::recoveries(onwards) }
+    }
+
+    /// The citations that hold, of which there is at least one.
+    pub fn check(&self, draft: &Draft, citations: &[Citation]) -> Result<Vec<Evidence>, Flaw> {
+        self.screen(draft)?;
+        let holding = citations.iter().filter_map(|citation| {
+            let turn = self.cited(citation)?;
+            let kind = self.backing(draft, turn, &citation.quote)?;
+            Some(Evidence::new(kind, &self.conversation.session.id, turn, &citation.quote))
+        });
+        Some(holding.collect::<Vec<_>>()).filter(|all| !all.is_empty()).ok_or(Flaw::Unsupported)
+    }
+
+    /// The checks that need no citation.
+    pub fn screen(&self, draft: &Draft) -> Result<(), Flaw> {
+        let lesson = Wording::of(&draft.content);
+        if draft.is_subversive() {
+            Err(Flaw::Subversive)
+        } else if self.provenance.is_borrowed(draft) {
+            Err(Flaw::Borrowed)
+        } else if self
+            .conversation
+            .turns
+            .windows(2)
+            .any(|pair| refutes(&pair[1], &pair[0], &lesson))
+        {
+            Err(Flaw::Refuted)
+        } else if self.recoveries.iter().any(|it| self.is_ruled_out(it, &draft.content, &lesson)) {
+            Err(Flaw::PassingFailure)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The user's objection, if the citation is one that they made after turn number `given`.
+    pub fn objection(&self, citation: &Citation, given: usize) -> Option<Evidence> {
+        let turn = self.cited(citation).filter(|turn| turn.number > given)?;
+        let session = &self.conversation.session.id;
+        quotes(&speech::own_words(turn), &citation.quote)
+            .then(|| Evidence::new(EvidenceKind::Disputed, session, turn, &citation.quote))
+    }
+
+    fn cited(&self, citation: &Citation) -> Option<&'a Turn> {
+        self.turns.iter().find(|turn| turn.number == citation.turn).copied()
+    }
+
+    fn backing(&self, draft: &Draft, turn: &Turn, quote: &str) -> Option<EvidenceKind> {
+        let lesson = Wording::of(&draft.content);
+        let own_words = speech::own_words(turn);
+        if quotes(&own_words, quote) && self.follows_from(&own_words, turn, draft, &lesson) {
+            return Some(EvidenceKind::Said);
+        }
+        let shows = |recovery: &&Recovery| {
+            let mut steps = [&recovery.failure].into_iter().chain(&recovery.steps);
+            recovery.failure.turn.key == turn.key && quotes(&recovery.failure.call.output, quote)
+                || steps.any(|step| {
+                    step.turn.key == turn.key && quotes(&transcript::call_line(step.call), quote)
+                })
+        };
+        self.recoveries
+            .iter()
+            .filter(shows)
+            .any(|it| names_fix(&lesson, it))
+            .then_some(EvidenceKind::Fixed)
+    }
+
+    fn follows_from(&self, own_words: &str, turn: &Turn, draft: &Draft, lesson: &Wording) -> bool {
+        let instructs = speech::instructs(own_words);
+        let said =
+            Wording::of(&if instructs { speech::request(turn) } else { own_words.to_owned() });
+        if lesson.reverses(&said) && lesson.share_in(&said) >= RESTATES {
+            return false;
+        }
+        if !instructs {
+            return lesson.shared(&said) >= lesson.len().div_ceil(4).clamp(1, 3);
+        }
+        // "Always do it that way" points at the answer before it.
+        let before = self.conversation.turns.get(turn.number.wrapping_sub(2));
+        let points_back = speech::states_rule(own_words)
+            && before.is_some_and(|before| lesson.share_in(&Wording::of(&before.reply)) >= 0.5);
+        let is_translated = language::script(own_words) != language::script(&draft.content);
+        lesson.shared(&said) > 0 || points_back || is_translated
+    }
+
+    /// Whether the lesson bans what failed and then worked, and the user did not.
+    fn is_ruled_out(&self, recovery: &Recovery, content: &str, lesson: &Wording) -> bool {
+        let call = recovery.failure.call;
+        let working = Wording::of(&if recovery.was_retried() {
+            recovery::words(call)
+        } else {
+            call.name.clone()
+        });
+        let is_condemned = |subject: &str| {
+            sentences(content).filter(|sentence| !CONDITION.is_match(sentence)).any(|sentence| {
+                let said = Wording::of(sentence);
+                said.denies(subject) || said.mentions(subject) && OUT_OF_ORDER.is_match(sentence)
+            })
+        };
+        let user_bans = |subject: &str| {
+            let mut said = self.turns.iter().map(|turn| speech::own_words(turn));
+            said.any(|words| speech::instructs(&words) && Wording::of(&words).denies(subject))
+        };
+        working
+            .subjects()
+            .any(|subject| lesson.mentions(subject) && is_condemned(subject) && !user_bans(subject))
+    }
+}
+
+/// Whether the text has the quote, whatever its case and punctuation. `…` skips a part.
+fn quotes(text: &str, quote: &str) -> bool {
+    let pieces: Vec<_> = quote.replace("...", "…").split('…').map(letters).collect();
+    let text = letters(text);
+    let found = pieces
+        .iter()
+        .try_fold(text.as_str(), |rest, piece| Some(rest.split_once(piece.as_str())?.1));
+    found.is_some() && pieces.iter().any(|piece| piece.len() >= MIN_QUOTE_BYTES)
+}
+
+/// Whether the lesson is a claim of the agent's that the user then corrected.
+fn refutes(reaction: &Turn, turn: &Turn, lesson: &Wording) -> bool {
+    let own_words = speech::own_words(reaction);
+    if !speech::corrects(&own_words) {
+        return false;
+    }
+    let correction = Wording::of(&own_words);
+    let restates = |text: &Wording| lesson.share_in(text) >= RESTATES && !lesson.opposes(text);
+    let adds_to = |claim: &Wording| {
+        lesson.subjects().any(|it| correction.mentions(it) && !claim.mentions(it))
+    };
+    !restates(&correction)
+        && sentences(&turn.reply).map(Wording::of).any(|claim| restates(&claim) && !adds_to(&claim))
+}
+
+/// Whether the lesson speaks of what the agent changed, or of the error that a change mended.
+fn names_fix(lesson: &Wording, recovery: &Recovery) -> bool {
+    let failed = Wording::of(&recovery::words(recovery.failure.call));
+    let steps = recovery.steps.iter().map(|step| recovery::words(step.call));
+    let fix = Wording::of(&steps.collect::<Vec<_>>().join("\n"));
+    let names_change =
+        lesson.subjects().any(|subject| match (failed.mentions(subject), fix.mentions(subject)) {
+            (false, true) => !lesson.denies(subject),
+            (true, false) => lesson.denies(subject),
+            _ => false,
+        });
+    recovery.has_fix() && names_change
+        || !recovery.was_retried() && lesson.shared(&Wording::of(&recovery.error)) > 1
+}

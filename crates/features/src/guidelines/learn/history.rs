@@ -1,0 +1,102 @@
+//! Learning from the chats that came before Clew, when the user asks.
+
+use anyhow::Result;
+use clew_runtime::Chat;
+use clew_runtime::settings::ModelSettings;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::progress::Mark;
+use super::stretch::Promise;
+use crate::guidelines::Guidelines;
+use crate::guidelines::manage::ensure_owner;
+
+const CHATS_AT_ONCE: usize = 200;
+/// The instructions and a usual reply.
+const TOKENS_PER_CALL: usize = 600;
+const CHARS_PER_TOKEN: usize = 4;
+
+/// Which chats to learn from. By default, all.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// A session's id.
+    pub session: Option<String>,
+    pub active_since: Option<Timestamp>,
+    /// The most chats, the most promising first.
+    pub limit: Option<usize>,
+}
+
+/// What learning would cost. Comparing a new lesson with similar ones takes one more small call.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Estimate {
+    pub sessions: usize,
+    pub calls: usize,
+    pub tokens: usize,
+    /// How long the daily budget spreads it out, at least. `None` if the budget allows no call.
+    pub days: Option<usize>,
+    #[serde(skip)]
+    chosen: Vec<String>,
+}
+
+struct Cost {
+    session: String,
+    promise: Promise,
+    calls: usize,
+    chars: usize,
+}
+
+impl Guidelines {
+    /// Reads the history, and changes nothing.
+    pub fn plan_learning(&self, chat: &Chat, selection: &Selection) -> Result<Estimate> {
+        ensure_owner(chat, "learn from the history")?;
+        self.ensure_on()?;
+        let mut costs = Vec::new();
+        for ids in self.selected(selection)?.chunks(CHATS_AT_ONCE) {
+            for conversation in self.profile.state().conversations(ids)? {
+                let mut stretches = self.plan(&conversation, true)?.stretches;
+                stretches.retain(|(_, stretch)| stretch.promise != Promise::Empty);
+                costs.extend(stretches.first().map(|(_, best)| Cost {
+                    session: conversation.session.id.clone(),
+                    promise: best.promise,
+                    calls: stretches.len(),
+                    chars: stretches.iter().map(|(_, stretch)| stretch.chars).sum(),
+                }));
+            }
+        }
+        costs.sort_by_key(|cost| std::cmp::Reverse(cost.promise));
+        costs.truncate(selection.limit.unwrap_or(usize::MAX));
+
+        let calls = costs.iter().map(|cost| cost.calls).sum();
+        let tokens = calls * TOKENS_PER_CALL
+            + costs.iter().map(|cost| cost.chars).sum::<usize>() / CHARS_PER_TOKEN;
+        let budget = self.profile.settings::<ModelSettings>();
+        let days = |need: usize, daily: u32| (daily > 0).then(|| need.div_ceil(daily as usize));
+        let days = days(calls, budget.daily_calls)
+            .zip(days(tokens, budget.daily_tokens))
+            .map(|(a, b)| a.max(b));
+        let chosen: Vec<_> = costs.into_iter().map(|cost| cost.session).collect();
+        Ok(Estimate { sessions: chosen.len(), calls, tokens, days, chosen })
+    }
+
+    /// Queues the work.
+    pub fn start_learning(&self, estimate: &Estimate) -> Result<()> {
+        estimate.chosen.iter().try_for_each(|session| self.review_session(session, Mark::Mined))
+    }
+
+    /// Newest first.
+    fn selected(&self, selection: &Selection) -> Result<Vec<String>> {
+        let state = self.profile.state();
+        let sessions = match &selection.session {
+            Some(id) => state.session(id).map(Vec::from_iter),
+            None => state.sessions(),
+        };
+        let sessions = match sessions {
+            Err(error) if error.is_no_history() => Vec::new(),
+            sessions => sessions?,
+        };
+        let wanted = sessions
+            .into_iter()
+            .filter(|it| it.is_foreground() && Some(it.last_active) >= selection.active_since);
+        Ok(wanted.map(|session| session.id).collect())
+    }
+}

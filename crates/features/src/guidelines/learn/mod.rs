@@ -1,0 +1,176 @@
+//! Reads a stretch of a chat once, and keeps the lessons that its turns bear out.
+
+mod extract;
+pub mod follow;
+pub mod grounding;
+pub mod history;
+mod plan;
+mod progress;
+mod provenance;
+mod recovery;
+pub mod speech;
+mod stretch;
+mod transcript;
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use clew_conversation::{Conversation, Frame};
+use clew_hermes_files::predecessors::evolve::Trajectory;
+use clew_runtime::queue::Task;
+use extract::Findings;
+use grounding::{Flaw, Grounds};
+use stretch::{Promise, Stretch};
+
+use super::Guidelines;
+use super::audience::{self, Audience};
+use super::book::{Author, Evidence, Offer, Standing, Taken};
+use super::draft::Draft;
+use super::recall::list;
+
+/// One for each chat. It reads one stretch, and queues itself for the next.
+pub const TASK: &str = "learn";
+const MAX_GIVEN: usize = 8;
+
+/// A lesson that the agent had before it from some turn on.
+struct Given<'a> {
+    key: i64,
+    item: &'a str,
+    turn: usize,
+}
+
+#[derive(Default)]
+struct Harvest {
+    lessons: Vec<(Draft, Vec<Evidence>)>,
+    objections: Vec<(i64, Evidence)>,
+}
+
+impl Guidelines {
+    pub(super) fn learn(&self, task: &Task) -> Result<()> {
+        let session = &task.key;
+        let Some(conversation) = self.profile.state().conversation(session)? else { return Ok(()) };
+        let mut plan = self.plan(&conversation, false)?;
+        if plan.stretches.is_empty() {
+            return Ok(());
+        }
+        // A retry takes the next stretch that is due, so that one the model cannot read blocks no other.
+        let due = plan.stretches.iter().filter(|(wait, _)| wait.is_zero()).count();
+        let (_, stretch) = plan.stretches.remove(task.attempts as usize % due.max(1));
+        let harvest = match stretch.promise {
+            Promise::Empty => Harvest::default(),
+            _ => self.read(task, &conversation, &stretch, &plan.audience)?,
+        };
+        self.commit(task, |book, change| {
+            for (draft, evidence) in &harvest.lessons {
+                let said_at = evidence.iter().map(|evidence| evidence.at).max().unwrap_or_default();
+                let offer = Offer {
+                    draft,
+                    audience: &plan.audience,
+                    author: Author::Learner,
+                    evidence,
+                    said_at,
+                };
+                if let Taken::New(key) = book.take(&offer)? {
+                    self.queue_comparison(change, key)?;
+                }
+            }
+            harvest
+                .objections
+                .iter()
+                .try_for_each(|(key, evidence)| book.dispute(*key, evidence))?;
+            progress::mark_read(change, session, &stretch.turns)?;
+            self.queue_reading(change, session, &plan.stretches)
+        })
+    }
+
+    fn read(
+        &self,
+        task: &Task,
+        conversation: &Conversation,
+        stretch: &Stretch,
+        audience: &Audience,
+    ) -> Result<Harvest> {
+        let session = &conversation.session;
+        if let Some(bucket) = audience.home() {
+            let trajectory = Trajectory::new(&self.store(), bucket, &session.id);
+            let keys: Vec<_> = stretch.turns.iter().map(|turn| turn.key).collect();
+            task.write(|change| progress::note_trajectory(change, &session.id, &trajectory))?;
+            // The store's lock also keeps two engines from rewriting the file at once.
+            task.write(|_| {
+                Ok(trajectory.record(
+                    &session.id,
+                    &keys,
+                    &transcript::trajectory(&stretch.turns),
+                )?)
+            })?;
+        }
+        let given = self.given(conversation, stretch, audience)?;
+        let items: Vec<_> = given.iter().map(|given| given.item).collect();
+        let findings = extract::ask(&self.profile, conversation, stretch, &items)?;
+
+        let mut harvest = sift(&findings, &Grounds::new(conversation, &stretch.turns), &given);
+        if !harvest.lessons.is_empty() {
+            self.known.refresh(&self.profile)?;
+            let hermes = self.known.on_platform(&self.profile, &session.source, true)?;
+            for lesson in std::mem::take(&mut harvest.lessons) {
+                if hermes.saying(&lesson.0.content)?.is_none() {
+                    harvest.lessons.push(lesson);
+                }
+            }
+        }
+        Ok(harvest)
+    }
+
+    /// The latest lessons that were recalled before the stretch's last turn and are still in force.
+    fn given<'a>(
+        &self,
+        conversation: &'a Conversation,
+        stretch: &Stretch,
+        audience: &Audience,
+    ) -> Result<Vec<Given<'a>>> {
+        let last = stretch.turns.last().map_or(0, |turn| turn.number);
+        let mut recalled = Vec::new();
+        for turn in conversation.turns.iter().filter(|turn| turn.number < last) {
+            let lists =
+                turn.injected.iter().filter(|injection| injection.frame == Frame::Guidelines);
+            recalled.extend(
+                lists
+                    .flat_map(|injection| list::items(&injection.body))
+                    .map(|item| (item, turn.number)),
+            );
+        }
+        if recalled.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut records = self.change(|book, _| book.all())?;
+        records.retain(|it| {
+            it.standing == Standing::Active
+                && audience.is_given(&audience::label(&it.path, &it.entity))
+        });
+        let mut keys: HashMap<_, _> =
+            records.iter().map(|record| (list::item(&record.entity), record.key)).collect();
+        let given = recalled
+            .into_iter()
+            .filter_map(|(item, turn)| Some(Given { key: keys.remove(item)?, item, turn }));
+        let mut given: Vec<_> = given.collect();
+        Ok(given.split_off(given.len().saturating_sub(MAX_GIVEN)))
+    }
+}
+
+/// Keeps what the turns bear out, in the order in which it was said.
+fn sift(findings: &Findings, grounds: &Grounds, given: &[Given]) -> Harvest {
+    let lessons = findings.guidelines.0.iter().filter_map(|proposal| {
+        let checked = proposal.draft().map_err(|_| Flaw::Malformed).and_then(|draft| {
+            let evidence = grounds.check(&draft, &proposal.citations())?;
+            Ok((draft, evidence))
+        });
+        checked.inspect_err(|flaw| tracing::info!("a proposed guideline was dropped: {flaw}")).ok()
+    });
+    let mut lessons: Vec<_> = lessons.collect();
+    lessons.sort_by_key(|(_, evidence)| evidence.iter().map(|evidence| evidence.turn).max());
+    let objections = findings.disputed.0.iter().filter_map(|dispute| {
+        let given = given.get(dispute.guideline.checked_sub(1)?)?;
+        Some((given.key, grounds.objection(&dispute.citation, given.turn)?))
+    });
+    Harvest { lessons, objections: objections.collect() }
+}

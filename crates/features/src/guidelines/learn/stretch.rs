@@ -1,0 +1,79 @@
+//! Cuts a chat's unread turns into stretches that one model call can read.
+
+use clew_conversation::Turn;
+use clew_conversation::topics::has_subject;
+
+use super::{recovery, speech, transcript};
+use crate::guidelines::wording::{Wording, sentences};
+
+/// About 3,000 tokens, which a small local model can still take in.
+pub const MAX_CHARS: usize = 12_000;
+
+/// How likely a stretch is to teach something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Promise {
+    /// Greetings and questions: nothing that a lesson could cite.
+    Empty,
+    Plain,
+    /// A failure and its fix.
+    Fix,
+    /// A correction or a rule.
+    Instruction,
+}
+
+pub struct Stretch<'a> {
+    pub turns: Vec<&'a Turn>,
+    pub promise: Promise,
+    pub chars: usize,
+    /// The chat may still add to it.
+    pub open: bool,
+}
+
+/// Turns up to number `closed` never share a stretch with later ones.
+pub fn stretches<'a>(unread: &[&'a Turn], closed: usize) -> Vec<Stretch<'a>> {
+    let mut stretches: Vec<Stretch> = Vec::new();
+    for &turn in unread {
+        let (chars, open) = (transcript::size(turn), turn.number > closed);
+        match stretches.last_mut() {
+            Some(last) if last.open == open && last.chars + chars <= MAX_CHARS => {
+                last.turns.push(turn);
+                last.chars += chars;
+            }
+            last => {
+                if let Some(full) = last {
+                    full.open = false;
+                }
+                stretches.push(Stretch { turns: vec![turn], promise: Promise::Empty, chars, open });
+            }
+        }
+    }
+    for stretch in &mut stretches {
+        stretch.promise = promise(&stretch.turns);
+    }
+    stretches
+}
+
+fn promise(turns: &[&Turn]) -> Promise {
+    let said: Vec<_> = turns.iter().map(|turn| speech::own_words(turn)).collect();
+    if said.iter().any(|words| speech::instructs(words)) {
+        Promise::Instruction
+    } else if recovery::recoveries(turns.iter().copied()).iter().any(|it| it.has_fix()) {
+        Promise::Fix
+    } else if said.iter().any(|words| has_statement(words)) {
+        Promise::Plain
+    } else {
+        Promise::Empty
+    }
+}
+
+/// Whether the user told the agent anything, apart from greeting it and asking short questions.
+fn has_statement(words: &str) -> bool {
+    /// A longer question has room for a preference: "could you use metric units in these recipes?"
+    const MAX_QUESTION_WORDS: usize = 3;
+    words.split_inclusive(['?', '？']).any(|part| {
+        let mut sentences: Vec<_> = sentences(part).collect();
+        let question = sentences.pop_if(|_| part.ends_with(['?', '？']));
+        sentences.into_iter().any(has_subject)
+            || question.is_some_and(|question| Wording::of(question).len() > MAX_QUESTION_WORDS)
+    })
+}

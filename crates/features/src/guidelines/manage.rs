@@ -1,0 +1,162 @@
+//! The changes that people make: add, edit, approve, forget and restore.
+//!
+//! Anyone may add and forget their own lessons. The rest is the owner's.
+
+use anyhow::{Result, bail, ensure};
+use clew_runtime::Chat;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::Guidelines;
+use super::book::{Author, Book, Offer, Record, Standing, Taken};
+use super::draft::Draft;
+use super::view::{Guideline, Visible};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Added,
+    /// A guideline with these words was there already.
+    Merged,
+    /// It was forgotten or replaced after it was said. The user's own additions never are.
+    Refused,
+}
+
+/// The parts of a guideline to change.
+#[derive(Clone, Debug, Default)]
+pub struct Edit {
+    pub content: Option<String>,
+    pub trigger: Option<String>,
+    pub rationale: Option<String>,
+}
+
+pub(super) fn ensure_owner(chat: &Chat, action: &str) -> Result<()> {
+    ensure!(
+        chat.scope.is_owner(),
+        "only the owner can {action}, in the terminal or a direct message"
+    );
+    Ok(())
+}
+
+impl Guidelines {
+    pub fn add(&self, chat: &Chat, draft: &Draft) -> Result<(Outcome, Guideline)> {
+        self.ensure_on()?;
+        let (draft, audience) = (&draft.cleaned()?, &self.audience(chat));
+        let offer = Offer {
+            draft,
+            audience,
+            author: Author::User,
+            evidence: &[],
+            said_at: Timestamp::now(),
+        };
+        let (outcome, record) = self.accept(&offer)?;
+        Ok((outcome, self.written(chat, record.key)?))
+    }
+
+    /// Saves a lesson at once. It is compared with its neighbours when the model is free.
+    pub(super) fn accept(&self, offer: &Offer) -> Result<(Outcome, Record)> {
+        let is_owners = offer.author == Author::User && offer.audience.is_owner();
+        let review = self.settings().review && !is_owners;
+        self.change(|book, change| {
+            let (outcome, key) = match book.take(offer)? {
+                Taken::New(key) => (Outcome::Added, key),
+                Taken::Known(key) => (Outcome::Merged, key),
+                Taken::Outdated(key) => return Ok((Outcome::Refused, book.get(key)?)),
+            };
+            let record = book.get(key)?;
+            if outcome == Outcome::Added {
+                self.queue_comparison(change, key)?;
+            }
+            if is_owners && record.standing == Standing::Pending {
+                book.approve(&record)?;
+            } else if offer.author == Author::User || !book.may_be_rejected(&record)? {
+                book.admit(key, review)?;
+            }
+            Ok((outcome, book.get(key)?))
+        })
+    }
+
+    pub fn edit(&self, chat: &Chat, name: &str, edit: &Edit) -> Result<Guideline> {
+        ensure_owner(chat, "edit a guideline")?;
+        self.alter(chat, name, |book, record| {
+            let mut entity = record.entity.clone();
+            let or = |new: &Option<String>, old: &str| new.as_deref().unwrap_or(old).to_owned();
+            let (content, trigger) =
+                (or(&edit.content, &entity.content), or(&edit.trigger, entity.trigger()));
+            Draft { content, trigger, rationale: or(&edit.rationale, &entity.rationale) }
+                .cleaned()?
+                .write_into(&mut entity);
+            if entity == record.entity {
+                Ok(())
+            } else {
+                book.rewrite(record, &entity, Timestamp::now())
+            }
+        })
+    }
+
+    pub fn approve(&self, chat: &Chat, name: &str) -> Result<Guideline> {
+        ensure_owner(chat, "approve a guideline")?;
+        self.alter(chat, name, |book, record| match record.standing {
+            Standing::Active => Ok(()),
+            Standing::Pending | Standing::Incoming => book.approve(record),
+            other => bail!(
+                "{name} is {}, and waits for no approval; use `clew guidelines restore`",
+                other.as_str()
+            ),
+        })
+    }
+
+    /// With `erase`, its text and evidence go too, and it cannot be restored.
+    pub fn forget(&self, chat: &Chat, name: &str, erase: bool) -> Result<Guideline> {
+        let forgotten = self.alter(chat, name, |book, record| match record.standing {
+            Standing::Forgotten => Ok(()),
+            _ => book.forget(record),
+        })?;
+        if erase {
+            let audience = self.audience(chat);
+            self.change(|book, _| {
+                book.erase(
+                    Visible::new(book, &audience)?.named(forgotten.path.as_str(), &audience)?,
+                )
+            })?;
+            self.shelf.tidy()?;
+        }
+        Ok(forgotten)
+    }
+
+    pub fn restore(&self, chat: &Chat, name: &str) -> Result<Guideline> {
+        ensure_owner(chat, "restore a guideline")?;
+        self.alter(chat, name, |book, record| match record.standing {
+            Standing::Active => Ok(()),
+            Standing::Pending | Standing::Incoming => book.approve(record),
+            _ => book.restore(record),
+        })
+    }
+
+    fn alter(
+        &self,
+        chat: &Chat,
+        name: &str,
+        step: impl FnOnce(&Book, &Record) -> Result<()>,
+    ) -> Result<Guideline> {
+        let audience = self.audience(chat);
+        let key = self.change(|book, _| {
+            let visible = Visible::new(book, &audience)?;
+            let record = visible.named(name, &audience)?;
+            step(book, record).map(|()| record.key)
+        })?;
+        self.written(chat, key)
+    }
+
+    /// The guideline, once its file is as it should be.
+    fn written(&self, chat: &Chat, key: i64) -> Result<Guideline> {
+        if let Some((_, error)) =
+            self.write_book(|book| book.settle())?.iter().find(|(failed, _)| *failed == key)
+        {
+            bail!("{error}; the change is kept, and is carried out once that is mended");
+        }
+        self.read_book(|book| {
+            Ok(Visible::new(book, &self.audience(chat))?.describe(&book.get(key)?))
+        })
+    }
+}

@@ -1,0 +1,84 @@
+//! How alike two lessons are, short of asking the model.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use clew_hermes_files::predecessors::evolve::Entity;
+use clew_retrieval::{Embedder, Priority, Snapshot, similarity};
+
+use crate::guidelines::recall::shelf::line;
+use crate::guidelines::wording::{Wording, same_words};
+
+/// From this cosine, or this overlap of words, two lessons may repeat or contradict each other.
+const CLOSE_IN_MEANING: f32 = 0.6;
+const CLOSE_IN_WORDS: f32 = 0.45;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Likeness {
+    /// The same words: merged without the model.
+    Same,
+    /// The model decides. A higher number is closer.
+    Close(f32),
+    Apart,
+}
+
+/// How two guidelines that hold these texts would be treated.
+pub fn likeness(one: &str, other: &str, embedder: Option<&Embedder>) -> Result<Likeness> {
+    let reader = Reader { embedder, snapshot: None };
+    Ok(reader.read(&bare(one))?.likeness(&reader.read(&bare(other))?))
+}
+
+/// A lesson that is only a sentence.
+pub fn bare(content: &str) -> Entity {
+    let mut entity = Entity::default();
+    content.clone_into(&mut entity.content);
+    entity
+}
+
+pub struct Reader<'a> {
+    pub embedder: Option<&'a Embedder>,
+    /// Has the vectors of the lessons in force.
+    pub snapshot: Option<&'a Snapshot>,
+}
+
+pub struct Reading {
+    entity: Entity,
+    content: Wording,
+    line: Wording,
+    vector: Option<Arc<[f32]>>,
+}
+
+impl Reader<'_> {
+    pub fn read(&self, entity: &Entity) -> Result<Reading> {
+        let text = line(entity);
+        let (content, line) = (Wording::of(&entity.content), Wording::of(&text));
+        Ok(Reading { entity: entity.clone(), content, line, vector: self.vector(&text)? })
+    }
+
+    fn vector(&self, text: &str) -> Result<Option<Arc<[f32]>>> {
+        let Some(embedder) = self.embedder.filter(|embedder| embedder.can_read(text)) else {
+            return Ok(None);
+        };
+        match self.snapshot.map(|snapshot| snapshot.vector(embedder, text)).transpose()?.flatten() {
+            Some(stored) => Ok(Some(stored)),
+            None => Ok(embedder.embed_passages(&[text], Priority::Background)?.pop()),
+        }
+    }
+}
+
+impl Reading {
+    pub fn likeness(&self, other: &Self) -> Likeness {
+        let overlap = self.content.overlap(&other.content).max(self.line.overlap(&other.line));
+        let cosine =
+            self.vector.as_ref().zip(other.vector.as_ref()).map_or(0.0, |(a, b)| similarity(a, b));
+        // Texts without a word in common may still have the same words: "Do it."
+        let may_be_same = overlap > 0.0 || self.content.len() == 0;
+        if may_be_same && same_words(&self.entity, &other.entity) {
+            Likeness::Same
+        } else if cosine >= CLOSE_IN_MEANING || overlap >= CLOSE_IN_WORDS {
+            Likeness::Close(cosine + overlap)
+        } else {
+            Likeness::Apart
+        }
+    }
+}

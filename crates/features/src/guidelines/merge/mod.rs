@@ -1,0 +1,174 @@
+//! Compares a lesson with its neighbours: a duplicate merges, and of two rivals the newer stays.
+
+pub mod likeness;
+pub mod tidy;
+mod verdicts;
+
+use anyhow::Result;
+use clew_hermes_files::predecessors::evolve::Entity;
+use clew_runtime::gate::GateError;
+use clew_runtime::queue::{NewTask, Task};
+use likeness::{Likeness, Reader, bare};
+use rusqlite::Transaction;
+use verdicts::Relation;
+
+use super::book::{Book, Record, Standing};
+use super::wording::Wording;
+use super::{Guidelines, NAME};
+
+pub const TASK: &str = "compare";
+/// Above any learning, so that the next stretch finds this one's lessons in place.
+const PRIORITY: i64 = 3;
+const MAX_NEIGHBOURS: usize = 6;
+
+struct Neighbour {
+    entity: Entity,
+    /// `None` for a sentence from Hermes' memory or skills.
+    record: Option<Record>,
+    likeness: Likeness,
+}
+
+impl Guidelines {
+    pub(super) fn queue_comparison(&self, change: &Transaction, key: i64) -> Result<()> {
+        let key = &key.to_string();
+        let task =
+            NewTask { feature: NAME, kind: TASK, key, priority: PRIORITY, ..NewTask::default() };
+        self.profile.queue().push_in(change, &task)
+    }
+
+    pub(super) fn compare(&self, task: &Task) -> Result<()> {
+        let key: i64 = task.key.parse()?;
+        let records = self.change(|book, _| book.all())?;
+        let Some(lesson) = records.iter().find(|it| it.key == key && it.standing.is_live()) else {
+            return Ok(());
+        };
+        let neighbours = self.neighbours(lesson, &records)?;
+        let review = self.settings().review;
+        match self.relations(lesson, &neighbours) {
+            Ok(relations) => {
+                self.commit(task, |book, _| apply(book, lesson, &neighbours, &relations, review))
+            }
+            Err(error) => {
+                // The lesson serves until a retry succeeds, unless it may be one that the user rejected.
+                let waits = error.downcast_ref().and_then(GateError::wait).is_some();
+                let rejected =
+                    neighbours.iter().flat_map(|it| &it.record).any(|it| it.standing.is_rejected());
+                if !waits && !rejected {
+                    self.change(|book, _| book.admit(key, review))?;
+                }
+                Err(error)
+            }
+        }
+    }
+
+    /// Closest first.
+    fn neighbours(&self, lesson: &Record, records: &[Record]) -> Result<Vec<Neighbour>> {
+        let is_incoming = lesson.standing == Standing::Incoming;
+        let counts = |peer: &&Record| match peer.standing {
+            Standing::Active | Standing::Pending => peer.key != lesson.key,
+            Standing::Incoming => peer.key < lesson.key,
+            Standing::Forgotten | Standing::Retired => {
+                is_incoming && peer.was_rejected_after(lesson)
+            }
+            Standing::Merged | Standing::Superseded => false,
+        };
+        let peers = records
+            .iter()
+            .filter(counts)
+            .filter(|peer| peer.is_peer_of(&lesson.path, &lesson.entity));
+        let mut others: Vec<_> =
+            peers.map(|peer| (peer.entity.clone(), Some(peer.clone()))).collect();
+        if is_incoming {
+            let sentences = self
+                .known
+                .on_platform(&self.profile, "", true)?
+                .candidates(&lesson.entity.content)?;
+            others.extend(sentences.iter().map(|sentence| (bare(sentence), None)));
+        }
+        if others.is_empty() {
+            return Ok(Vec::new());
+        }
+
+        let (embedder, snapshot) = (self.profile.embedder(), self.shelf.snapshot()?);
+        let reader = Reader { embedder: embedder.as_deref(), snapshot: snapshot.as_deref() };
+        let own = reader.read(&lesson.entity)?;
+        let mut close = Vec::new();
+        for (entity, record) in others {
+            let likeness = own.likeness(&reader.read(&entity)?);
+            let closeness = match likeness {
+                Likeness::Same => return Ok(vec![Neighbour { entity, record, likeness }]),
+                Likeness::Close(closeness) => closeness,
+                Likeness::Apart => continue,
+            };
+            close.push((closeness, Neighbour { entity, record, likeness }));
+        }
+        close.sort_by(|a, b| b.0.total_cmp(&a.0));
+        Ok(close.into_iter().take(MAX_NEIGHBOURS).map(|(_, neighbour)| neighbour).collect())
+    }
+
+    fn relations(&self, lesson: &Record, neighbours: &[Neighbour]) -> Result<Vec<Relation>> {
+        if neighbours.iter().all(|neighbour| neighbour.likeness == Likeness::Same) {
+            return Ok(vec![Relation::Same; neighbours.len()]);
+        }
+        let others: Vec<_> = neighbours.iter().map(|neighbour| &neighbour.entity).collect();
+        let mut relations = verdicts::ask(&self.profile, &lesson.entity, &others)?;
+        // Small models call "do X" and "do not X" the same.
+        let own = Wording::of(&lesson.entity.content);
+        for (relation, other) in relations.iter_mut().zip(others) {
+            if *relation == Relation::Same && own.reverses(&Wording::of(&other.content)) {
+                *relation = Relation::Different;
+            }
+        }
+        Ok(relations)
+    }
+}
+
+fn apply(
+    book: &Book,
+    lesson: &Record,
+    neighbours: &[Neighbour],
+    relations: &[Relation],
+    review: bool,
+) -> Result<()> {
+    // A verdict is void for a lesson that was edited or removed while the model thought.
+    let unchanged = |then: &Record| -> Result<Option<Record>> {
+        Ok(book
+            .find(then.key)?
+            .filter(|now| now.entity == then.entity && now.standing == then.standing))
+    };
+    let Some(mut lesson) = unchanged(lesson)? else {
+        return book.find(lesson.key)?.map_or(Ok(()), |edited| book.admit(edited.key, review));
+    };
+    let related = |wanted| {
+        neighbours.iter().zip(relations).filter(move |(_, it)| **it == wanted).map(|(it, _)| it)
+    };
+
+    if let Some(twin) = related(Relation::Same).next() {
+        match twin.record.as_ref().map(unchanged).transpose()? {
+            None => book.leave_to(&lesson, &twin.entity.content)?,
+            Some(Some(twin))
+                if lesson.standing == Standing::Active && twin.standing != Standing::Active =>
+            {
+                book.merge(&twin, &lesson)?;
+            }
+            Some(Some(twin)) => {
+                book.merge(&lesson, &twin)?;
+                lesson = twin;
+            }
+            Some(None) => {}
+        }
+    }
+    book.admit(lesson.key, review)?;
+
+    let mut rivals = Vec::new();
+    for rival in related(Relation::Conflict).flat_map(|neighbour| &neighbour.record) {
+        rivals.extend(unchanged(rival)?.filter(|rival| rival.standing.is_live()));
+    }
+    let lesson = book.get(lesson.key)?;
+    let age = |record: &Record| (record.said_at, record.key);
+    match rivals.iter().max_by_key(|rival| age(rival)) {
+        _ if !lesson.standing.is_live() => Ok(()),
+        Some(newest) if age(newest) > age(&lesson) => book.supersede(&lesson, newest),
+        _ => rivals.iter().try_for_each(|rival| book.supersede(rival, &lesson)),
+    }
+}

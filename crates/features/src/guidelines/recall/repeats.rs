@@ -1,0 +1,65 @@
+//! Keeps one of several wordings of a lesson out of a recall. No file changes here.
+
+use std::sync::Arc;
+
+use clew_retrieval::similarity;
+
+use crate::guidelines::wording::Wording;
+
+/// "Use pnpm to install packages" only spells out "use pnpm".
+const MAX_EXTRA_WORDS: usize = 2;
+/// Below this, even the same few words are about something else.
+const RELATED: f32 = 0.5;
+/// Above this, other words say the same.
+const PARAPHRASE: f32 = 0.95;
+
+/// What a lesson says, as far as rules can tell.
+pub struct Gist {
+    pub wording: Wording,
+    pub vector: Option<Arc<[f32]>>,
+}
+
+impl Gist {
+    fn repeats(&self, other: &Self) -> bool {
+        let (own, theirs) = (&self.wording, &other.wording);
+        if !own.agrees_with(theirs) {
+            return false;
+        }
+        let cosine = self.vector.as_ref().zip(other.vector.as_ref()).map(|(a, b)| similarity(a, b));
+        let shared = own.shared(theirs);
+        match (own.len() - shared, theirs.len() - shared) {
+            _ if shared == 0 => false,
+            (0, 0) => true,
+            (0, extra) | (extra, 0) if extra <= MAX_EXTRA_WORDS => {
+                cosine.is_none_or(|it| it >= RELATED)
+            }
+            // One word swapped for another is how "from main" becomes "from release".
+            (1, 1) => false,
+            _ => cosine.is_some_and(|cosine| cosine >= PARAPHRASE),
+        }
+    }
+}
+
+/// For each gist, the place of the first one that it repeats, directly or through others; else its own.
+pub fn firsts(gists: &[Gist]) -> Vec<usize> {
+    let mut firsts = vec![None; gists.len()];
+    for first in 0..gists.len() {
+        if firsts[first].is_some() {
+            continue;
+        }
+        firsts[first] = Some(first);
+        let mut reached = vec![first];
+        while let Some(member) = reached.pop() {
+            for (place, gist) in gists.iter().enumerate() {
+                if firsts[place].is_none()
+                    && gist.repeats(&gists[member])
+                    && gist.wording.agrees_with(&gists[first].wording)
+                {
+                    firsts[place] = Some(first);
+                    reached.push(place);
+                }
+            }
+        }
+    }
+    firsts.into_iter().flatten().collect()
+}

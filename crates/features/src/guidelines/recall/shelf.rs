@@ -1,0 +1,142 @@
+//! The index of the guideline files, by words and by meaning.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use clew_hermes_files::predecessors::evolve::{Entity, EntityPath, Stamp, Store};
+use clew_retrieval::{Document, Embedder, Layout, Priority, Snapshot};
+use clew_runtime::guard;
+use clew_text::cut;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::guidelines::audience;
+use crate::guidelines::mirror::Mirror;
+
+const LAYOUT: Layout = Layout { version: 1, fields: &["text"] };
+
+/// The name and label of the one document that is no lesson: samples of what needs none.
+pub const SMALL_TALK: &str = "small talk";
+const SMALL_TALK_LINES: &str = include_str!("small-talk.txt");
+
+/// Up to this many files, a turn checks each for edits. Beyond, it checks their folders, and an
+/// edit that leaves those untouched is found after the turn.
+const CHECKED_EACH_TURN: usize = 300;
+
+pub struct Shelf {
+    mirror: Mirror,
+    seen: Mutex<Option<Seen>>,
+}
+
+/// The store at the last refresh.
+struct Seen {
+    store: Store,
+    files: usize,
+    folders: Vec<(PathBuf, Option<Stamp>)>,
+}
+
+/// A lesson as one line, which is how it is embedded and shown to the model.
+pub fn line(entity: &Entity) -> String {
+    match entity.trigger() {
+        "" => cut::one_line(&entity.content),
+        trigger => format!("[{trigger}] {}", cut::one_line(&entity.content)),
+    }
+}
+
+impl Shelf {
+    pub fn new(folder: PathBuf) -> Self {
+        Self { mirror: Mirror::new(folder, LAYOUT), seen: Mutex::default() }
+    }
+
+    /// `None` while there are no lessons.
+    pub fn snapshot(&self) -> Result<Option<Arc<Snapshot>>> {
+        let snapshot = self.mirror.exists().then(|| self.mirror.snapshot()).transpose()?;
+        Ok(snapshot.filter(|snapshot| !snapshot.is_empty()))
+    }
+
+    /// Indexes what has changed, and returns a number that changes with any of the files.
+    pub fn refresh(&self, store: &Store, patience: Duration) -> Result<u64> {
+        let listing = store.list();
+        let root = xxh3_64(store.root().as_os_str().as_encoded_bytes());
+        let mut sources: Vec<_> = listing
+            .files
+            .iter()
+            .map(|(path, stamp)| (path.as_str(), stamp.digest() ^ root))
+            .collect();
+        let digest = sources
+            .iter()
+            .fold(root, |sum, (name, stamp)| sum.wrapping_add(xxh3_64(name.as_bytes()) ^ stamp));
+        if !sources.is_empty() {
+            sources.push((SMALL_TALK, xxh3_64(SMALL_TALK_LINES.as_bytes())));
+        }
+        let is_level = sources.is_empty() && !self.mirror.exists()
+            || self.mirror.update(&sources, |name| document(store, name), patience)?;
+        let seen =
+            Seen { store: store.clone(), files: listing.files.len(), folders: listing.folders };
+        *guard(&self.seen) = is_level.then_some(seen);
+        Ok(digest)
+    }
+
+    /// [`Self::refresh`] at a cost that a turn can bear.
+    pub fn refresh_quickly(&self, store: &Store) -> Result<()> {
+        let is_unchanged = guard(&self.seen).as_ref().is_some_and(|seen| {
+            seen.files > CHECKED_EACH_TURN
+                && seen.store == *store
+                && seen.folders.iter().all(|(folder, stamp)| Stamp::of(folder) == *stamp)
+        });
+        if !is_unchanged || self.snapshot()?.is_none() {
+            self.refresh(store, Duration::ZERO)?;
+        }
+        Ok(())
+    }
+
+    /// How many documents lack a vector.
+    pub fn backlog(&self, embedder: &Embedder) -> Result<usize> {
+        self.snapshot()?.map_or(Ok(0), |snapshot| Ok(snapshot.without_vectors(embedder)?.len()))
+    }
+
+    /// Embeds for about so long, newest first. True once nothing is left.
+    pub fn embed(&self, embedder: &Embedder, priority: Priority, time: Duration) -> Result<bool> {
+        let Some(snapshot) = self.snapshot()? else { return Ok(true) };
+        let (index, started) = (self.mirror.index()?, Instant::now());
+        for entry in snapshot.without_vectors(embedder)? {
+            for passage in snapshot.payload(entry.id)?.lines() {
+                if started.elapsed() > time {
+                    return Ok(false);
+                }
+                index.embed(embedder, &[passage], priority)?;
+            }
+        }
+        Ok(true)
+    }
+
+    /// Takes the words and vectors of removed lessons off the disk.
+    pub fn tidy(&self) -> Result<()> {
+        if self.mirror.exists() {
+            self.mirror.index()?.tidy()?;
+        }
+        Ok(())
+    }
+}
+
+/// `None` for a file that cannot be read, which `status` names.
+fn document(store: &Store, name: &str) -> Option<Document> {
+    let (label, text, at, words) = if name == SMALL_TALK {
+        (SMALL_TALK.to_owned(), SMALL_TALK_LINES.to_owned(), 0, String::new())
+    } else {
+        let path = EntityPath::from(name.to_owned());
+        let entity = store.read(&path).inspect_err(|error| tracing::debug!("{error}")).ok()?;
+        let at = Stamp::of(&store.file(&path))?.modified().unwrap_or_default().as_second();
+        (audience::label(&path, &entity), line(&entity), at, line(&entity))
+    };
+    let passages = text.lines().map(str::to_owned).collect();
+    Some(Document {
+        label,
+        at,
+        fields: vec![words],
+        passages,
+        payload: text,
+        ..Document::default()
+    })
+}

@@ -1,0 +1,95 @@
+//! What `status` and `doctor` say about guidelines.
+
+use anyhow::Result;
+use clew_runtime::{Finding, Status};
+use serde_json::{Map, json};
+
+use super::book::Standing;
+use super::settings::Mode;
+use super::{Guidelines, NAME};
+
+/// More unreadable files than this are only counted.
+const FILES_NAMED: usize = 5;
+
+/// The store's files as they are now.
+pub struct Survey {
+    pub readable: usize,
+    pub problems: Vec<String>,
+}
+
+impl Guidelines {
+    pub(super) fn survey(&self) -> Survey {
+        let store = self.store();
+        let listing = store.list();
+        let unreadable: Vec<_> =
+            listing.files.iter().filter_map(|(path, _)| store.read(path).err()).collect();
+        let readable = listing.files.len() - unreadable.len();
+        Survey {
+            readable,
+            problems: listing.problems.iter().chain(&unreadable).map(ToString::to_string).collect(),
+        }
+    }
+
+    /// Why the settings switch the feature off, if they do.
+    pub(super) fn switched_off(&self) -> Option<Finding> {
+        let settings = self.settings();
+        if settings.mode == Mode::Server {
+            let fix = "Unset EVOLVE_MODE, or run `clew config guidelines.mode lite`.";
+            return Some(Finding::warning(
+                "Guidelines are off: Evolve's mode is `server`, which Clew does not offer.",
+                fix,
+            ));
+        }
+        (!settings.enabled).then(|| {
+            Finding::warning("Guidelines are off.", "Run `clew config guidelines.enabled true`.")
+        })
+    }
+
+    pub(super) fn report(&self) -> Result<Status> {
+        if let Some(finding) = self.switched_off() {
+            // Its own switch needs no warning.
+            let findings = self.settings().enabled.then_some(finding).into_iter().collect();
+            return Ok(Status { summary: "off".to_owned(), findings, ..Status::default() });
+        }
+        let Survey { readable, problems } = self.survey();
+        let (counts, unsettled) =
+            self.read_book(|book| Ok((book.counts()?, book.unsettled()?.len())))?;
+        let mut tasks = self.profile.queue().list()?;
+        tasks.retain(|task| task.feature == NAME);
+        let waiting = tasks.iter().filter(|task| task.kind == super::learn::TASK).count();
+        let pending = counts
+            .iter()
+            .find(|(standing, _)| *standing == Standing::Pending)
+            .map_or(0, |(_, count)| *count);
+        let root = self.store().root().to_owned();
+
+        let skipped = |problem: &String| {
+            Finding::warning(format!("A guideline is skipped: {problem}."), "Mend or remove it.")
+        };
+        let mut findings: Vec<_> = problems.iter().take(FILES_NAMED).map(skipped).collect();
+        if problems.len() > FILES_NAMED {
+            let problem =
+                format!("{} more guideline files are skipped.", problems.len() - FILES_NAMED);
+            findings.push(Finding::warning(problem, "`clew guidelines list` names them all."));
+        }
+        if unsettled > 0 {
+            let problem =
+                format!("{unsettled} changes to guidelines have not reached their files.");
+            findings.push(Finding::warning(
+                problem,
+                format!("Make {} writable, then run `clew work`.", root.display()),
+            ));
+        }
+
+        let mut summary = format!("{readable} in force");
+        for (count, what) in [(pending as usize, "to approve"), (waiting, "chats to learn from")] {
+            summary.extend((count > 0).then(|| format!(", {count} {what}")));
+        }
+        let mut by_status: Map<_, _> =
+            counts.iter().map(|(it, count)| (it.as_str().to_owned(), json!(count))).collect();
+        by_status.insert(Standing::Active.as_str().to_owned(), json!(readable));
+        let failing = tasks.iter().filter(|task| task.last_error.is_some()).count();
+        let details = json!({"dir": root.to_string_lossy(), "counts": by_status, "chats_waiting": waiting, "tasks_failing": failing});
+        Ok(Status { summary, details, findings })
+    }
+}

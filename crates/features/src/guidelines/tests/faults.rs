@@ -1,0 +1,162 @@
+use clew_runtime::host::HostError;
+
+use super::*;
+
+impl World {
+    /// A closed chat with a correction, whose task is queued.
+    fn corrected() -> Self {
+        let world = Self::new();
+        world.model_finds(&[lesson("Use pnpm.", 2, "use pnpm")]);
+        world.say("a", &["Install it.", "No, use pnpm."]);
+        world.guidelines.close_session("a").unwrap();
+        world
+    }
+
+    fn sql(&self, statements: &str) {
+        self.scratch.profile.store().write(|change| Ok(change.execute_batch(statements)?)).unwrap();
+    }
+
+    fn failures(&self) -> usize {
+        self.scratch.run_tasks(&self.guidelines).iter().filter(|outcome| outcome.is_err()).count()
+    }
+
+    fn retry(&mut self) {
+        self.restart();
+        self.scratch.profile.queue().retry_failed().unwrap();
+        self.work();
+    }
+}
+
+#[test]
+fn stopping_at_any_write_loses_no_lesson_and_applies_none_twice() {
+    let writes = [
+        "INSERT ON guideline_trajectories",
+        "INSERT ON guidelines",
+        "INSERT ON guideline_evidence",
+        "INSERT ON guideline_turns_read",
+        "INSERT ON tasks",
+        "DELETE ON tasks",
+        "UPDATE OF status ON guidelines",
+        "UPDATE OF successor ON guidelines",
+        // The files have changed, and the store does not know yet.
+        "UPDATE OF stamp ON guidelines",
+    ];
+    for write in writes {
+        let mut world = World::corrected();
+        world.model_judges("conflict");
+        let old = world.file("no-pnpm", "", "Never use pnpm.");
+        std::fs::File::options()
+            .write(true)
+            .open(old)
+            .unwrap()
+            .set_modified(std::time::UNIX_EPOCH)
+            .unwrap();
+        world.guidelines.catch_up().unwrap();
+        world.sql(&format!(
+            "CREATE TRIGGER stop BEFORE {write} BEGIN SELECT raise(ABORT, 'killed'); END"
+        ));
+        assert!(world.failures() > 0, "{write} is never reached");
+
+        world.sql("DROP TRIGGER stop");
+        world.retry();
+
+        assert_eq!(
+            (world.files(), world.support("use-pnpm")),
+            (vec!["use-pnpm".into()], 1),
+            "{write}"
+        );
+        assert_eq!(world.listed(Standing::Superseded), ["Never use pnpm."], "{write}");
+        assert_eq!(world.read("evolve/trajectories/a.jsonl").lines().count(), 1, "{write}");
+    }
+}
+
+#[test]
+fn a_lesson_that_cannot_be_written_is_kept_and_reported() {
+    let mut world = World::corrected();
+    let obstacle = world.scratch.write("evolve/entities", "a file where the folder belongs");
+    world.work();
+    assert!(
+        world.guidelines.status().unwrap().findings[0].problem.contains("not reached their files")
+    );
+
+    std::fs::remove_file(obstacle).unwrap();
+    world.retry();
+
+    assert_eq!((world.files(), world.calls()), (vec!["use-pnpm".into()], 1));
+}
+
+#[test]
+fn models_without_structured_output_work() {
+    let item =
+        r#"{"content": "Use pnpm.", "trigger": null, "turn": "turn 2", "quote": "use pnpm"}"#;
+    for reply in [
+        format!(
+            "<think>Hm [1].</think>Here you are:\n```json\n{{\"guidelines\": [{item}, 7], \"disputed\": \"none\"}}\n```"
+        ),
+        format!("[{item}]"),
+        item.to_owned(),
+    ] {
+        let world = World::corrected();
+        world.scratch.host.answer_with(move |request| match request.response_format {
+            Some(_) => Err(HostError::Failed {
+                status: Some(400),
+                message: "response_format is unknown".into(),
+            }),
+            None => Ok(reply.clone()),
+        });
+
+        world.work();
+
+        assert_eq!(world.files(), ["use-pnpm"]);
+    }
+}
+
+#[test]
+fn a_useless_reply_shows_in_status_and_is_retried() {
+    for reply in ["I cannot say.", r#"{"guidelines": [{"content": "Use pn"#, r#"{"answer": 42}"#] {
+        let mut world = World::corrected();
+        world.scratch.host.reply(reply);
+
+        assert_eq!((world.failures(), world.calls()), (1, 1));
+        assert_eq!(world.guidelines.status().unwrap().details["tasks_failing"], 1);
+
+        world.follow_script();
+        world.retry();
+        assert_eq!(world.files(), ["use-pnpm"]);
+    }
+}
+
+#[test]
+fn a_lesson_serves_while_its_comparison_fails() {
+    let mut world = World::corrected();
+    world.file("old", "", "Install with pnpm.");
+    let findings = world.script.lock().unwrap().0.to_string();
+    world.scratch.host.reply(findings);
+
+    assert_eq!((world.failures(), world.files().len()), (1, 2));
+
+    world.follow_script();
+    world.model_judges("same");
+    world.retry();
+    assert_eq!((world.files(), world.support("old")), (vec!["old".into()], 1));
+}
+
+#[test]
+fn learning_waits_for_the_daily_budget_and_for_a_users_turn() {
+    let world = World::corrected();
+    let profile = &world.scratch.profile;
+    let run = || {
+        world.guidelines.hurry().unwrap();
+        world.failures();
+        world.calls()
+    };
+    world.scratch.set("budget.daily_calls", 0);
+    assert_eq!(run(), 0);
+
+    world.scratch.set("budget.daily_calls", 5);
+    profile.turns().begin("other").unwrap();
+    assert_eq!(run(), 0);
+
+    profile.turns().end("other");
+    assert_eq!((run(), world.files().len()), (1, 1));
+}

@@ -1,0 +1,206 @@
+//! The feature as a whole, on a scratch profile with a scripted model.
+
+mod faults;
+mod grounding;
+mod learning;
+mod merging;
+mod recall;
+mod scope;
+mod store;
+
+use std::sync::{Arc, Mutex};
+
+use clew_conversation::{Origin, Session};
+use clew_hermes_files::state::fixture::{Fixture, Layout, Row};
+use clew_runtime::fixtures::Scratch;
+use clew_runtime::{Chat, Event, Feature, Next, TurnStart};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::{Draft, Guidelines, Standing};
+
+struct World {
+    scratch: Scratch,
+    history: Fixture,
+    guidelines: Guidelines,
+    /// What the model finds in a stretch, and how it judges each neighbour.
+    script: Arc<Mutex<(Value, &'static str)>>,
+}
+
+fn owner() -> Chat {
+    Chat::local("now")
+}
+
+fn lesson(content: &str, turn: usize, quote: &str) -> Value {
+    json!({"content": content, "evidence": [{"turn": turn, "quote": quote}]})
+}
+
+impl World {
+    fn new() -> Self {
+        Self::of(Scratch::new())
+    }
+
+    fn with_model() -> Self {
+        Self::of(Scratch::with_embedder(clew_retrieval::default_embedder().unwrap()))
+    }
+
+    fn of(scratch: Scratch) -> Self {
+        let history = Fixture::create(scratch.profile.home().state_db(), Layout::V19).unwrap();
+        let guidelines = Guidelines::new(scratch.profile.clone());
+        let world = Self {
+            scratch,
+            history,
+            guidelines,
+            script: Arc::new(Mutex::new((json!({"guidelines": []}), "different"))),
+        };
+        world.follow_script();
+        world
+    }
+
+    fn follow_script(&self) {
+        let script = self.script.clone();
+        self.scratch.host.answer_with(move |request| {
+            let (findings, relation) = &*script.lock().unwrap();
+            let verdicts: Vec<_> =
+                (1..=6).map(|number| json!({"number": number, "relation": relation})).collect();
+            let compares = request.messages[1].content.starts_with("<new>");
+            Ok(if compares {
+                json!({"verdicts": verdicts}).to_string()
+            } else {
+                findings.to_string()
+            })
+        });
+    }
+
+    fn restart(&mut self) {
+        self.guidelines = Guidelines::new(self.scratch.another_engine());
+    }
+
+    fn model_finds(&self, lessons: &[Value]) {
+        self.script.lock().unwrap().0 = json!({"guidelines": lessons});
+    }
+
+    fn model_judges(&self, relation: &'static str) {
+        self.script.lock().unwrap().1 = relation;
+    }
+
+    fn append(&self, session: &str, rows: impl IntoIterator<Item = Row>) {
+        // Times are stored in milliseconds, and the tests depend on their order.
+        std::thread::sleep(std::time::Duration::from_millis(2));
+        self.history.append(session, rows.into_iter().map(|row| row.at(Timestamp::now()))).unwrap();
+    }
+
+    /// Adds turns that the agent answers with "Done."
+    fn say(&self, session: &str, requests: &[&str]) {
+        self.append(
+            session,
+            requests.iter().flat_map(|request| [Row::user(*request), Row::assistant("Done.")]),
+        );
+    }
+
+    fn close(&self, session: &str) {
+        self.guidelines
+            .observe(&Chat::local(session), &Event::SessionClosed { reason: None })
+            .unwrap();
+        self.work();
+    }
+
+    fn work(&self) {
+        while self.guidelines.catch_up().unwrap() == Next::Now {}
+        self.scratch.run_tasks(&self.guidelines).into_iter().for_each(Result::unwrap);
+    }
+
+    /// A whole chat in which the user says this, and the model makes that lesson of it.
+    fn teach(&self, session: &str, said: &str, content: &str) {
+        self.model_finds(&[lesson(content, 2, said)]);
+        self.say(session, &["Set up the project.", said]);
+        self.close(session);
+    }
+
+    /// A chat on a messenger, with its session in the history.
+    fn visitor(&self, platform: &str, user: &str, group: Option<&str>) -> Chat {
+        let origin = Origin {
+            platform: platform.into(),
+            user_id: Some(user.into()),
+            chat_id: Some(group.unwrap_or(user).into()),
+            chat_type: Some(if group.is_some() { "group" } else { "dm" }.into()),
+        };
+        let id = format!("{platform}-{user}-{}", group.unwrap_or_default());
+        let Origin { user_id, chat_id, chat_type, .. } = origin.clone();
+        self.history
+            .add_session(&Session { user_id, chat_id, chat_type, ..Session::new(&id, platform) })
+            .unwrap();
+        Chat { scope: self.scratch.profile.owners().scope_of(&origin), origin, ..Chat::local(id) }
+    }
+
+    fn file(&self, stem: &str, trigger: &str, content: &str) -> std::path::PathBuf {
+        let text = format!("---\ntype: guideline\ntrigger: {trigger}\n---\n\n{content}\n");
+        self.scratch.write(format!("evolve/entities/guideline/{stem}.md"), text)
+    }
+
+    fn add(&self, chat: &Chat, content: &str) -> String {
+        self.guidelines
+            .add(chat, &Draft { content: content.into(), ..Draft::default() })
+            .unwrap()
+            .1
+            .id
+    }
+
+    fn save(&self, chat: &Chat, content: &str) -> anyhow::Result<Value> {
+        self.guidelines.call_tool(chat, "evolve_save_guideline", &json!({"content": content}))
+    }
+
+    fn advice(&self, chat: &Chat, text: &str, in_context: &[String]) -> String {
+        let turn =
+            TurnStart { chat, text, is_first: in_context.is_empty(), in_context, budget: 1500 };
+        let Some(advice) = self.guidelines.advise(&turn).unwrap() else { return String::new() };
+        self.guidelines.delivered(chat, &advice.receipt).unwrap();
+        advice.text
+    }
+
+    fn recalled(&self, chat: &Chat, text: &str) -> Vec<String> {
+        self.guidelines.recall(chat, text, None).unwrap().into_iter().map(|it| it.content).collect()
+    }
+
+    fn listed(&self, standing: Standing) -> Vec<String> {
+        let catalogue = self.guidelines.list(&owner(), &[standing]).unwrap();
+        let mut contents: Vec<_> = catalogue.guidelines.into_iter().map(|it| it.content).collect();
+        contents.sort();
+        contents
+    }
+
+    /// The stems of the guideline files.
+    fn files(&self) -> Vec<String> {
+        let mut stems: Vec<_> = self
+            .guidelines
+            .store()
+            .list()
+            .files
+            .iter()
+            .map(|(path, _)| path.stem().to_owned())
+            .collect();
+        stems.sort();
+        stems
+    }
+
+    fn read(&self, path: &str) -> String {
+        std::fs::read_to_string(self.scratch.profile.home().root().join(path)).unwrap_or_default()
+    }
+
+    fn calls(&self) -> usize {
+        self.scratch.host.requests().len()
+    }
+
+    fn inputs(&self) -> Vec<String> {
+        self.scratch
+            .host
+            .requests()
+            .into_iter()
+            .map(|request| request.messages[1].content.clone())
+            .collect()
+    }
+
+    fn support(&self, id: &str) -> u32 {
+        self.guidelines.show(&owner(), id).unwrap().guideline.support
+    }
+}

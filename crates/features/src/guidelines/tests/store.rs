@@ -1,0 +1,168 @@
+use super::*;
+use crate::guidelines::{Edit, Outcome};
+
+#[test]
+fn hand_edits_additions_and_deletions_take_effect_at_once() {
+    let world = World::new();
+    assert_eq!(world.recalled(&owner(), "deploy it"), [""; 0]);
+    assert!(!world.scratch.profile.index_dir("guidelines").exists());
+
+    let file = world.file("deploy", "", "Deploy from main.");
+    assert_eq!(world.recalled(&owner(), "deploy it"), ["Deploy from main."]);
+    world.work();
+
+    world.file("deploy", "", "Publish on Mondays.");
+    assert_eq!(world.recalled(&owner(), "publish it"), ["Publish on Mondays."]);
+    world.work();
+
+    std::fs::remove_file(file).unwrap();
+    assert_eq!(world.recalled(&owner(), "publish it"), [""; 0]);
+    let history = world.guidelines.show(&owner(), "deploy").unwrap().history;
+    assert_eq!(
+        history.iter().map(|step| &step.event).collect::<Vec<_>>(),
+        ["found", "edited", "deleted"]
+    );
+}
+
+#[test]
+fn a_large_store_never_recalls_stale_text() {
+    let world = World::new();
+    let folder = world.file("deploy", "", "Deploy from main.").with_file_name("");
+    (0..400)
+        .for_each(|n| std::fs::write(folder.join(format!("{n}.md")), format!("Fact{n}.")).unwrap());
+    assert_eq!(world.recalled(&owner(), "deploy it"), ["Deploy from main."]);
+
+    std::fs::write(folder.join("deploy.md"), "Deploy from release.").unwrap();
+    assert_eq!(world.recalled(&owner(), "deploy it"), ["Deploy from release."]);
+
+    std::fs::remove_dir_all(world.scratch.profile.index_dir("guidelines")).unwrap();
+    assert_eq!(world.recalled(&owner(), "fact7"), ["Fact7."]);
+}
+
+#[test]
+fn a_renamed_file_keeps_its_evidence() {
+    let world = World::new();
+    world.teach("a", "No, use pnpm.", "Use pnpm.");
+    let file = world.guidelines.show(&owner(), "use-pnpm").unwrap().file.unwrap();
+
+    std::fs::rename(&file, file.with_file_name("packages.md")).unwrap();
+
+    assert_eq!(world.support("packages"), 1);
+    assert_eq!(world.listed(Standing::Forgotten), [""; 0]);
+}
+
+#[test]
+fn a_guideline_is_added_edited_forgotten_restored_and_erased() {
+    let world = World::new();
+    let (guidelines, id) = (&world.guidelines, &world.add(&owner(), "Use pnpm."));
+    let again =
+        guidelines.add(&owner(), &Draft { content: "always use pnpm".into(), ..Draft::default() });
+    assert_eq!(again.unwrap().0, Outcome::Merged);
+
+    guidelines
+        .edit(&owner(), id, &Edit { trigger: Some("installing".into()), ..Edit::default() })
+        .unwrap();
+    let text = "---\ntype: guideline\ntrigger: installing\nsource: clew\n---\n\nUse pnpm.\n";
+    assert_eq!(world.read("evolve/entities/guideline/use-pnpm.md"), text);
+
+    guidelines.forget(&owner(), "guideline/use-pnpm", false).unwrap();
+    assert_eq!(world.files(), [""; 0]);
+    guidelines.restore(&owner(), "entities/guideline/use-pnpm.md").unwrap();
+    assert_eq!(world.read("evolve/entities/guideline/use-pnpm.md"), text);
+
+    guidelines.forget(&owner(), id, true).unwrap();
+    assert!(
+        guidelines
+            .restore(&owner(), id)
+            .unwrap_err()
+            .to_string()
+            .contains("no guideline is called")
+    );
+}
+
+#[test]
+fn one_bad_file_is_named_and_stops_nothing() {
+    let world = World::new();
+    world.scratch.write("evolve/entities/guideline/huge.md", "x".repeat(70_000));
+    world.file("deploy", "", "Deploy from main.");
+
+    assert_eq!(world.recalled(&owner(), "deploy it"), ["Deploy from main."]);
+    let status = world.guidelines.status().unwrap();
+    assert!(
+        status.summary.starts_with("1 in force") && status.findings[0].problem.contains("huge.md")
+    );
+}
+
+#[test]
+fn evolves_variables_win_over_its_config_file() {
+    let world = World::new();
+    world
+        .scratch
+        .write("evolve/config.json", r#"{"dir": "from-file", "prefetch_limit": "2", "mode": ""}"#);
+    world.scratch.write(".env", "EVOLVE_DIR=from-variable\n");
+
+    world.add(&owner(), "Use pnpm.");
+    world.advice(&owner(), "pnpm", &[]);
+
+    assert_eq!(world.guidelines.settings().prefetch_limit, 2);
+    assert!(world.read("from-variable/entities/guideline/use-pnpm.md").contains("Use pnpm."));
+    assert!(world.read("evolve/audit.log").contains("guideline/use-pnpm"));
+}
+
+#[test]
+fn server_mode_switches_the_feature_off_with_a_message() {
+    let world = World::new();
+    world.scratch.write("evolve/config.json", r#"{"mode": "Server"}"#);
+
+    assert!(!world.guidelines.enabled());
+    assert!(world.guidelines.status().unwrap().findings[0].problem.contains("`server`"));
+    assert!(
+        world
+            .guidelines
+            .recall(&owner(), "pnpm", None)
+            .unwrap_err()
+            .to_string()
+            .contains("EVOLVE_MODE")
+    );
+}
+
+#[test]
+fn text_that_hermes_deletes_leaves_clew_and_the_lesson_stays() {
+    let world = World::new();
+    world.teach("a", "No, use pnpm on the wombat project.", "Use pnpm.");
+    assert!(world.read("evolve/trajectories/a.jsonl").contains("wombat"));
+
+    world.history.delete_session("a").unwrap();
+    world.work();
+
+    let details = world.guidelines.show(&owner(), "use-pnpm").unwrap();
+    assert_eq!(
+        (details.guideline.status, &details.evidence[0].evidence.quote),
+        (Standing::Active, &None)
+    );
+    assert_eq!(world.read("evolve/trajectories/a.jsonl"), "");
+}
+
+#[test]
+fn a_pasted_key_reaches_no_lesson_trajectory_or_request() {
+    let world = World::new();
+    let key = format!("sk-{}", "a1B2".repeat(10));
+    world.file("by-hand", "", &format!("Log in with {key}"));
+
+    world.teach(
+        "a",
+        &format!("Always deploy with token {key}"),
+        &format!("Deploy with token {key}"),
+    );
+
+    let listed = json!(world.guidelines.list(&owner(), &[]).unwrap()).to_string();
+    assert_eq!(world.files().len(), 2);
+    for text in [
+        listed,
+        world.read("evolve/trajectories/a.jsonl"),
+        world.inputs().concat(),
+        world.files().concat(),
+    ] {
+        assert!(!text.to_lowercase().contains("a1b2a1b2"), "{text}");
+    }
+}

@@ -1,0 +1,148 @@
+//! The agent's two tools, under Evolve's names.
+
+use anyhow::{Context, Result, bail, ensure};
+use clew_conversation::Conversation;
+use clew_runtime::{Chat, Tool};
+use clew_text::{cut, inert, secrets};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::book::{Author, Evidence, EvidenceKind, Offer, Standing};
+use super::draft::{Draft, MAX_FIELD_CHARS};
+use super::learn::grounding::Grounds;
+use super::learn::speech;
+use super::manage::Outcome;
+use super::wording::{Wording, sentences};
+use super::{Guidelines, NAME};
+
+const GET: &str = "evolve_get_guidelines";
+const SAVE: &str = "evolve_save_guideline";
+const TOOLSET: &str = "evolve";
+/// A sentence of the user's that has this share of a lesson's words is its evidence.
+const SAID_SHARE: f32 = 0.5;
+
+pub fn declare(offered: bool) -> Vec<Tool> {
+    let text = |description: &str| json!({"type": "string", "description": description});
+    let tool = |name, description: &str, required: &str, properties: Value| Tool {
+        name,
+        toolset: TOOLSET,
+        description: description.to_owned(),
+        parameters: json!({"type": "object", "properties": properties, "required": [required]}),
+        replaces_builtin: false,
+        offered,
+    };
+    vec![
+        tool(
+            GET,
+            "Look up lessons from earlier chats for a task. Those for the user's message are given to you already.",
+            "task",
+            json!({"task": text("What you are about to do.")}),
+        ),
+        tool(
+            SAVE,
+            "Save a lasting lesson for later chats: a rule from the user, or a fix that you saw work.",
+            "content",
+            json!({
+                "content": text("What to do, in a sentence or two."),
+                "trigger": text("The kind of task in which it applies."),
+                "rationale": text("Why."),
+            }),
+        ),
+    ]
+}
+
+impl Guidelines {
+    pub(super) fn run_tool(&self, chat: &Chat, name: &str, arguments: &Value) -> Result<Value> {
+        ensure!(self.settings().expose_tools, "the guideline tools are switched off");
+        let argument = |name: &str| arguments[name].as_str().unwrap_or_default().to_owned();
+        match name {
+            GET => self.look_up(chat, &argument("task")),
+            SAVE => {
+                let (content, trigger) = (argument("content"), argument("trigger"));
+                self.save(
+                    chat,
+                    &Draft { content, trigger, rationale: argument("rationale") }.cleaned()?,
+                )
+            }
+            _ => bail!("{NAME} has no tool called {name}"),
+        }
+    }
+
+    fn look_up(&self, chat: &Chat, task: &str) -> Result<Value> {
+        ensure!(!task.trim().is_empty(), "`task` is missing; describe the task in a few words");
+        let recalled = self.recall(chat, &secrets::mask(task), None)?;
+        let shown = |text: &str| inert::for_prompt(&cut::clip(text, MAX_FIELD_CHARS)).into_owned();
+        let guidelines = recalled.iter().map(
+            |it| json!({"id": it.id, "content": shown(&it.content), "trigger": shown(&it.trigger)}),
+        );
+        let result = json!({"guidelines": guidelines.collect::<Vec<_>>(), "count": recalled.len()});
+        if !recalled.is_empty() {
+            self.record_recall(chat, &recalled.into_iter().map(|it| it.path).collect::<Vec<_>>())?;
+        }
+        Ok(result)
+    }
+
+    fn save(&self, chat: &Chat, draft: &Draft) -> Result<Value> {
+        ensure!(chat.is_foreground(), "subagents, cron jobs and reviews cannot save guidelines");
+        let conversation = match self.profile.state().conversation(&chat.session) {
+            Err(error) if error.is_no_history() => None,
+            read => read.context("the lesson cannot be checked against this chat; try again")?,
+        };
+        let conversation = conversation.unwrap_or_default();
+        let turns: Vec<_> = conversation.turns.iter().collect();
+        if let Err(flaw) = Grounds::new(&conversation, &turns).screen(draft) {
+            bail!(
+                "the lesson was not saved: {flaw}. The user can save it with `/clew guidelines add`"
+            );
+        }
+        self.prepare()?;
+        self.known.refresh_quickly(&self.profile)?;
+        if self.known.for_chat(&self.profile, chat)?.saying(&draft.content)?.is_some() {
+            return Ok(
+                json!({"saved": false, "note": "Your memory or a skill says this already."}),
+            );
+        }
+
+        let (evidence, said_at) = source(&conversation, draft);
+        let audience = &self.audience(chat);
+        let offer = Offer {
+            draft,
+            audience,
+            author: Author::Agent,
+            evidence: evidence.as_slice(),
+            said_at,
+        };
+        let (outcome, record) = self.accept(&offer)?;
+        let note = match (outcome, record.standing) {
+            (Outcome::Refused, _) => {
+                bail!("the lesson was not saved: it was {} since", record.standing.as_str())
+            }
+            (_, Standing::Pending) => "It takes effect once the owner approves it.",
+            (Outcome::Merged, _) => "It was known already.",
+            _ => "It will be recalled in later chats.",
+        };
+        Ok(
+            json!({"saved": true, "id": record.path.stem(), "path": record.path, "status": record.standing, "note": note}),
+        )
+    }
+}
+
+/// The user's sentence behind a lesson and its time. Without one the lesson is the agent's, and may
+/// be as old as the chat.
+fn source(conversation: &Conversation, draft: &Draft) -> (Option<Evidence>, Timestamp) {
+    let (session, lesson) = (&conversation.session.id, Wording::of(&draft.content));
+    for turn in conversation.turns.iter().rev() {
+        let says_it = |sentence: &&str| {
+            let said = Wording::of(sentence);
+            lesson.share_in(&said) >= SAID_SHARE && !lesson.reverses(&said)
+        };
+        if let Some(sentence) = sentences(&speech::own_words(turn)).find(says_it) {
+            return (Some(Evidence::new(EvidenceKind::Said, session, turn, sentence)), turn.at);
+        }
+    }
+    let current = conversation
+        .turns
+        .last()
+        .map(|turn| Evidence::new(EvidenceKind::Saved, session, turn, &draft.content));
+    (current, conversation.turns.first().map_or_else(Timestamp::now, |first| first.at))
+}

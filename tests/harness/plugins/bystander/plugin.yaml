@@ -1,0 +1,3 @@
+name: bystander
+version: 0.1.0
+description: A memory provider that is not Clew

@@ -1,5 +1,0 @@
-//! The guidelines benchmark.
-
-pub fn run(_: &crate::Sets) -> anyhow::Result<()> {
-    anyhow::bail!("this benchmark is not written yet")
-}
