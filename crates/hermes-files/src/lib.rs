@@ -2,6 +2,7 @@
 
 pub mod config;
 pub mod environment;
+pub mod failpoint;
 pub mod home;
 pub mod markers;
 pub mod memory;

@@ -36,6 +36,7 @@ fn replace(target: &Path, content: &[u8]) -> io::Result<()> {
         draft.as_file().set_permissions(existing.permissions())?;
     }
     draft.as_file().sync_all()?;
+    crate::failpoint::step()?;
     draft.persist(target)?;
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use clew_hermes_files::home::Home;
-use clew_hermes_files::{config, private};
+use clew_hermes_files::{config, failpoint, private};
 use clew_retrieval::Embedder;
 use rusqlite::{Connection, ErrorCode};
 use serde::Serialize;
@@ -67,16 +67,20 @@ impl Scratch {
     }
 
     /// Runs the feature's due tasks as an engine would, and returns each outcome.
+    /// It stops at the first failure of the queue itself.
     pub fn run_tasks(&self, feature: &dyn Feature) -> Vec<anyhow::Result<()>> {
-        let claims = std::iter::from_fn(|| {
-            self.profile.queue().claim(&[feature.name()]).expect("the queue can be read")
-        });
-        let run = |task: crate::queue::Task| {
-            let outcome = feature.run_task(&task);
-            task.settle(&outcome).expect("the queue can be written");
-            outcome
+        let mut outcomes = Vec::new();
+        let mut run_all = || -> anyhow::Result<()> {
+            while let Some(task) = self.profile.queue().claim(&[feature.name()])? {
+                let outcome = feature.run_task(&task);
+                task.settle(&outcome)?;
+                outcomes.push(outcome);
+            }
+            Ok(())
         };
-        claims.map(run).collect()
+        let broken = run_all().err();
+        outcomes.extend(broken.map(Err));
+        outcomes
     }
 }
 
@@ -158,9 +162,10 @@ impl Host for ScriptedHost {
     }
 
     fn swap_title(&self, swap: &TitleSwap) -> Result<SwapOutcome, HostError> {
+        still_running()?;
         match self.swap(swap) {
             Ok(0) => Ok(SwapOutcome::Stale),
-            Ok(_) => Ok(SwapOutcome::Written),
+            Ok(_) => still_running().map(|()| SwapOutcome::Written),
             Err(error) if error.sqlite_error_code() == Some(ErrorCode::ConstraintViolation) => {
                 Ok(SwapOutcome::Taken)
             }
@@ -173,6 +178,7 @@ impl Host for ScriptedHost {
     }
 
     fn inject(&self, _: &str, messages: &[String]) -> Result<bool, HostError> {
+        still_running()?;
         Ok(guard(&self.injected)
             .as_mut()
             .map(|injected| injected.extend_from_slice(messages))
@@ -184,6 +190,11 @@ impl Host for ScriptedHost {
         guard(&self.notices).extend(is_shown.then(|| text.to_owned()));
         Ok(is_shown)
     }
+}
+
+/// Hermes can be killed before it does what it was asked, or before it answers.
+fn still_running() -> Result<(), HostError> {
+    failpoint::step().map_err(|_| HostError::Unavailable("it was killed".into()))
 }
 
 fn unscripted() -> HostError {

@@ -1,4 +1,5 @@
 use anyhow::anyhow;
+use clew_hermes_files::failpoint::at_every_step;
 
 use super::*;
 use crate::fixtures::Scratch;
@@ -96,4 +97,25 @@ fn a_failure_backs_off_even_when_asked_for_again_and_waiting_costs_no_attempt() 
     queue.retry_failed().unwrap();
     queue.cancel("titles", "evaluate", "waiting").unwrap();
     assert_eq!(queue.claim(TITLES).unwrap().unwrap().key, "failed");
+}
+
+#[test]
+fn a_task_is_applied_once_whichever_step_fails() {
+    at_every_step(|breakage| {
+        let scratch = Scratch::new();
+        let (queue, chain) = (scratch.profile.queue(), scratch.profile.chain());
+        queue.push(&task("a")).unwrap();
+        let run = |session: &str| -> Result<()> {
+            let Some(task) = queue.claim(TITLES)? else { return Ok(()) };
+            let outcome = task.commit(|change| chain.link(change, "a", session));
+            task.settle(&outcome)
+        };
+
+        _ = breakage.during(|| run("first try"));
+        queue.retry_failed().unwrap();
+        run("second try").unwrap();
+
+        assert_eq!(chain.later("a").unwrap().len(), 1, "{breakage:?}");
+        assert!(queue.list().unwrap().is_empty());
+    });
 }

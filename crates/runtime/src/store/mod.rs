@@ -10,7 +10,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use clew_hermes_files::private;
+use clew_hermes_files::{failpoint, private};
 use jiff::Timestamp;
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 pub use schema::{NewerStore, Schema};
@@ -76,6 +76,7 @@ impl Store {
             let transaction =
                 connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let value = change(&transaction)?;
+            failpoint::step()?;
             transaction.commit()?;
             Ok(value)
         })

@@ -103,3 +103,21 @@ fn inspecting_creates_nothing() {
     );
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 }
+
+#[test]
+fn a_full_disk_fails_the_write_and_is_not_taken_for_damage() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = open(folder.path(), &FIRST, false);
+    add_note(&store);
+
+    let error = store
+        .write(|change| {
+            change.pragma_update(None, "max_page_count", 1)?;
+            Ok(change.execute("INSERT INTO notes VALUES (zeroblob(100000))", [])?)
+        })
+        .unwrap_err();
+
+    assert!(error.to_string().contains("disk is full"), "{error}");
+    assert_eq!(number(&store, "SELECT count(*) FROM notes").unwrap(), 1);
+    assert!(store.set_aside().is_empty());
+}
