@@ -10,6 +10,7 @@ mod files;
 mod index;
 mod model;
 mod rank;
+mod stems;
 mod vectors;
 
 pub use embedding::{Embedder, EmbeddingCache, Priority, default_embedder, similarity};

@@ -22,6 +22,9 @@ const SESSIONS_AT_ONCE: usize = 16;
 /// Long enough for another writer to finish a step.
 const LOCK_PATIENCE: Duration = Duration::from_millis(1500);
 
+/// A step in the foreground. Whoever waits this long has the machine's cores and memory.
+pub(super) const LONG_STEP: Duration = Duration::from_secs(4);
+
 /// What this engine remembers between two looks at `state.db`.
 #[derive(Default)]
 pub struct Progress {
@@ -84,6 +87,9 @@ impl Search {
         let Some(mut batch) = index.batch(patience.min(LOCK_PATIENCE))? else {
             return Ok(coverage);
         };
+        if patience >= LONG_STEP {
+            batch.hurry();
+        }
         let before = batch.snapshot();
         let changes =
             if before.checkpoint() == seen.checkpoint() { changes } else { self.look(&before)?.0 };

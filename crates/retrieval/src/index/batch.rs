@@ -1,19 +1,18 @@
 //! Changes that become visible together, or not at all.
 
 use std::collections::{HashMap, HashSet};
-use std::num::NonZero;
+
 use std::sync::Arc;
 
 use tantivy::{IndexWriter, TantivyDocument, Term};
 
 use super::document::identity;
-use super::storage::{Storage, WriteLock};
+use super::storage::{Effort, Storage, WriteLock};
 use super::{Document, Snapshot, tidy};
 use crate::Result;
 
 /// A batch with less text than this is written by one thread, and so makes one segment.
 const LARGE_BATCH_BYTES: usize = 1 << 20;
-const MOST_WRITER_THREADS: usize = 3;
 
 /// The sole right to change an index. Dropping it without a commit changes nothing.
 pub struct Batch<'a> {
@@ -25,6 +24,7 @@ pub struct Batch<'a> {
     /// Held back until the batch's size is known, so that one without changes costs nothing.
     pending: Vec<Change>,
     pending_bytes: usize,
+    effort: Effort,
     writer: Option<IndexWriter>,
     // Last, so that it is released only once the writer has stopped.
     lock: WriteLock,
@@ -46,6 +46,7 @@ impl<'a> Batch<'a> {
             groups,
             pending,
             pending_bytes: 0,
+            effort: Effort::MODEST,
             writer: None,
             lock,
         }
@@ -54,6 +55,11 @@ impl<'a> Batch<'a> {
     /// The index as it was when the batch began.
     pub fn snapshot(&self) -> Arc<Snapshot> {
         Arc::clone(&self.snapshot)
+    }
+
+    /// Lets a large batch take up to three cores and 128 MB for each, since someone is waiting.
+    pub fn hurry(&mut self) {
+        self.effort = Effort::full();
     }
 
     /// Adds the document, in place of any with its group and key. An unchanged one is skipped.
@@ -67,8 +73,7 @@ impl<'a> Batch<'a> {
         self.pending.push(Change::Add(self.storage.schema.convert(&document, digest)));
         self.pending_bytes += document.fields.iter().map(String::len).sum::<usize>();
         if self.pending_bytes >= LARGE_BATCH_BYTES {
-            let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-            self.flush(cores.min(MOST_WRITER_THREADS))?;
+            self.flush(self.effort)?;
         }
         Ok(())
     }
@@ -123,7 +128,7 @@ impl<'a> Batch<'a> {
             return Ok(());
         }
         let (storage, checkpoint) = (self.storage, self.checkpoint.take());
-        let writer = self.flush(1)?;
+        let writer = self.flush(Effort::MODEST)?;
         storage.commit(writer, checkpoint)?;
         tidy::merge_crumbs(writer).map_err(|error| storage.unwritable(error))
     }
@@ -138,11 +143,11 @@ impl<'a> Batch<'a> {
         })
     }
 
-    fn flush(&mut self, threads: usize) -> Result<&mut IndexWriter> {
+    fn flush(&mut self, effort: Effort) -> Result<&mut IndexWriter> {
         let storage = self.storage;
         let writer = match &mut self.writer {
             Some(writer) => writer,
-            none => none.insert(storage.writer(&self.lock, threads)?),
+            none => none.insert(storage.writer(&self.lock, effort)?),
         };
         for change in self.pending.drain(..) {
             match change {

@@ -21,7 +21,7 @@ use std::time::Duration;
 
 pub use batch::Batch;
 pub use document::{DocId, Document, Entry, GroupId, Layout};
-pub(crate) use segment::Segment;
+pub(crate) use segment::{Segment, TextField};
 pub use snapshot::Snapshot;
 use storage::{Storage, WriteLock};
 

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use clew_text::terms::{Analyzer, Kind, STEM_MARK};
+use clew_text::terms::{Analyzer, Kind};
 use tantivy::TantivyDocument;
 use tantivy::schema::{
     FAST, Field, INDEXED, IndexRecordOption, STORED, TextFieldIndexing, TextOptions,
@@ -10,6 +10,7 @@ use tantivy::schema::{
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 
 use super::document::{Document, Layout, identity};
+use crate::stems;
 use crate::vectors::passage_key;
 
 pub(super) const TOKENIZER: &str = "terms";
@@ -22,6 +23,8 @@ pub(super) const DIGEST: &str = "digest";
 pub(super) const PASSAGES: &str = "passages";
 
 const MOST_FIELD_BYTES: usize = 1 << 20;
+/// About 25 MB when full, which only a large batch makes it. It ends with its writer's thread.
+const CACHED_WORDS: usize = 120_000;
 
 pub(super) struct Schema {
     pub tantivy: tantivy::schema::Schema,
@@ -85,8 +88,6 @@ impl Schema {
 }
 
 /// Feeds the analyzer's terms to tantivy, through buffers that are used again for each text.
-///
-/// Most words are their own stem. Such stems are left out, and a search for one reads the word.
 #[derive(Clone, Default)]
 pub(super) struct Terms(Vec<Token>);
 
@@ -99,16 +100,12 @@ impl Tokenizer for Terms {
     type TokenStream<'a> = TermStream<'a>;
 
     fn token_stream<'a>(&'a mut self, text: &'a str) -> TermStream<'a> {
-        thread_local!(static ANALYZER: RefCell<Analyzer> = RefCell::default());
+        thread_local!(static ANALYZER: RefCell<Analyzer> = Analyzer::remembering(CACHED_WORDS).into());
         let (tokens, mut count) = (&mut self.0, 0);
         ANALYZER.with_borrow_mut(|analyzer| {
             analyzer.each(text, |term| {
-                let follows_itself = |stem: &str| {
-                    tokens[..count].last().is_some_and(|word: &Token| word.text == stem)
-                };
-                if term.kind == Kind::Stem
-                    && term.text.strip_prefix(STEM_MARK).is_some_and(follows_itself)
-                {
+                let word = tokens[..count].last().filter(|_| term.kind == Kind::Stem);
+                if word.is_some_and(|word| stems::is_implied(term.text, &word.text)) {
                     return;
                 }
                 if count == tokens.len() {

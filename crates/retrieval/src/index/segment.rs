@@ -1,8 +1,8 @@
 //! One immutable part of the index, with its documents' attributes unpacked for quick scans.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use tantivy::columnar::Column;
 use tantivy::fieldnorm::FieldNormReader;
@@ -43,6 +43,8 @@ pub(crate) struct Content {
 pub(crate) struct TextField {
     pub terms: Arc<InvertedIndexReader>,
     pub lengths: FieldNormReader,
+    /// Listed when a query first looks for a compound.
+    pub long_words: OnceLock<Box<str>>,
 }
 
 /// A column of strings.
@@ -125,7 +127,7 @@ impl Content {
         let text_field = |&field| {
             let (terms, lengths) =
                 (reader.inverted_index(field)?, reader.get_fieldnorms_reader(field)?);
-            Ok(TextField { terms, lengths })
+            Ok(TextField { terms, lengths, long_words: OnceLock::new() })
         };
         Ok(Self {
             id: reader.segment_id(),

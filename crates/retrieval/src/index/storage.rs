@@ -1,5 +1,6 @@
 //! The tantivy index behind an [`Index`](super::Index): opening, locking, committing, clearing.
 
+use std::num::NonZero;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -18,11 +19,10 @@ use super::schema::{Schema, TOKENIZER, Terms};
 use crate::{Error, Result, files};
 
 /// Raise it with any change to the schema, or to which terms are stored.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const MANIFEST: &str = "meta.json";
 const LOCK: &str = ".batch.lock";
 pub(super) const LOCK_RETRY: Duration = Duration::from_millis(5);
-const BYTES_PER_WRITER_THREAD: usize = 32 << 20;
 
 pub(super) struct Storage {
     pub schema: Arc<Schema>,
@@ -35,6 +35,23 @@ pub(super) struct Storage {
 /// Proof that no one else is writing.
 pub(super) struct WriteLock {
     _held: DirectoryLock,
+}
+
+/// What a writer may use. A thread ends its segment when its memory is full, and each segment
+/// lists all the common words anew, so more memory means less work.
+#[derive(Clone, Copy)]
+pub(super) struct Effort {
+    threads: usize,
+    bytes_per_thread: usize,
+}
+
+impl Effort {
+    pub const MODEST: Self = Self { threads: 1, bytes_per_thread: 32 << 20 };
+
+    pub fn full() -> Self {
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        Self { threads: cores.min(3), bytes_per_thread: 128 << 20 }
+    }
 }
 
 /// What each commit records beside its documents.
@@ -100,7 +117,7 @@ impl Storage {
         self.folder.as_ref()?.join(name).metadata().ok().map(|metadata| metadata.len())
     }
 
-    pub fn writer(&self, lock: &WriteLock, threads: usize) -> Result<IndexWriter> {
+    pub fn writer(&self, lock: &WriteLock, effort: Effort) -> Result<IndexWriter> {
         let index = if self.manifest()?.is_some() {
             self.open()
         } else {
@@ -110,9 +127,9 @@ impl Storage {
             tantivy::Index::create(self.directory.clone(), self.schema.tantivy.clone(), settings)
         };
         let options = IndexWriterOptions::builder()
-            .num_worker_threads(threads)
+            .num_worker_threads(effort.threads)
             .num_merge_threads(1)
-            .memory_budget_per_thread(BYTES_PER_WRITER_THREAD)
+            .memory_budget_per_thread(effort.bytes_per_thread)
             .build();
         let writer = index.and_then(|index| {
             index.tokenizers().register(TOKENIZER, Terms::default());

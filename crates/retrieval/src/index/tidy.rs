@@ -7,7 +7,7 @@ use tantivy::index::SegmentId;
 use tantivy::{IndexWriter, SegmentMeta};
 
 use super::Index;
-use super::storage::LOCK_RETRY;
+use super::storage::{Effort, LOCK_RETRY};
 use crate::Result;
 
 /// This many segments of about one size become one.
@@ -15,7 +15,7 @@ const MERGED_AT_ONCE: usize = 8;
 /// A commit merges segments below this many documents by itself, which takes milliseconds.
 const CRUMB_DOCUMENTS: u32 = 64;
 /// Segments with this many documents grow no further, so that rewriting one takes only seconds.
-const FULL_DOCUMENTS: u32 = 32_768;
+const FULL_DOCUMENTS: u32 = 4_096;
 
 impl Index {
     /// Merges segments, tests their checksums, and erases the words and vectors of removed
@@ -44,7 +44,7 @@ impl Index {
             };
             // The merged segments' files stay on disk for as long as anything describes them.
             drop(segments);
-            let mut writer = self.storage.writer(&lock, 1)?;
+            let mut writer = self.storage.writer(&lock, Effort::MODEST)?;
             merge(&mut writer, &merged).map_err(|error| self.storage.unwritable(error))?;
             drop((writer, lock));
             // Long enough for a waiting writer to get its turn.

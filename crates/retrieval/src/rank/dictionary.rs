@@ -1,9 +1,10 @@
 //! Words that the visible documents hold: near spellings, longer forms and compounds.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use clew_text::terms::{STEM_MARK, fold, stem};
+use memchr::memmem;
 use tantivy::Term;
 use tantivy::query::FuzzyTermQuery;
 use tantivy::schema::Field;
@@ -11,12 +12,16 @@ use tantivy_fst::Automaton;
 
 use super::view::or_nothing;
 use super::{Pattern, View};
+use crate::index::TextField;
 
 const MOST_WORDS: usize = 64;
 /// A shorter word is one slip away from too many others.
 const ONE_SLIP_FROM_LETTERS: usize = 4;
 const TWO_SLIPS_FROM_LETTERS: usize = 8;
 const MOST_LETTERS: usize = 40;
+const SHORTEST_COMPOUND: usize = 8;
+/// What a compound has beside the word that is looked for. Less than this is only an ending.
+const SHORTEST_REST: usize = 3;
 
 impl View<'_> {
     /// The word that was probably meant, folded; `None` if this one occurs in any form, or if
@@ -29,92 +34,127 @@ impl View<'_> {
             TWO_SLIPS_FROM_LETTERS..=MOST_LETTERS => 2,
             _ => return None,
         };
-        if self.count(&Pattern::raw(&format!("{STEM_MARK}{}", stem(&word)))) > 0 {
+        if self.occurs(&Pattern::raw(&format!("{STEM_MARK}{}", stem(&word)))) {
             return None;
         }
         let term = Term::from_field_text(Field::from_field_id(0), &word);
         (1..=slips).find_map(|slips| {
             let near = FuzzyTermQuery::new(term.clone(), slips, true).automaton().ok()?;
-            self.words_accepted_by(&near).into_iter().next()
+            let words = self.visible_words(&[], |field, found| each_word(field, &near, found));
+            words.into_iter().min_by_key(|word| Reverse(self.count(&Pattern::raw(word))))
         })
     }
 
-    /// The commonest words that begin with the folded text.
-    pub fn words_starting(&self, prefix: &str) -> Vec<String> {
-        self.words_accepted_by(&Holding { text: prefix.as_bytes(), anywhere: false })
+    /// The shortest words that begin with the folded text, and that `keep` accepts.
+    pub fn words_starting(&self, prefix: &str, keep: impl Fn(&str) -> bool) -> Vec<String> {
+        self.visible_words(&[], |field, found| {
+            each_word(field, &Letters { prefix, only_latin: false }, &mut |word| {
+                if keep(word) {
+                    found(word);
+                }
+            })
+        })
     }
 
-    /// The commonest words that hold the folded text, after any unaccented Latin letters.
-    pub fn words_containing(&self, text: &str) -> Vec<String> {
-        self.words_accepted_by(&Holding { text: text.as_bytes(), anywhere: true })
-    }
-
-    fn words_accepted_by<A: Automaton<State: Clone>>(&self, automaton: &A) -> Vec<String> {
-        // The dictionaries also count hidden and deleted documents, so their counts only say
-        // which words to try first.
-        let mut rough: Vec<_> = or_nothing(self.rough_counts(automaton)).into_iter().collect();
-        rough.sort_by_key(|(_, count)| Reverse(*count));
-        let counted =
-            rough.into_iter().map(|(word, _)| (Reverse(self.count(&Pattern::raw(&word))), word));
-        let mut words: Vec<_> = counted.filter(|(count, _)| count.0 > 0).take(MOST_WORDS).collect();
-        words.sort();
-        words.into_iter().map(|(_, word)| word).collect()
-    }
-
-    fn rough_counts<A: Automaton<State: Clone>>(
-        &self,
-        automaton: &A,
-    ) -> crate::Result<BTreeMap<String, u32>> {
-        self.snapshot.reading(|| {
-            let mut counts = BTreeMap::new();
-            for field in self.snapshot.segments().flat_map(|(_, segment)| &segment.content.fields) {
-                let mut terms = field.terms.terms().search(automaton).into_stream()?;
-                while let Some((term, postings)) = terms.next() {
-                    let term = String::from_utf8_lossy(term);
-                    if term.chars().all(char::is_alphabetic) {
-                        *counts.entry(term.into_owned()).or_default() += postings.doc_freq;
-                    }
+    /// The shortest words of Latin letters that join the folded word to another.
+    ///
+    /// The first call reads the whole dictionary of each field with a weight, so leave out those
+    /// that hold no prose.
+    pub fn compounds_of(&self, part: &str, field_weights: &[f32]) -> Vec<String> {
+        if part.is_empty() || !part.bytes().all(|byte| byte.is_ascii_lowercase()) {
+            return Vec::new();
+        }
+        let finder = memmem::Finder::new(part);
+        self.visible_words(field_weights, |field, found| {
+            let list = long_words(field)?;
+            for at in finder.find_iter(list.as_bytes()) {
+                let start = list[..at].rfind('\n').map_or(0, |newline| newline + 1);
+                let word = list[start..].lines().next().unwrap_or_default();
+                if word.len() >= part.len() + SHORTEST_REST {
+                    found(word);
                 }
             }
-            Ok(counts)
+            Ok(())
         })
     }
+
+    /// Dictionaries also list the words of hidden and deleted documents, so each is checked.
+    fn visible_words(
+        &self,
+        field_weights: &[f32],
+        list: impl Fn(&TextField, &mut dyn FnMut(&str)) -> tantivy::Result<()>,
+    ) -> Vec<String> {
+        let mut words = BTreeSet::new();
+        or_nothing(self.snapshot.reading(|| {
+            for (_, segment) in self.snapshot.segments() {
+                for (field, _) in self.fields(field_weights) {
+                    let mut found = |word: &str| _ = words.insert((word.len(), word.to_owned()));
+                    list(&segment.content.fields[field], &mut found)?;
+                }
+            }
+            Ok(())
+        }));
+        let words = words.into_iter().map(|(_, word)| word);
+        words.filter(|word| self.occurs(&Pattern::raw(word))).take(MOST_WORDS).collect()
+    }
 }
 
-/// Accepts words that hold a text. It gives up at the first digit or sign, and so skips the ids,
-/// paths and stems that make up most of a dictionary.
-struct Holding<'a> {
-    text: &'a [u8],
-    anywhere: bool,
+fn each_word<A: Automaton<State: Clone>>(
+    field: &TextField,
+    automaton: &A,
+    found: &mut dyn FnMut(&str),
+) -> tantivy::Result<()> {
+    let mut terms = field.terms.terms().search(automaton).into_stream()?;
+    while terms.advance() {
+        let term = String::from_utf8_lossy(terms.key());
+        if term.chars().all(char::is_alphabetic) {
+            found(&term);
+        }
+    }
+    Ok(())
 }
 
-impl Automaton for Holding<'_> {
-    /// Bit `n` says that the word so far ends in the text's first `n` bytes.
-    type State = u128;
-
-    fn start(&self) -> u128 {
-        u128::from((1..u128::BITS as usize).contains(&self.text.len()))
+/// The words that could be compounds, one a line. Searching this list is a thousand times quicker
+/// than walking the dictionary again.
+fn long_words(field: &TextField) -> tantivy::Result<&str> {
+    if let Some(list) = field.long_words.get() {
+        return Ok(list);
     }
-
-    fn is_match(&self, state: &u128) -> bool {
-        *state != 0 && state >> self.text.len() != 0
-    }
-
-    fn can_match(&self, state: &u128) -> bool {
-        *state != 0
-    }
-
-    fn accept(&self, state: &u128, byte: u8) -> u128 {
-        if self.is_match(state) {
-            return if byte.is_ascii_lowercase() || !byte.is_ascii() { *state } else { 0 };
+    let mut list = String::new();
+    each_word(field, &Letters { prefix: "", only_latin: true }, &mut |word| {
+        if word.len() >= SHORTEST_COMPOUND {
+            list.extend([word, "\n"]);
         }
-        let mut next = u128::from(self.anywhere && state & 1 == 1 && byte.is_ascii_lowercase());
-        let mut open = *state;
-        while open != 0 {
-            let matched = open.trailing_zeros();
-            next |= u128::from(self.text[matched as usize] == byte) << (matched + 1);
-            open &= open - 1;
-        }
-        next
+    })?;
+    Ok(field.long_words.get_or_init(|| list.into()))
+}
+
+/// Accepts a prefix and then letters. It gives up at the first digit or sign, and so skips the
+/// ids, paths and stems that make up most of a dictionary.
+struct Letters<'a> {
+    prefix: &'a str,
+    only_latin: bool,
+}
+
+impl Automaton for Letters<'_> {
+    /// How many bytes have been accepted, if all were.
+    type State = Option<usize>;
+
+    fn start(&self) -> Self::State {
+        Some(0)
+    }
+
+    fn is_match(&self, state: &Self::State) -> bool {
+        state.is_some_and(|read| read >= self.prefix.len())
+    }
+
+    fn can_match(&self, state: &Self::State) -> bool {
+        state.is_some()
+    }
+
+    fn accept(&self, state: &Self::State, byte: u8) -> Self::State {
+        let is_letter = byte.is_ascii_lowercase() || !(self.only_latin || byte.is_ascii());
+        let fits = self.prefix.as_bytes().get((*state)?).map_or(is_letter, |next| *next == byte);
+        state.filter(|_| fits).map(|read| read + 1)
     }
 }

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use clew_text::terms::{Kind, STEM_MARK, Term, fold, stem, terms};
+use clew_text::terms::{Kind, STEM_MARK, Term, fold, terms};
+
+use crate::stems;
 
 /// A pasted page is searched by its first terms alone.
 const MOST_CLAUSES: usize = 256;
@@ -49,9 +51,7 @@ impl Pattern {
 
     /// A term by its text: folded, and marked if it is a stem.
     pub fn raw(term: &str) -> Self {
-        // A word that is its own stem is indexed only as a word.
-        let word = term.strip_prefix(STEM_MARK).filter(|word| stem(word) == *word);
-        Self(Shape::AnyOf([term].into_iter().chain(word).map(str::to_owned).collect()))
+        Self(Shape::AnyOf(stems::words_implying(term).chain([term.to_owned()]).collect()))
     }
 
     /// Any word or identifier that begins with the text.

@@ -1,6 +1,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use clew_text::terms::{STEM_MARK, stem};
+
 use super::*;
 use crate::{Document, Index, Layout, Snapshot};
 
@@ -49,6 +51,20 @@ fn word_forms_find_each_other() {
     assert_eq!(ranked(&view, &Query::of("桂林 计划")), [4, 5]);
     assert_eq!(ranked(&view, &Query::of("the")), [2]);
     assert!(ranked(&view, &Query::of("?!")).is_empty());
+}
+
+#[test]
+fn a_stem_counts_each_of_its_words_once_and_no_others() {
+    let words = "hope hopes hoped hoping hopeful hop hopping hops went go going happy happily";
+    let snapshot = bodies(&words.split(' ').collect::<Vec<_>>());
+    for asked in words.split(' ') {
+        let alike = (0..).zip(words.split(' ')).filter(|(_, word)| stem(word) == stem(asked));
+        let alike: Vec<u64> = alike.map(|(key, _)| key).collect();
+        let pattern = Pattern::raw(&format!("{STEM_MARK}{}", stem(asked)));
+        let mut count = 0;
+        snapshot.view(|_| true).each_occurrence(&pattern, 1, |_, found, _| count += found).unwrap();
+        assert_eq!((count as usize, holding(&snapshot, &pattern)), (alike.len(), alike), "{asked}");
+    }
 }
 
 #[test]
@@ -131,7 +147,8 @@ fn hidden_documents_leave_no_trace() {
     assert!(ranked(&view, &Query::of("diagnosis")).is_empty());
     assert_eq!(view.rarity(&Pattern::raw("diagnosis")), view.rarity(&Pattern::raw("unknown")));
     assert_eq!(view.correct("diagnosos"), None);
-    assert!(view.words_starting("diag").is_empty() && view.words_containing("gnos").is_empty());
+    assert!(view.words_starting("diag", |_| true).is_empty());
+    assert!(view.compounds_of("gnos", &[]).is_empty());
 }
 
 #[test]
@@ -156,12 +173,9 @@ fn typos_are_corrected_to_the_nearest_and_commonest_word() {
 fn the_dictionary_finds_longer_forms_and_compounds() {
     let snapshot = bodies(&["Rechnungen Stromrechnung", "Rechnungen rechnung.pdf", "rerechnungs"]);
     let view = snapshot.view(|_| true);
-    assert_eq!(view.words_starting("rechnung"), ["rechnungen", "rechnung"]);
-    assert_eq!(
-        view.words_containing("rechnung"),
-        ["rechnungen", "rechnung", "rerechnungs", "stromrechnung"]
-    );
+    assert_eq!(view.words_starting("rechnung", |_| true), ["rechnung", "rechnungen"]);
+    assert_eq!(view.compounds_of("rechnung", &[]), ["rerechnungs", "stromrechnung"]);
     assert!(
-        view.words_containing("").is_empty() && view.words_containing(&"a".repeat(200)).is_empty()
+        view.compounds_of("", &[]).is_empty() && view.compounds_of("strom", &[1.0, 0.0]).is_empty()
     );
 }

@@ -81,6 +81,24 @@ impl<'a> View<'a> {
         matches
     }
 
+    /// Whether any visible document holds the pattern. Quicker than counting them.
+    pub fn occurs(&self, pattern: &Pattern) -> bool {
+        or_nothing(self.snapshot.reading(|| {
+            let mut is_found = false;
+            for (first, segment) in self.snapshot.segments() {
+                for field in &segment.content.fields {
+                    each_occurrence(&field.terms, pattern, |local, _| {
+                        is_found |= self.standings[first + local as usize] != Standing::Hidden;
+                    })?;
+                    if is_found {
+                        return Ok(true);
+                    }
+                }
+            }
+            Ok(false)
+        }))
+    }
+
     /// How many visible documents hold the pattern.
     pub fn count(&self, pattern: &Pattern) -> usize {
         let mut slots = self.slots_holding(pattern, &[]);

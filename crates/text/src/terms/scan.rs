@@ -13,9 +13,9 @@ use super::{Kind, Term, fold, joined};
 const CACHED_WORDS: usize = 30_000;
 
 /// Splits texts into terms. Keep one for many texts: it remembers the words it has stemmed.
-#[derive(Default)]
 pub struct Analyzer {
-    known: HashMap<Box<str>, Vec<Derived>>,
+    known: HashMap<Box<str>, Vec<Derived>, foldhash::fast::RandomState>,
+    most_known: usize,
     buffer: String,
     position: u32,
 }
@@ -30,9 +30,20 @@ enum Class {
     Other,
 }
 
+impl Default for Analyzer {
+    fn default() -> Self {
+        Self::remembering(CACHED_WORDS)
+    }
+}
+
 impl Analyzer {
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// For long runs, where a larger cache repays its memory.
+    pub fn remembering(words: usize) -> Self {
+        Self { known: HashMap::default(), most_known: words, buffer: String::new(), position: 0 }
     }
 
     /// Calls `emit` with each term in order of position, and returns the number of positions.
@@ -91,7 +102,7 @@ impl Analyzer {
         emit_all(&derived);
         // Ids and hashes seldom return, and would push the real words out.
         if word.len() <= 4 || word.len() <= 40 && !word.bytes().any(|byte| byte.is_ascii_digit()) {
-            if self.known.len() == CACHED_WORDS {
+            if self.known.len() >= self.most_known {
                 self.known.clear();
             }
             self.known.insert(word.into(), derived);

@@ -8,7 +8,7 @@ use clew_retrieval::{Pattern, View};
 use clew_text::language::Script;
 use clew_text::terms::{Forms, Kind, STEM_MARK, Term, Tongue, is_stop_word, stem, terms};
 
-use crate::search::Correction;
+use crate::search::{Correction, Part};
 
 /// A pasted page is searched by its first words alone.
 const MOST_IDEAS: usize = 64;
@@ -93,13 +93,13 @@ impl<'a> Reader<'a> {
         let may_be_part = tongue.joins_words() && word.len() > SHORTEST_COMPOUND_PART;
         self.look_ups += usize::from(is_absent || may_be_part || forms.prefix().is_some());
 
-        let inflected =
-            forms.prefix().map(|prefix| self.view.words_starting(prefix)).unwrap_or_default();
-        let inflected = inflected.into_iter().filter(|other| forms.includes(other));
-        let compounds = if may_be_part { self.view.words_containing(word) } else { Vec::new() };
-        let compounds = compounds
+        let inflected = forms
+            .prefix()
             .into_iter()
-            .filter(|other| other.len() >= word.len() + SHORTEST_COMPOUND_PART - 1);
+            .flat_map(|prefix| self.view.words_starting(prefix, |other| forms.includes(other)));
+        let prose = Part::ALL.map(|part| f32::from(part.is_prose()));
+        let compounds =
+            may_be_part.then(|| self.view.compounds_of(word, &prose)).into_iter().flatten();
         let (own_stem, known) = (stem(word), idea.spellings.len());
         let others =
             inflected.map(|it| (it, OTHER_FORM)).chain(compounds.map(|it| (it, IN_A_COMPOUND)));
@@ -144,7 +144,7 @@ impl<'a> Reader<'a> {
     }
 
     fn occurs(&self, term: &str) -> bool {
-        self.view.count(&Pattern::raw(term)) > 0
+        self.view.occurs(&Pattern::raw(term))
     }
 }
 
