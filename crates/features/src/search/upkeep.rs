@@ -9,6 +9,7 @@ use clew_runtime::{Next, guard};
 use serde::Serialize;
 
 use super::documents::{title_gist, turn_gists};
+use super::ingest::LONG_STEP;
 use super::passage::Passage;
 use super::{Coverage, Search};
 
@@ -60,7 +61,7 @@ impl Search {
         loop {
             let (done, pending) = (coverage.sessions, coverage.sessions_pending);
             report(Stage::Words { done, total: done + pending });
-            coverage = self.index_words(STEP * 2)?;
+            coverage = self.index_words(LONG_STEP)?;
             if coverage.sessions_pending == 0 {
                 break;
             }
