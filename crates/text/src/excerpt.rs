@@ -6,6 +6,9 @@ use std::ops::Range;
 use crate::cut::{clip, one_line};
 use crate::terms::{self, Kind};
 
+/// How far a cut moves to spare a word.
+const NEAR_BYTES: usize = 20;
+
 /// The terms to look for. Several terms can stand for one idea, which then counts once.
 #[derive(Clone, Debug, Default)]
 pub struct Wanted {
@@ -74,11 +77,16 @@ impl Wanted {
         let before = text[..best.start].char_indices().rev().take(lead).last();
         let start = word_start(text, before.map_or(best.start, |(at, _)| at), best.start);
         let opening = if start > 0 { "…" } else { "" };
-        let end = text[start..]
-            .char_indices()
-            .nth(max_chars + 1)
-            .map_or(text.len(), |(at, _)| start + at);
-        clip(&format!("{opening}{}", &text[start..end]), max_chars).into()
+        let beyond =
+            text[start..].char_indices().nth(max_chars.saturating_sub(usize::from(start > 0)));
+        let shown = match beyond {
+            None => format!("{opening}{}", &text[start..]),
+            Some((length, _)) => {
+                let last = text.floor_char_boundary((start + length).saturating_sub(1)).max(start);
+                format!("{opening}{}…", &text[start..word_end(text, last, best.end)])
+            }
+        };
+        clip(&shown, max_chars).into()
     }
 
     fn hits(&self, text: &str) -> Vec<Hit> {
@@ -139,8 +147,15 @@ fn word_start(text: &str, at: usize, limit: usize) -> usize {
     if at == 0 || text[..at].ends_with(char::is_whitespace) {
         return at;
     }
-    let space = text[at..limit].bytes().take(20).position(|byte| byte.is_ascii_whitespace());
+    let space =
+        text[at..limit].bytes().take(NEAR_BYTES).position(|byte| byte.is_ascii_whitespace());
     space.map_or(at, |offset| at + offset + 1)
+}
+
+/// Moves `at` back to the end of a word, if one is near and not before `limit`.
+fn word_end(text: &str, at: usize, limit: usize) -> usize {
+    let is_space = |at: &usize| text.as_bytes()[*at].is_ascii_whitespace();
+    (limit..=at).rev().take(NEAR_BYTES).find(is_space).unwrap_or(at)
 }
 
 impl Excerpt {
@@ -198,6 +213,12 @@ mod tests {
     fn a_match_at_the_end_gets_its_context_from_before() {
         let text = format!("{}port 7443", "word ".repeat(50));
         assert_eq!(wanted(&["7443"]).cut(&text, 26), "…word word word port 7443");
+    }
+
+    #[test]
+    fn a_cut_splits_no_word() {
+        let excerpt = wanted(&["port"]).cut("the port was unreachable all night", 20);
+        assert_eq!(excerpt, "the port was…");
     }
 
     #[test]

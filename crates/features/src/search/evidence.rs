@@ -3,6 +3,7 @@
 //! Whatever is shown comes from `state.db` as it is now, and is checked against the caller's scope
 //! as it is now. So an index that lags can miss a chat, but cannot show one that is gone.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -91,7 +92,7 @@ impl Witness<'_> {
         Some(topic.label).filter(|label| !label.is_empty())
     }
 
-    /// The document's texts, each with the weight of the query that it holds, the heaviest first.
+    /// The document's best texts, each with the weight of the query that it holds, the heaviest first.
     fn matches(&self, conversation: &Conversation, ranked: &Ranked) -> Vec<(f32, Match)> {
         let texts = if Flags::of(&ranked.entry).is_head() {
             self.titles(conversation)
@@ -104,6 +105,9 @@ impl Witness<'_> {
         let mut matches: Vec<_> =
             texts.into_iter().filter(|it| self.request.searches(it.part)).map(weigh).collect();
         matches.sort_by(|(left, _), (right, _)| right.total_cmp(left));
+        // An agent repeats itself within a turn, so one text of each part is enough.
+        let mut parts = HashSet::new();
+        matches.retain(|(_, found)| parts.insert(found.part));
         matches
     }
 

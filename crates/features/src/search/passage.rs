@@ -24,7 +24,7 @@ const GO_BETWEEN: &str = "tool_call";
 const SUMMARY_KEY: u64 = 1;
 
 /// Where in a chat some text stands. Each is a field of the index, in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Part {
     Title,
@@ -144,12 +144,12 @@ fn output(message: &Message) -> Cow<'_, str> {
 
 /// An earlier search quotes other chats, which may since have been deleted.
 pub(super) fn quotes_other_chats(message: &Message) -> bool {
-    let looks_like_a_result =
-        || message.text.contains("match_message_id") || message.text.contains("session_meta");
-    match message.tool_name.as_deref() {
-        Some(tool::NAME) => true,
-        Some(GO_BETWEEN) | None => message.role == Role::Tool && looks_like_a_result(),
-        Some(_) => false,
+    let has_its_keys =
+        || ["match_message_id", "session_meta"].iter().any(|key| message.text.contains(key));
+    match &message.tool_name {
+        Some(name) => name == tool::NAME,
+        // A rewritten transcript can lose the names.
+        None => message.role == Role::Tool && has_its_keys(),
     }
 }
 

@@ -1,7 +1,10 @@
+use std::time::Duration;
+
 use clew_conversation::Lineage;
 use clew_runtime::ledger::Provenance;
 
 use super::*;
+use crate::search::Request;
 
 #[test]
 fn keywords_spread_over_several_messages_find_the_chat() {
@@ -67,6 +70,20 @@ fn tool_output_is_found_marked_and_ranked_below_prose() {
     assert!(text(&hit["snippet"]).starts_with("[tool output] error[E0502]"));
     assert_eq!(history.found("borrowck"), ["prose", "build"]);
     assert!(text(&history.ask("zigbuild")["results"][0]["snippet"]).starts_with("[tool call]"));
+}
+
+#[test]
+fn a_repeated_command_is_quoted_once() {
+    let history = History::of(&[("build", "build it")]);
+    ["1", "2"]
+        .iter()
+        .for_each(|id| history.db.append("build", Row::command(id, "make wombat", "", 0)).unwrap());
+
+    let result = history.call(json!({"query": "wombat", "detail": "brief"}));
+    let found =
+        history.search.find(&Chat::local(""), &Request::new("wombat", 1), Duration::ZERO).unwrap();
+
+    assert_eq!((ids(&result), found.report().results[0].excerpts.len()), (vec!["build".into()], 1));
 }
 
 #[test]

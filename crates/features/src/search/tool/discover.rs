@@ -19,7 +19,8 @@ const LEAST_TEXT: usize = 120;
 const USUAL_TEXT: usize = 500;
 const SNIPPET_CHARS: usize = 200;
 const LISTED_SNIPPET_CHARS: usize = 60;
-const BOOKEND_CHARS: usize = 240;
+/// For bookends, and for a match that comes without its neighbours.
+const SHORT_TEXT: usize = 240;
 /// How much more room a summary gets than a message.
 const SUMMARY_SHARE: usize = 8;
 
@@ -154,7 +155,8 @@ impl Discovery<'_> {
                 entry[key] = id.as_str().into();
             }
         }
-        let shown = self.add_context(&mut entry, hit, window, chars);
+        let message_chars = if window > 0 { chars } else { chars.min(SHORT_TEXT) };
+        let shown = self.add_context(&mut entry, hit, window, message_chars);
         let others =
             hit.matches[1..].iter().filter(|other| !shown.contains(&hit.message_id(other)));
         let others: Vec<_> = others
@@ -190,7 +192,7 @@ impl Discovery<'_> {
         let is_bookend = |message: &&&Message| {
             window > 0 && message.role != Role::Tool && !message.text.is_empty()
         };
-        let bookend = |message: &&Message| shape::message(message, chars.min(BOOKEND_CHARS));
+        let bookend = |message: &&Message| shape::message(message, chars.min(SHORT_TEXT));
         let ends = window.div_ceil(2);
         let mut closing: Vec<_> =
             messages[end..].iter().rev().filter(is_bookend).take(ends).map(bookend).collect();
