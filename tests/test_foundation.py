@@ -4,8 +4,12 @@ import contextlib
 import json
 import signal
 import sqlite3
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
+
 from harness import call, wait_for
 
 PAST_CHAT = {"title": "Wombat rollout", "turns": [("The wombat rollout uses port 7443", "Noted.")]}
@@ -73,7 +77,7 @@ def test_a_chat_outlasts_a_missing_killed_and_hung_engine(hermes):
         ("echo 'no room on the disk' >&2; exit 3", "ended with status 3: no room on the disk"),
         ("echo 'Usage: clew [knot]'; sleep 60", "does not speak Clew's protocol"),
         (
-            """read hello; echo '{"id":1,"error":{"code":1,"message":"speaks 2"}}'; exec sleep 60""",
+            """read hello; echo '{"id":1,"error":{"code":1,"message":"speaks 2"}}'; sleep 60""",
             "speaks 2",
         ),
     ],
@@ -169,3 +173,16 @@ def test_doctor_names_what_is_lost_when_hermes_private_parts_change(hermes):
     )
 
     assert "background reviews" in problems(hermes, "doctor")
+
+
+def test_the_demo_shows_every_feature():
+    demo = [sys.executable, "-m", "demo"]
+    shown = subprocess.check_output(demo, cwd=Path(__file__).parent, text=True)
+    search, skills, titles, handoff, guidelines, _ = shown.split("\n== ")[1:]
+
+    assert "That was in “Zigbee bulbs dropping off”" in search
+    assert skills.count("<clew-skills>") == 1
+    assert titles.rstrip().endswith("title  Database backup restore")
+    assert "Never touch production." in handoff
+    assert "My restore notes (a title" in handoff
+    assert "<clew-guidelines>" in guidelines

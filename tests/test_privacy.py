@@ -93,6 +93,22 @@ def test_two_profiles_in_one_process_keep_apart(hermes):
     wait_for(lambda: work.title(chats["Heron"].session_id), "a title in the other profile")
 
 
+def test_a_gateway_routes_turns_and_commands_to_each_chats_profile(hermes):
+    work = hermes.profile("work")
+    route = {"name": "office", "platform": "loopchat", "chat_id": "office", "profile": "work"}
+    hermes.configure({"gateway": {"multiplex_profiles": True, "profile_routes": [route]}})
+    work.set_env(LOOPCHAT_ALLOWED_USERS="alice")
+    gateway = hermes.gateway()
+    office = gateway.chat(group="office")
+
+    office.say("Hello from the office")
+    office.command("/clew guidelines add Water the office fern on Mondays")
+
+    assert "fern" in office.say("When should I water the office fern? Mondays?").injected
+    assert "fern" in json.dumps(work.clew("guidelines", "list", "--all"))
+    assert "fern" not in gateway.chat().command("/clew guidelines list --all")
+
+
 def test_planted_secrets_reach_no_file_log_or_model_request_of_clews(hermes, model):
     # Hermes' own titler and redaction would stand between the secrets and Clew.
     hermes.configure({"auxiliary": {"title_generation": {"enabled": False}}})

@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 from hermes_constants import get_hermes_home
 
-from . import chats, profiles
+from . import chats, process, profiles
 from .declared import DECLARED, Json
 from .locate import find_engine
 from .report import Fault
@@ -20,6 +20,10 @@ from .rpc import Connection, EngineDown, EngineError
 from .tools import UNAVAILABLE
 
 PATIENCE = 60 * 60
+ISOLATED = (
+    "With `plugins.isolation: host`, Hermes does not tell Clew who typed a command. "
+    "Use `clew` in a terminal, or set `plugins.isolation: in_process`."
+)
 
 
 def register(ctx: Any) -> None:
@@ -38,6 +42,8 @@ def run_as_owner(words: list[str], home: Path | None = None) -> Any:
 def _slash_handler(name: str) -> Callable[[str], Awaitable[str]]:
     # The gateway calls this on its event loop, which the engine may need for its answer.
     async def handle(arguments: str) -> str:
+        if process.is_isolated():
+            return ISOLATED
         caller, home = chats.command_caller(profiles.plugin_context)
         return await asyncio.to_thread(_run_in_chat, name, arguments, caller, home)
 

@@ -154,8 +154,7 @@ def on_session_end(turn_id: str = "", completed: bool = False, **_: Any) -> None
 def on_session_finalize(
     session_id: str | None = None, platform: str = "", reason: str | None = None, **_: Any
 ) -> None:
-    profile = profiles.current()
-    if profile is None or not session_id:
+    if not session_id or not (profile := profiles.holding(session_id) or profiles.current()):
         return
     if platform == "cli":
         _closed_in_cli.put(platform, session_id)

@@ -6,8 +6,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from hermes_constants import set_hermes_home_override
-
 from . import private, process
 from .chats import Chats
 from .declared import DECLARED, Json
@@ -25,8 +23,6 @@ class Host:
         self._chats = chats
         self._report = report
         self._plugin_context = plugin_context
-        #: For requests that belong to no chat of this process.
-        self.context: contextvars.Context | None = None
         #: The tools that each platform's agent was last seen with.
         self.agent_tools: dict[str, list[str]] = {}
 
@@ -42,13 +38,12 @@ class Host:
         if method not in handlers:
             raise HostError(f"this plugin has no {method}; `clew setup` updates it")
 
-        def in_profile() -> Any:
-            set_hermes_home_override(self._home)
-            return handlers[method](params)
-
-        chat = self._chats.get(params.get("session"))
-        context = chat.context if chat else self.context or contextvars.Context()
-        return context.copy().run(in_profile)
+        if chat := self._chats.get(params.get("session")):
+            context = chat.context.copy()
+        else:
+            context = contextvars.Context()
+            context.run(private.enter_profile, self._home)
+        return context.run(handlers[method], params)
 
     def _complete(self, request: Json) -> Json:
         try:
@@ -63,7 +58,10 @@ class Host:
             ) from error
 
     def _swap_title(self, swap: Json) -> str:
-        return private.swap_title(self._home, swap)
+        outcome = private.swap_title(self._home, swap)
+        if outcome == "written" and swap["title"]:
+            private.tui_show_title(swap["session"], swap["title"])
+        return outcome
 
     def _list_skills(self, params: Json) -> Json:
         tools = self.agent_tools.get(params["platform"])

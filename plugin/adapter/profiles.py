@@ -1,6 +1,5 @@
 """The adapter's state for each Hermes profile that this process serves."""
 
-import contextvars
 import threading
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ from .report import Report
 #: What Hermes passed to `register`. None while only the memory provider or dashboard is loaded.
 plugin_context: Any = None
 
+_loaded_in: Path = get_hermes_home()
 _lock = threading.Lock()
 _profiles: dict[Path, "Profile"] = {}
 
@@ -46,11 +46,9 @@ def account_of(caller: Json) -> str:
 def at(home: Path) -> Profile:
     with _lock:
         if home not in _profiles:
-            _profiles[home] = Profile(home)
-        profile = _profiles[home]
-    if home == get_hermes_home():
-        profile.host.context = profile.host.context or contextvars.copy_context()
-    return profile
+            same = (known for known in _profiles.values() if known.home.resolve() == home.resolve())
+            _profiles[home] = next(same, None) or Profile(home)
+        return _profiles[home]
 
 
 def current(home: Path | None = None) -> Profile | None:
@@ -59,8 +57,11 @@ def current(home: Path | None = None) -> Profile | None:
     Hermes 0.19 calls one profile's plugins for every profile in the process.
     """
     home = home or get_hermes_home()
-    loaded_here = home in _profiles or home == loaded_in
-    return at(home) if loaded_here or (home / "plugins" / "clew").is_dir() else None
+    has_clew = home in _profiles or home == _loaded_in or (home / "plugins" / "clew").is_dir()
+    return at(home) if has_clew else None
 
 
-loaded_in: Path = get_hermes_home()
+def holding(session: str) -> Profile | None:
+    """Hermes closes a chat from outside its profile's context."""
+    with _lock:
+        return next((profile for profile in _profiles.values() if profile.chats.get(session)), None)

@@ -1,6 +1,5 @@
 """The engine's tools: those it adds, and those it takes over from Hermes."""
 
-import functools
 import json
 from collections.abc import Callable
 from typing import Any
@@ -54,7 +53,7 @@ def take_over(
     if tool_name == "tool_describe":
         return _redescribed(next_call(args))
     if any(tool["replaces_builtin"] and tool["name"] == tool_name for tool in DECLARED["tools"]):
-        return call(tool_name, args, session_id, functools.partial(next_call, args))
+        return call(tool_name, args, session_id, lambda: next_call(args))
     return next_call(args)
 
 

@@ -6,8 +6,9 @@ import time
 PATIENCE = 120
 
 
-def wait_for(condition, what, timeout=PATIENCE, every=0.05):
+def wait_for(condition, what, timeout=None, every=0.05):
     """Return the first true value of `condition`, or fail naming what never came."""
+    timeout = timeout or PATIENCE
     deadline = time.monotonic() + timeout
     while not (value := condition()):
         if time.monotonic() > deadline:

@@ -44,7 +44,11 @@ fn main() -> Result<()> {
         Job::Test { stages, pytest } => checks::run_all(&workspace, &stages, &pytest),
         Job::Demo { arguments } => {
             let engine = workspace.build_for_demo()?;
-            run(workspace.python_driving(&engine)?.arg("tests/demo.py").args(arguments))
+            run(workspace
+                .python_driving(&engine)?
+                .current_dir(workspace.root.join("tests"))
+                .args(["-m", "demo"])
+                .args(arguments))
         }
         Job::Bench { arguments } => bench(&workspace, &arguments),
         Job::Generate => {

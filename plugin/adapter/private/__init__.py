@@ -2,6 +2,7 @@
 
 from .agent import (
     context_limits,
+    enter_profile,
     environment_for,
     host_titles_next,
     is_background_review,
@@ -24,6 +25,7 @@ from .surfaces import (
     inbound_from,
     note_inbound,
     tui_caller,
+    tui_show_title,
 )
 
 __all__ = [
@@ -33,6 +35,7 @@ __all__ = [
     "cli_session",
     "complete",
     "context_limits",
+    "enter_profile",
     "environment_for",
     "gateway_home",
     "gateway_send",
@@ -49,4 +52,5 @@ __all__ = [
     "swap_title",
     "toolsets_of",
     "tui_caller",
+    "tui_show_title",
 ]

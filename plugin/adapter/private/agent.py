@@ -1,9 +1,14 @@
 """The running agent."""
 
+import functools
+import importlib.util
+import itertools
 import os
 import sys
 import threading
 from pathlib import Path
+
+from hermes_constants import get_default_hermes_root, set_hermes_home_override
 
 from ..declared import Json
 from .fallback import callers_locals, or_lose
@@ -51,8 +56,13 @@ def running_history() -> list[Json]:
 
 def host_titles_next(history: list[Json]) -> bool:
     """Hermes 0.19 titles a chat after its first two turns, and does not record that it did."""
-    has_provenance = "hermes_state_titles" in sys.modules
-    return not has_provenance and sum(message.get("role") == "user" for message in history) <= 2
+    requests = (message for message in history if message.get("role") == "user")
+    return not _titles_have_provenance() and len(list(itertools.islice(requests, 3))) <= 2
+
+
+@functools.cache
+def _titles_have_provenance() -> bool:
+    return importlib.util.find_spec("hermes_state_titles") is not None
 
 
 def may_list_auxiliary_tasks() -> bool:
@@ -60,10 +70,18 @@ def may_list_auxiliary_tasks() -> bool:
     return "hermes_cli.main" in sys.modules
 
 
+def enter_profile(home: Path) -> None:
+    """Points the current context at a profile's settings and keys."""
+    set_hermes_home_override(home)
+    with or_lose("A gateway with several profiles makes model calls only for chats it has seen"):
+        from agent import secret_scope
+
+        if secret_scope.is_multiplex_active():
+            secret_scope.set_secret_scope(secret_scope.build_profile_secret_scope(home))
+
+
 def environment_for(home: Path) -> dict[str, str]:
     """This process's variables hold its own profile's allow-lists, which name no other's owner."""
-    from hermes_constants import get_default_hermes_root
-
     launched_for = Path(os.environ.get("HERMES_HOME") or get_default_hermes_root())
     if launched_for.resolve() == home.resolve():
         return dict(os.environ)

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from .. import process
 from ..declared import Json
 from .agent import session_variable
 from .fallback import callers_locals, or_lose
@@ -72,7 +73,7 @@ def gateway_send(message: Inbound, text: str) -> bool:
 
 def cli_session(ctx: Any) -> str | None:
     """The chat that the CLI shows, if this process is one."""
-    if ctx is not None and "prompt_toolkit" in sys.modules:
+    if ctx is not None and not process.is_isolated():
         with or_lose(NO_CLI):
             cli = ctx._manager._cli_ref
             return str(cli.session_id) if cli else None
@@ -109,3 +110,13 @@ def tui_caller() -> tuple[Json, Path | None]:
             home = session.get("profile_home")
             return caller | {"session": stored}, Path(home) if home else None
     return caller, None
+
+
+def tui_show_title(session_id: str, title: str) -> None:
+    if server := sys.modules.get("tui_gateway.server"):
+        with or_lose("The TUI shows a new title only at its next refresh"):
+            for handle, session in list(server._sessions.items()):
+                if session.get("session_key") == session_id:
+                    server._emit(
+                        "session.title", handle, {"session_id": session_id, "title": title}
+                    )

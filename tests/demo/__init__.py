@@ -1,0 +1,1 @@
+"""Shows each of Clew's features in a conversation with real Hermes, in a scratch profile."""
