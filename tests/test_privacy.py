@@ -112,14 +112,14 @@ def test_a_gateway_routes_turns_and_commands_to_each_chats_profile(hermes):
 def test_planted_secrets_reach_no_file_log_or_model_request_of_clews(hermes, model):
     # Hermes' own titler and redaction would stand between the secrets and Clew.
     hermes.configure({"auxiliary": {"title_generation": {"enabled": False}}})
-    hermes.configure({"security": {"redact_secrets": False}})
+    hermes.env["HERMES_REDACT_SECRETS"] = "false"
     hermes.env["CLEW_LOG"] = "trace"
     (hermes.workdir / "deploy.txt").write_text(f"deploy token {SECRETS['printed']}\n")
     backend = hermes.tui()
     chat = backend.chat()
     chat.say(
         f"Deploy the billing service with key {SECRETS['typed']}",
-        call("read_file", path="deploy.txt"),
+        call("terminal", command="cat deploy.txt"),
         call("search_files", pattern=SECRETS["argument"]),
         f"Deployed with {SECRETS['typed']}.",
     )

@@ -49,6 +49,7 @@ BACKUP_WORK = [
     ("The backup restore fails on the orders table", "Its dump is truncated."),
     ("Restore the orders table from an older backup", "Tuesday's backup restored it."),
     ("Check the restored backup against the row counts", "All tables match but audit_log."),
+    ("Why does the restored audit_log differ from the backup?", "I have not found out yet."),
 ]
 CORRECTION = "No, always run the tests with make check, never with bare pytest."
 

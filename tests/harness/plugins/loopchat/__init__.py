@@ -50,9 +50,9 @@ class LoopChat(BasePlatformAdapter):
             await asyncio.sleep(POLL_SECONDS)
 
     async def report_when_done(self, event):
-        key = self.gateway_runner._session_key_for_source(event.source)
-        while key in self._active_sessions:
+        while any(event.source.chat_id in key.split(":") for key in self._active_sessions):
             await asyncio.sleep(POLL_SECONDS)
+        key = self.gateway_runner._session_key_for_source(event.source)
         self.record(done=event.message_id, session=self._session_store.peek_session_id(key))
 
     def record(self, **fields):
