@@ -4,26 +4,20 @@ import { command, run, useCommand } from "../engine.js";
 import { go } from "../place.js";
 import { el, h, React } from "../ui/dom.js";
 import { choice, input } from "../ui/forms.js";
-import { button, empty, failure, loaded, said, useFirst } from "../ui/parts.js";
+import { empty, failure, loaded, useFirst } from "../ui/parts.js";
 import { Editor, useEditing } from "./editor.js";
 import { Entry } from "./entry.js";
+import { Receipt } from "./receipt.js";
 import { SHELVES, shelfOf } from "./shelves.js";
 
 /**
- * @typedef {keyof typeof DONE} Action
+ * @typedef {"add" | "edit" | "approve" | "forget" | "restore"} Action
  * @typedef {{action: Action, guideline: Clew.Guideline}} Change
  * @typedef {(action: Action, operand: string, options?: Record<string, string>) => Promise<string | undefined>} Act
  *   Resolves to the error, if there is one.
  */
 
 const REFRESH_SECONDS = 15;
-const DONE = {
-  add: "Added",
-  edit: "Saved",
-  approve: "Approved",
-  forget: "Forgotten",
-  restore: "Restored",
-};
 
 /** @param {{parameters: import("../place.js").Parameters}} props */
 export function Guidelines({ parameters }) {
@@ -40,14 +34,18 @@ export function Guidelines({ parameters }) {
   }
 
   const shelf = SHELVES.find((it) => it.name === parameters.shelf) ?? SHELVES[0];
-  return loaded(answer, (/** @type {Clew.Catalogue} */ catalogue) => [
-    h(Shelf, { key: "shelf", catalogue, shelf, act }),
-    change && h(Receipt, { key: change.action + change.guideline.changed_at, change, act }),
-  ]);
+  const dismiss = () => setChange(null);
+  return loaded(answer, (/** @type {Clew.Catalogue} */ catalogue) =>
+    h(
+      Shelf,
+      { catalogue, shelf, act },
+      change && h(Receipt, { key: JSON.stringify(change), change, act, dismiss }),
+    ),
+  );
 }
 
-/** @param {{catalogue: Clew.Catalogue, shelf: typeof SHELVES[number], act: Act}} props */
-function Shelf({ catalogue, shelf, act }) {
+/** @param {{catalogue: Clew.Catalogue, shelf: typeof SHELVES[number], act: Act, children: Hermes.Child}} props */
+function Shelf({ catalogue, shelf, act, children }) {
   const [filter, setFilter] = React.useState("");
   const adding = useEditing();
   const matching = catalogue.guidelines.filter((it) =>
@@ -88,26 +86,8 @@ function Shelf({ catalogue, shelf, act }) {
     catalogue.problems.length > 0 &&
       failure(`Skipped until mended or removed:\n${catalogue.problems.join("\n")}`),
     adding.isOpen && el("div.clew-tile", h(Editor, { save: add, close: adding.close })),
+    children,
     entries.length > 0 ? el("ul.clew-cards", { "aria-label": "Guidelines" }, entries) : nothing,
     more,
-  );
-}
-
-/**
- * Says what was done. It takes the focus from a button that has left with its guideline.
- * @param {{change: Change, act: Act}} props
- */
-function Receipt({ change: { action, guideline }, act }) {
-  const frame = React.useRef(/** @type {HTMLElement | null} */ (null));
-  const [error, setError] = React.useState(/** @type {string | undefined} */ (undefined));
-  React.useEffect(() => {
-    if (action !== "add" && action !== "edit") frame.current?.focus({ preventScroll: true });
-  }, []);
-  if (error) return failure(error);
-  return el(
-    "div.clew-notice.clew-receipt",
-    { ref: frame, tabIndex: -1, role: "status", "data-tone": "good" },
-    el("p", el("strong", `${DONE[action]}: `), said(guideline.content)),
-    action === "forget" && button("Restore", () => act("restore", guideline.path).then(setError)),
   );
 }

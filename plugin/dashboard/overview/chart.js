@@ -5,7 +5,7 @@ import { capitalised, percent, short, shortDay, sum, whole } from "../ui/format.
 import { table } from "../ui/parts.js";
 
 /** A cap this far above the busiest day would flatten the bars, so it is named instead of drawn. */
-const FARTHEST_CAP = 4;
+const FARTHEST_CAP = 3;
 
 /**
  * @param {object} chart

@@ -1,6 +1,7 @@
 // Overview: `clew status`.
 
 import { command, useCommand } from "../engine.js";
+import { address } from "../place.js";
 import { el, h } from "../ui/dom.js";
 import { capitalised, count, spoken, whole } from "../ui/format.js";
 import { bar, empty, facts, loaded, Panel, prose, tag } from "../ui/parts.js";
@@ -11,6 +12,9 @@ const NEARLY_SPENT = 0.8;
 
 /** @type {Record<Clew.Feature["state"], import("../ui/parts.js").Tone>} */
 const TONES = { on: "good", off: "plain", standing_down: "warn", failing: "bad" };
+
+/** @type {Record<string, string | undefined>} */
+const PAGES = { skills: "routing", search: "search", guidelines: "guidelines" };
 
 export function Overview() {
   return loaded(
@@ -34,9 +38,11 @@ export function Overview() {
 /** @param {Clew.Status} status @param {Clew.Feature} feature @param {number} series */
 function feature(status, feature, series) {
   const { calls, failures, tokens, injected } = costOf(status, feature);
+  const page = PAGES[feature.name];
   const costs = [
-    calls > 0 && `${count(calls, "call")}, ${count(tokens, "token")}`,
+    calls > 0 && count(calls, "call"),
     failures > 0 && `${failures} failed`,
+    tokens > 0 && count(tokens, "token"),
     injected > 0 && `${count(injected, "token")} added`,
   ];
   const summary =
@@ -48,7 +54,7 @@ function feature(status, feature, series) {
     { "data-series": series },
     el(
       "div.clew-row",
-      el("h3.clew-label", feature.name),
+      el("h3.clew-label", page ? el("a", { href: address(page) }, feature.name) : feature.name),
       tag(spoken(feature.state), TONES[feature.state]),
     ),
     prose(summary),

@@ -48,6 +48,6 @@ export function diagnostics({ diagnostics, performance, latest }) {
 function tally(label, counts) {
   const rows = Object.entries(counts)
     .sort(([, one], [, other]) => other - one)
-    .map(([name, times]) => [capitalised(spoken(name)), whole(times)]);
+    .map(([name, times]) => [spoken(name), whole(times)]);
   return rows.length > 0 && table([label, "Times"], rows);
 }

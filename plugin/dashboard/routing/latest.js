@@ -26,8 +26,8 @@ export function latestRoute({ latest, diagnostics }) {
       "div.clew-hero",
       ring(latest.confidence),
       skills.length > 0 ? suggestions(skills, loaded) : el("strong", silence(latest.silence)),
+      el("ol.clew-stages", ...latest.stages.map(stage)),
     ),
-    el("ol.clew-stages", ...latest.stages.map(stage)),
   );
 }
 

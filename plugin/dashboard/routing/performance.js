@@ -15,7 +15,7 @@ export function performanceGrid(it) {
     [
       "Followed",
       it.routed ? percent(it.followed / it.routed) : "–",
-      `${count(it.missed, "load")} not foreseen`,
+      `of the hints; ${count(it.missed, "turn")} missed`,
     ],
     ["Accepted", whole(it.accepted), `${count(it.rejected, "candidate")} rejected`],
     [

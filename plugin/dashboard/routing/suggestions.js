@@ -31,7 +31,7 @@ export function suggestions(skills, loaded = []) {
           tag(level, level === "required" ? "warn" : "plain"),
           loaded.includes(name) && tag("loaded", "good"),
         ),
-        facts(...evidence.map(spoken)),
+        evidence.length > 0 && facts(`Evidence: ${evidence.join(", ")}`),
       ),
       confidenceBar(confidence),
     ),

@@ -8,9 +8,10 @@ import { ago, exactly } from "./format.js";
 /** @param {{title: string, aside?: Hermes.Child, children?: Hermes.Child}} props */
 export function Panel({ title, aside, children }) {
   const id = React.useId();
+  const style = { background: "var(--component-card-background, var(--clew-card))" };
   return h(
     components.Card,
-    { className: "clew-panel", role: "region", "aria-labelledby": id },
+    { className: "clew-panel", style, role: "region", "aria-labelledby": id },
     el("header", h(components.CardTitle, { id }, title), aside && el("div.clew-faint", aside)),
     el("div.clew-stack", children),
   );
@@ -72,13 +73,21 @@ export function button(label, onClick, more) {
  * @param {Tone} [tone]
  */
 export function bar(label, share, tone = "plain") {
-  const value = Math.floor(Math.min(Math.max(share, 0), 1) * 100);
-  const meter = { role: "meter", "aria-label": label, "aria-valuenow": value, "data-tone": tone };
+  const value = Math.min(share, 1) * 100;
+  const meter = {
+    role: "meter",
+    "aria-label": label,
+    "aria-valuenow": Math.round(value),
+    "data-tone": tone,
+  };
   return el("div.clew-bar", meter, el("i", { style: { width: `${value}%` } }));
 }
 
-/** The first `labels` columns hold words, and the others numbers.
- * @param {string[]} header @param {Hermes.Child[][]} rows */
+/**
+ * @param {string[]} header
+ * @param {Hermes.Child[][]} rows
+ * @param {number} [labels] How many columns hold words. The others hold numbers.
+ */
 export function table(header, rows, labels = 1) {
   /** @param {string} cell @param {Hermes.Child[]} values */
   const row = (cell, values) =>
