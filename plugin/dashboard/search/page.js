@@ -5,10 +5,11 @@ import { go } from "../place.js";
 import { el, h, React } from "../ui/dom.js";
 import { choice, input, submit, submitted } from "../ui/forms.js";
 import { loaded } from "../ui/parts.js";
-import { Results } from "./results.js";
+import { MOST, Results } from "./results.js";
 import { Timeline } from "./timeline.js";
 
-const MOST = 30;
+/** What an empty box searches for: a date alone lists chats. */
+const RECENT = "last 365 days";
 const PERIODS = { "": "Any time", "7d": "7 days", "30d": "30 days", "365d": "1 year" };
 const ORDERS = { "": "Best", newest: "Newest", oldest: "Oldest" };
 
@@ -54,6 +55,6 @@ function Found({ query, chat }) {
     after: query.after || false,
     sort: query.sort || (!query.q && "newest"),
   };
-  const answer = useCommand(command("search", options, query.q));
+  const answer = useCommand(command("search", options, query.q || RECENT));
   return loaded(answer, (/** @type {Clew.Report} */ report) => h(Results, { report, query, chat }));
 }

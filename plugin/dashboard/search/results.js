@@ -7,6 +7,7 @@ import { empty, facts, prose, said, tag, time, useFirst } from "../ui/parts.js";
 
 /** @typedef {import("../place.js").Parameters} Query */
 
+export const MOST = 30;
 const EXCERPTS_SHOWN = 2;
 
 /** @type {Record<string, string>} */
@@ -18,7 +19,9 @@ export function Results({ report, query, chat }) {
   const corrections = report.corrections.map(
     ({ typed, searched }) => `No chat has “${typed}”, so “${searched}” was searched too.`,
   );
-  const heading = query.q ? `${count(report.results.length, "chat")} found` : "Your chats";
+  const found = report.results.length;
+  const matches = found < MOST ? `${count(found, "chat")} found` : `The first ${MOST} chats found`;
+  const heading = query.q ? matches : "Chats of the last year";
   return el(
     "div.clew-stack",
     el(
@@ -49,12 +52,12 @@ function nothing({ coverage }) {
 function result(result, query, chat) {
   const { session_id, title, excerpts, runs } = result;
   const inTitle = excerpts.find((it) => it.part === "title");
-  const name = inTitle ? marked(inTitle) : said(title ?? "Untitled");
+  const name = inTitle ? marked(inTitle, query) : said(title ?? "Untitled");
   const quotes = excerpts
     .filter((it) => it !== inTitle)
     .slice(0, EXCERPTS_SHOWN)
     .map((it) =>
-      el("div.clew-excerpt", el("span.clew-faint", SPEAKERS[it.part]), el("p", marked(it))),
+      el("div.clew-excerpt", el("span.clew-faint", SPEAKERS[it.part]), el("p", marked(it, query))),
     );
   const link = { href: address("search", { ...query, chat: session_id }), "data-chat": session_id };
   return el(
@@ -71,7 +74,7 @@ function result(result, query, chat) {
   );
 }
 
-/** @param {Clew.Result["excerpts"][number]} excerpt */
-function marked({ spans }) {
-  return el("bdi", ...spans.map(({ text, matched }) => (matched ? el("mark", text) : text)));
+/** @param {Clew.Result["excerpts"][number]} excerpt @param {Query} query */
+function marked({ spans }, { q }) {
+  return el("bdi", ...spans.map(({ text, matched }) => (q && matched ? el("mark", text) : text)));
 }
