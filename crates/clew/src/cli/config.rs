@@ -51,13 +51,20 @@ impl Arguments {
             settings.iter().filter(|setting| setting.definition.section == key).cloned().collect();
         if !changes && !in_section.is_empty() {
             let prefix = format!("{key}.");
-            let concerning = findings.into_iter().filter(|it| it.problem.contains(&prefix));
+            // A predecessor's unreadable file names no key.
+            let section = engine.sections().into_iter().find(|section| section.name == key);
+            let resolve =
+                |section| engine.profile.sources().resolve(engine.profile.home(), section).1;
+            let own = section.map(resolve).unwrap_or_default();
+            let concerning =
+                findings.into_iter().filter(|it| own.contains(it) || it.problem.contains(&prefix));
             return Ok(listing(&in_section, &concerning.collect::<Vec<_>>()));
         }
         let definition = &named(&settings, &key)?.definition;
         if changes {
-            let value =
-                (!self.reset).then(|| checked(definition, &self.value.join(" "))).transpose()?;
+            let typed = self.value.join(" ");
+            let unsets = self.reset || definition.default.is_null() && typed == "null";
+            let value = (!unsets).then(|| checked(definition, &typed)).transpose()?;
             engine.profile.configure(definition, value.as_ref())?;
         }
         let (settings, _) = engine.settings();

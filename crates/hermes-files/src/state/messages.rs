@@ -21,6 +21,9 @@ const STRUCTURED: &str = "\0json:";
 /// The `display_kind`s of messages that a user really sent.
 const SPOKEN_KINDS: [&str; 3] = ["", "steer", "skill_invocation"];
 
+/// Opens what Hermes stores in the agent's name when the user stops a turn.
+const INTERRUPTED: &str = "Operation interrupted";
+
 struct Stored {
     id: i64,
     role: Option<String>,
@@ -164,8 +167,9 @@ impl Stored {
 
     fn reply(&self, content: &str, attachments: Vec<String>) -> Message {
         let calls = self.calls.as_deref().and_then(|calls| serde_json::from_str(calls).ok());
+        let is_hosts = self.display_kind == "failed_turn" || content.starts_with(INTERRUPTED);
         Message {
-            kind: if self.display_kind == "failed_turn" { Kind::Notice } else { Kind::Spoken },
+            kind: if is_hosts { Kind::Notice } else { Kind::Spoken },
             text: markers::tidy(content),
             attachments,
             calls: calls.map(tools::read_calls).unwrap_or_default(),

@@ -16,9 +16,12 @@ fn the_predecessors_keys_are_shown_set_and_checked_under_its_command() {
 
     assert!(run("config model tiny").starts_with("titles.title_model = tiny"));
     assert!(run("config enabled").starts_with("titles.enabled = true"));
-    assert!(run("config max_title_length").starts_with("titles.max_title_length = null"));
+    assert!(run("config max_title_length null").starts_with("titles.max_title_length = null"));
     assert!(run("config").contains("\"often\"") && !run("config").contains("budget"));
     assert!(run("").contains("Model: tiny") && run("status").contains("\"often\""));
+
+    scratch.write("plugins/hermes-auto-titler/config.yaml", "every_n_turns = 3");
+    assert!(run("config").contains("config.yaml is ignored"));
 }
 
 #[test]

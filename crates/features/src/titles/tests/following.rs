@@ -124,6 +124,7 @@ fn only_completed_foreground_turns_count() {
     let world = World::titled(Layout::V22);
     world.set("follow_topics", false);
     world.db.append(CHAT, BREAD.map(Row::user)).unwrap();
+    world.db.append(CHAT, [Row::assistant("Operation interrupted.")]).unwrap();
     world.say(&BREAD[..1]);
     for source in ["cron", "subagent"] {
         world.db.add_session(&Session::new(source, source)).unwrap();

@@ -1,5 +1,6 @@
 mod commands;
 mod evidence;
+mod faults;
 mod following;
 mod ownership;
 mod replies;
