@@ -8,7 +8,7 @@ import re
 
 from playwright.sync_api import expect
 
-from harness import Hermes, call, wait_for
+from harness import call, wait_for
 from harness.dashboard import Dashboard, browser_page
 
 MARKUP = "<img src=x><b>bold</b>"
@@ -54,7 +54,7 @@ OVERFLOWING = """tab => [...tab.querySelectorAll("*:not(table, table *)")]
 def test_the_tab_shows_and_changes_what_the_engine_holds(hermes, model):
     server = Dashboard(hermes)
     hermes.profile("fresh")
-    Hermes(hermes.scratch, model, "without")
+    hermes.profile("disabled").configure({"plugins": {"disabled": ["clew"]}})
     chats = live_a_little(hermes, model)
 
     with browser_page(base_url=server.url, viewport=WIDE) as page:
@@ -193,7 +193,7 @@ def search_marks_hits_and_opens_a_timeline(tab):
     tab.enter(box, "Quentin")
     results.get_by_role("listitem").filter(has_text="relayed").get_by_role("link").click()
     timeline.get_by_role("listitem").filter(has_text="Relayed to").get_by_role("link").click()
-    expect(timeline.get_by_role("listitem")).to_contain_text(["Relayed from", "Titled"])
+    expect(timeline.get_by_role("listitem")).to_contain_text(["Relayed from", "Invoice tables-2"])
 
     tab.enter(box, "zzyzx")
     expect(tab.root).to_contain_text("Try other words")
@@ -271,8 +271,8 @@ def each_profile_shows_its_own_data(tab):
         tab.page.locator("#hermes-profile-switcher").click()
         tab.page.get_by_role("option", name=profile).click()
 
-    switch_to("without")
-    expect(tab.role("alert")).to_contain_text("Clew is not set up in this profile")
+    switch_to("disabled")
+    expect(tab.role("alert")).to_contain_text("Clew is not enabled in this profile")
 
     switch_to("fresh")
     advice = ["Hold a chat", "hermes skills browse", "Talk to Hermes", "clew guidelines learn"]

@@ -7,7 +7,8 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, HTTPException
 from hermes_cli import profiles
-from hermes_constants import get_hermes_home
+from hermes_cli.config import load_config
+from hermes_constants import get_hermes_home, reset_hermes_home_override, set_hermes_home_override
 
 
 def _load_adapter() -> Any:
@@ -30,8 +31,8 @@ router = APIRouter()
 def command(args: Annotated[list[str], Body(embed=True)], profile: str = "") -> Any:
     """The JSON of `clew ARGS…` in a profile, by default the server's own."""
     home = _home_of(profile.strip())
-    if adapter.profiles.current(home) is None:
-        advice = f"Clew is not set up in this profile. Run `clew --home {home} setup`."
+    if not _is_enabled_in(home):
+        advice = f"Clew is not enabled in this profile. Run `clew --home {home} setup`."
         raise HTTPException(HTTPStatus.NOT_FOUND, advice)
     try:
         return adapter.run_as_owner(args, home)
@@ -52,3 +53,15 @@ def _home_of(profile: str) -> Path:
     if not profiles.profile_exists(profile):
         raise HTTPException(HTTPStatus.NOT_FOUND, f"Hermes has no profile called {profile}.")
     return Path(profiles.get_profile_dir(profile))
+
+
+def _is_enabled_in(home: Path) -> bool:
+    """Hermes checks only the server's own profile, and an engine sets to work once it starts."""
+    token = set_hermes_home_override(home)
+    try:
+        plugins = load_config().get("plugins") or {}
+    finally:
+        reset_hermes_home_override(token)
+    return "clew" in (plugins.get("enabled") or ()) and "clew" not in (
+        plugins.get("disabled") or ()
+    )
