@@ -1,8 +1,13 @@
 """Hand-off on every surface of real Hermes. The model is scripted, so this proves plumbing."""
 
+import json
 import re
+import shutil
+import urllib.request
+from pathlib import Path
 
 from harness import Reply, call, failure, hang, wait_for
+from harness.dashboard import Dashboard
 
 SUMMARISING = "continue in a fresh chat that has none of its history"
 SUMMARY = "Task: move DNS\nState: in progress\nDone: zone exported\nNext: lower the TTL"
@@ -56,7 +61,7 @@ def test_the_cli_relays_by_hand_and_by_itself(hermes, model):
     assert len(model.side_requests(SUMMARISING)) == 1
 
     assert notes_in(cli.say("Lower the TTL now", FULL).requests[0]) == [note]
-    cli.wait_for_screen("68% full. A hand-off note is ready")
+    cli.wait_for_screen("69% full. A hand-off note is ready")
     second = cli.session_id
 
     hermes.settings({"handoff": {"mode": "auto"}})
@@ -65,7 +70,9 @@ def test_the_cli_relays_by_hand_and_by_itself(hermes, model):
     cli.say("Now check the mail records", FULL)
     [note] = notes_in(wait_for_request(model, OPENER))
     cli.settle()
-    assert RULE in note and "check the mail records" in note and second in note
+    assert RULE in note
+    assert "check the mail records" in note
+    assert second in note
     assert cli.title == "Bugfix-8"
     assert cli.screen.count("A hand-off note is ready") == 1
 
@@ -78,7 +85,7 @@ def test_a_messenger_chat_gets_its_note_once_across_a_restart(hermes, model):
     begin_work(alice)
     alice.command("/title Run-09")
     alice.say("Lower the TTL now", FULL)
-    wait_for(lambda: any("68% full" in text for text in alice.received), "the offer")
+    wait_for(lambda: any("69% full" in text for text in alice.received), "the offer")
     answer = alice.call_tool("session_relay_handoff", text="The TTL is 300 now.")
     assert (answer["ok"], answer["session_id"]) == (True, alice.session_id)
     alice.command("/new")
@@ -93,9 +100,11 @@ def test_a_messenger_chat_gets_its_note_once_across_a_restart(hermes, model):
     assert notes_in(gateway.chat("alice", group="team").say("go on").requests[0]) == []
 
     [note] = notes_in(alice.say("What is the weather?").requests[0])
-    assert RULE in note and "The TTL is 300 now." in note
+    assert RULE in note
+    assert "The TTL is 300 now." in note
     later = alice.say("Thanks, go on")
-    assert notes_in(later.requests[0]) == [note] and "<clew-handoff>" not in later.prompt
+    assert notes_in(later.requests[0]) == [note]
+    assert "<clew-handoff>" not in later.prompt
 
     assert "no fresh summary" in bob.command("/relay")
     bob.command("/new")
@@ -113,8 +122,34 @@ def test_the_tui_relays_to_its_next_chat_though_the_model_hangs(hermes, model):
     assert "Send /new" in old.command("/relay now the mail records")
     old.close()
     [note] = notes_in(backend.chat().say("go on").requests[0])
-    assert RULE in note and "now the mail records" in note
+    assert RULE in note
+    assert "now the mail records" in note
     assert notes_in(backend.chat().say("go on").requests[0]) == []
 
     draft = hermes.clew("handoff", "draft", old.session_id, "--no-model")
-    assert RULE in draft["note"] and draft["characters"] <= 8000
+    assert RULE in draft["note"]
+    assert draft["characters"] <= 8000
+
+
+def test_the_desktop_plugin_relays_through_the_real_backend(hermes, model):
+    model.on_side(SUMMARISING, SUMMARY)
+    model.on_chat("Fill it up", FULL)
+    model.on_chat("Half fill it", Reply("Half full.", prompt_tokens=40_000))
+    model.on_chat("write the summary", "Task: the agent's own account")
+    url = Dashboard(hermes).url
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as page:
+        token = re.search(r'SESSION_TOKEN__="([^"]+)', page.read().decode())[1]
+    hermes.env |= {"HERMES_URL": url, "HERMES_TOKEN": token}
+    script = Path(__file__).parent / "desktop/relay.mjs"
+
+    done = hermes.execute(shutil.which("node"), "--experimental-websocket", script)
+
+    chats = json.loads(done.stdout)
+    assert [hermes.title(chat) for chat in chats] == ["Bugfix-6", "Bugfix-7", "Bugfix-8"]
+    [second] = notes_in(wait_for_request(model, "in the second chat"))
+    [third] = notes_in(wait_for_request(model, "in the third chat"))
+    assert RULE in second
+    assert "lower the TTL" in second
+    assert RULE in third
+    assert "the agent's own account" in third
+    assert "<clew-notice>" not in wait_for_request(model, "Fill it up again").prompt

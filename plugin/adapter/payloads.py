@@ -46,9 +46,11 @@ def frames_in(history: list[Json]) -> list[str]:
     """Clew's earlier advice that Hermes still replays to the model."""
     frames: list[str] = []
     for message in history:
-        sent = message.get("api_content")
+        sent, typed = message.get("api_content"), message.get("content")
+        # The desktop app seeds a new chat with its hand-off note as a message of its own.
+        if isinstance(typed, str) and typed.startswith("<clew-handoff>"):
+            frames.append(typed)
         if isinstance(sent, str) and "<clew-" in sent:
-            typed = message.get("content")
             # What the user typed is not advice, whatever it looks like.
             added = (
                 sent.replace(typed, "", 1) if isinstance(typed, str) and "<clew-" in typed else sent

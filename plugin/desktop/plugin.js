@@ -75,7 +75,8 @@ class Relay {
     const chat = this.#chats.get(session_id);
     if (!chat || this.working.get() || payload?.status !== "complete") return;
     const { context_used, context_max } = payload.usage ?? {};
-    const usage = context_used && context_max ? [`--used=${context_used}`, `--window=${context_max}`] : [];
+    const usage =
+      context_used && context_max ? [`--used=${context_used}`, `--window=${context_max}`] : [];
     const { action, percent } = await this.#engine("handoff", "check", chat.stored, ...usage);
     if (action === "offer") {
       host.notify({
@@ -209,7 +210,9 @@ function Chip({ relay }) {
   const working = Boolean(sdk.useValue(relay.working));
   const percent = streamed ?? estimate;
   const meter = percent === undefined ? "–" : `${Math.round(percent)}%`;
-  const label = working ? "Writing the hand-off note" : `Context ${meter}. Continue in a fresh chat`;
+  const label = working
+    ? "Writing the hand-off note"
+    : `Context ${meter}. Continue in a fresh chat`;
   return jsx("button", {
     type: "button",
     title: label,
@@ -236,7 +239,8 @@ function SettingsPage({ relay }) {
     children: [
       jsx(sdk.ListRow, {
         title: "When a chat fills up",
-        description: "Offer prepares the note and tells you once. Automatic also opens the new chat.",
+        description:
+          "Offer prepares the note and tells you once. Automatic also opens the new chat.",
         action: choice("mode", MODES),
       }),
       jsx(sdk.ListRow, {
@@ -271,9 +275,15 @@ export default {
     }
     relay.followFocus();
     // An engine that is down must not raise a toast after every turn. `clew status` names the cause.
-    const quietly = (/** @type {Promise<void>} */ work) => work.catch((error) => console.warn("Clew:", error));
+    const quietly = (/** @type {Promise<void>} */ work) =>
+      work.catch((error) => console.warn("Clew:", error));
     ctx.onEvent("message.complete", (event) => quietly(relay.afterTurn(event)));
-    ctx.register({ id: "relay", area: "statusBar.right", order: 140, render: () => jsx(Chip, { relay }) });
+    ctx.register({
+      id: "relay",
+      area: "statusBar.right",
+      order: 140,
+      render: () => jsx(Chip, { relay }),
+    });
     ctx.registerSettingsPage?.({
       id: "handoff",
       title: "Clew hand-off",

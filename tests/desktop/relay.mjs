@@ -8,7 +8,8 @@ import { ctx, host, shown } from "./sdk.mjs";
 register("./resolve.mjs", import.meta.url);
 const { default: plugin } = await import("../../plugin/desktop/plugin.js");
 const runtimeId = () => host.state.focusedSessionId.get();
-const setting = (title) => shown.settings().children.find((row) => (row.title ?? row.label).includes(title));
+const setting = (title) =>
+  shown.settings().children.find((row) => (row.title ?? row.label).includes(title));
 
 async function until(what, condition) {
   for (const giveUp = Date.now() + 90_000; !condition(); await sleep(25)) {
@@ -38,7 +39,7 @@ await host.request("session.title", { session_id: runtimeId(), title: "Bugfix-6"
 // By default a full chat is offered a relay once, and the chip starts it.
 await say("Fill it up");
 await until("the offer", () => shown.toasts.length);
-assert.match(shown.toasts.pop().message, /68% full/);
+assert.match(shown.toasts.pop().message, /69% full/);
 assert.equal(shown.chip().children, "Relay 69%");
 await say("Fill it up again");
 await Promise.all([shown.chip().onClick(), shown.chip().onClick()]);

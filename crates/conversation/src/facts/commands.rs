@@ -21,6 +21,9 @@ static FAILURE: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+static VERIFIER: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?:\w*tests?|build|check|lint|make|clippy|tsc|mypy|jest|rspec)$"));
+
 /// The lines that best name a failure's cause, best first.
 static CAUSES: LazyLock<[Regex; 2]> = LazyLock::new(|| {
     [
@@ -39,6 +42,8 @@ pub struct Command {
     pub ending: String,
     /// It only looked at something, as `ls` and `git status` do.
     pub inspects: bool,
+    /// It tested, built or checked something, so its ending says where the work stands.
+    pub verifies: bool,
     pub turn: usize,
 }
 
@@ -94,6 +99,9 @@ impl Commands {
             exit_code: call.exit_code,
             ending: if failed { cause(&call.output) } else { last_line(&call.output) },
             inspects: work.is_empty(),
+            verifies: work
+                .iter()
+                .any(|step| step.iter().take(3).any(|word| VERIFIER.is_match(word))),
             turn,
         };
         if call.outcome != Outcome::Unanswered {

@@ -9,6 +9,8 @@ use crate::Turn;
 
 /// A paste names hundreds of things that nobody means to come back to.
 const MAX_SCANNED_CHARS: usize = 4_000;
+/// More versions than this in one message are a listing of what is installed.
+const MAX_VERSIONS: usize = 5;
 
 /// The paths, hashes, tickets, addresses and symbols that user and agent spoke of, the most
 /// important first: those that the user gave, that recur, that came late, and that cannot be guessed.
@@ -19,6 +21,13 @@ pub fn identifiers<'a>(turns: impl IntoIterator<Item = &'a Turn>) -> Vec<String>
         for (text, speaker) in [(&turn.request, 3.0), (&turn.reply, 1.0)] {
             let text = cut::head_and_tail(text, MAX_SCANNED_CHARS);
             let mut found = identifiers::find(&text);
+            let is_listing =
+                found.iter().filter(|one| one.kind == Kind::Version).count() > MAX_VERSIONS;
+            let is_closing_tag =
+                |start: usize| text[..start].ends_with('<') && text[start..].starts_with('/');
+            found.retain(|one| {
+                !(is_closing_tag(one.range.start) || is_listing && one.kind == Kind::Version)
+            });
             found.sort_unstable_by_key(|one| one.text);
             found.dedup_by_key(|one| one.text);
             let crowding = (found.len() as f32).sqrt();

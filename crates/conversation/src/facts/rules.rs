@@ -123,8 +123,11 @@ pub fn rules(request: &str) -> Vec<Rule> {
 
 /// The sentences that put something off for later.
 pub fn reminders(text: &str) -> Vec<String> {
-    let text = cut::head_and_tail(text, PASTE_CHARS);
-    let sentences = own_lines(&text).flat_map(sentences).map(str::trim);
+    // The checklist in a pasted page is not the user's.
+    if text.chars().count() > PASTE_CHARS {
+        return Vec::new();
+    }
+    let sentences = own_lines(text).flat_map(sentences).map(str::trim);
     let reminders = sentences.filter(|sentence| REMINDER.is_match(sentence) && !asks(sentence));
     reminders
         .map(|sentence| BULLET.replace(sentence, "").trim_start_matches("[ ] ").to_owned())
@@ -232,5 +235,6 @@ mod tests {
     fn things_put_off_are_reminders() {
         let text = "Fine. We still need to rotate the key.\n- [ ] tag v2\n- [x] build\nMy todo app is slow.";
         assert_eq!(reminders(text), ["We still need to rotate the key.", "tag v2"]);
+        assert_eq!(reminders(&text.repeat(100)), [""; 0]);
     }
 }

@@ -10,10 +10,10 @@ const SHELL_TOOLS: [&str; 6] =
     ["terminal", "bash", "shell", "sh", "run_command", "execute_command"];
 
 /// Programs that only look, or only prepare the next step.
-const INSPECTING: [&str; 30] = [
+const INSPECTING: [&str; 31] = [
     "cd", "source", ".", "export", "echo", "printf", "ls", "cat", "head", "tail", "less", "grep",
     "rg", "find", "wc", "sort", "uniq", "cut", "awk", "sed", "jq", "pwd", "which", "tree", "stat",
-    "file", "xargs", "sleep", "true", "tee",
+    "file", "xargs", "sleep", "true", "tee", "mkdir",
 ];
 const INSPECTING_GIT: [&str; 6] = ["status", "diff", "log", "show", "branch", "blame"];
 

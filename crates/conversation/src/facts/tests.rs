@@ -86,6 +86,8 @@ fn an_error_stays_open_until_the_same_work_succeeds() {
         ["FAILED tests/a.py::load", "KeyError: 'port'", "error: unstaged changes"]
     );
     assert_eq!(facts(&*calls).commands[4].ending, "3 passed");
+    let verifying: Vec<_> = facts(&*calls).commands.iter().map(|run| run.verifies).collect();
+    assert_eq!(verifying, [true, false, false, false, true]);
 
     calls.extend([run("pytest -x", "9 passed", 0), run("git stash && git pull", "Done", 0)]);
     assert_eq!(open(&calls), ["KeyError: 'port'"]);
@@ -126,7 +128,10 @@ fn other_tools_leave_an_action_unless_they_only_look() {
 
 #[test]
 fn identifiers_that_the_user_gave_come_first() {
-    let (request, reply) = ("close OPS-12".into(), "See load_all in src/a.rs.".into());
+    let (request, reply) = (
+        "<b>close OPS-12</task> 1.0.1 1.0.2 1.0.3 1.0.4 1.0.5 1.0.6".into(),
+        "See load_all in src/a.rs.".into(),
+    );
     let turn = Turn { request, reply, ..Turn::default() };
 
     assert_eq!(identifiers([&turn]), ["OPS-12", "src/a.rs", "load_all"]);

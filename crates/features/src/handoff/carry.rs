@@ -8,7 +8,7 @@ use clew_conversation::{Frame, Session};
 use clew_hermes_files::predecessors::session_relay;
 use clew_runtime::host::SwapOutcome;
 use clew_runtime::ledger::Provenance;
-use clew_runtime::{Advice, Chat, Event, TurnStart};
+use clew_runtime::{Advice, Chat, Event, TurnStart, guard};
 use clew_text::{cut, inert, secrets};
 use jiff::Timestamp;
 use serde_json::json;
@@ -43,7 +43,7 @@ impl Handoff {
         };
         // The chat was seeded with it, or a confirmation was lost.
         if turn.in_context.iter().any(|earlier| earlier.contains(Frame::Handoff.open())) {
-            self.spend(&session)?;
+            self.arrived(chat, &session)?;
             return Ok(None);
         }
         Ok(Some(Advice { text, receipt: json!({"note": session}) }))
@@ -87,6 +87,7 @@ impl Handoff {
             route: chat.session_key.clone(),
             recipe: Recipe::default(),
             text: Some(super::note::framed(&words, self.settings().note_chars)?),
+            revision: None,
             pickup: Pickup::AfterReset,
             successor: Some(chat.session.clone()),
             titled: true,
@@ -112,7 +113,8 @@ impl Handoff {
         };
         if goes_along && previous != chat.session {
             self.bind(chat, previous, &chat.session)?;
-            self.name_successors()?;
+            // The title can wait; the new chat's first turn, which may be next in line, cannot.
+            self.profile.catch_up_bell().ring();
         }
         Ok(())
     }
@@ -149,28 +151,28 @@ impl Handoff {
 
     /// The relay succeeds here: the old chat is marked, linked to the new one and announced.
     fn bind(&self, chat: &Chat, session: &str, successor: &str) -> Result<Option<Pending>> {
-        let Some(mut note) = self.waiting(session)? else { return Ok(None) };
-        // The chat may have gone on since the note was prepared. If it cannot be read, the note stands.
-        match self.source(session).and_then(|source| self.render(&source, &note.recipe)) {
-            Ok(draft) => note.text = Some(draft.note),
-            Err(error) => {
-                tracing::warn!("the note of {session} goes out as it was prepared: {error:#}")
-            }
+        if let Some(Err(error)) = self.waiting(session)?.map(|note| self.refresh(&note)) {
+            tracing::warn!("the note of {session} goes out as it was prepared: {error:#}");
         }
         let bound = self.profile.store().write(|db| {
-            if !store::bind(db, session, successor)? {
-                return Ok(false);
-            }
-            store::revise(db, session, &note.recipe, note.text.as_deref().unwrap_or_default())?;
+            let Some(note) = Pending::waiting_in(db, session)? else { return Ok(None) };
+            let note = Pending { successor: Some(successor.to_owned()), ..note };
+            note.save(db)?;
             store::mark(db, session, true)?;
-            self.profile.chain().link(db, session, successor).map(|()| true)
+            self.profile.chain().link(db, session, successor).map(|()| Some(note))
         })?;
-        if bound {
+        if let Some(note) = &bound {
             let old =
                 Chat { session: session.to_owned(), scope: note.scope.clone(), ..chat.clone() };
             self.profile.announce(old, Event::Relayed);
         }
-        Ok(bound.then_some(note))
+        Ok(bound)
+    }
+
+    /// The model has the note.
+    pub(super) fn arrived(&self, chat: &Chat, from: &str) -> Result<()> {
+        guard(&self.watched).start_afresh(chat);
+        self.spend(from)
     }
 
     pub(super) fn spend(&self, session: &str) -> Result<()> {

@@ -27,7 +27,7 @@ pub use note::Author;
 pub use prepare::{Draft, Edit, Wishes};
 pub use relay::{Relay, Seed, question_for_agent};
 pub use settings::{HandoffSettings, Mode};
-use store::Pending;
+use store::{Pending, Pickup};
 pub use usage::Usage;
 pub use watch::Check;
 
@@ -68,15 +68,18 @@ impl Handoff {
         self.profile.settings()
     }
 
-    /// Expired notes and marks go, and so does the note of a chat that Hermes has deleted.
+    /// Expired notes and marks go, and so does the note of a chat that Hermes has deleted. A note
+    /// that a new chat may claim at any moment is kept current, so that no turn waits for that.
     fn tidy(&self) -> Result<()> {
         let store = self.profile.store();
         if store.read(store::has_expired)? {
             store.write(|db| store::prune(db))?;
         }
         for note in store.read(Pending::all)?.iter().filter(|note| note.is_waiting()) {
-            if self.profile.state().session(&note.session)?.is_none() {
+            if self.profile.state().revision(&note.session)?.is_none() {
                 self.spend(&note.session)?;
+            } else if note.pickup != Pickup::Held {
+                self.refresh(note)?;
             }
         }
         Ok(())
@@ -109,7 +112,7 @@ impl Feature for Handoff {
 
     fn delivered(&self, chat: &Chat, receipt: &Value) -> Result<()> {
         match receipt["note"].as_str() {
-            Some(session) => self.spend(session).and_then(|()| self.name_successors()),
+            Some(session) => self.arrived(chat, session).and_then(|()| self.name_successors()),
             None => self.told(&chat.session),
         }
     }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use clew_conversation::{Conversation, Frame, Lineage, Session};
+use clew_hermes_files::state::Revision;
 use clew_runtime::Chat;
 use clew_text::{cut, secrets};
 use jiff::Timestamp;
@@ -56,6 +57,8 @@ pub struct Draft {
     pub warning: Option<String>,
     /// The folder that the chat worked in.
     pub cwd: Option<String>,
+    #[serde(skip)]
+    revision: Option<Revision>,
 }
 
 impl Draft {
@@ -135,6 +138,20 @@ impl Handoff {
         Ok(draft)
     }
 
+    /// Writes a waiting note afresh if its chat has gone on since.
+    pub(super) fn refresh(&self, note: &Pending) -> Result<()> {
+        if self.profile.state().revision(&note.session)? == note.revision {
+            return Ok(());
+        }
+        let draft = self.render(&self.source(&note.session)?, &note.recipe)?;
+        self.profile.store().write(|db| match Pending::waiting_in(db, &note.session)? {
+            Some(current) if current == *note => {
+                Pending { text: Some(draft.note), revision: draft.revision, ..current }.save(db)
+            }
+            _ => Ok(()),
+        })
+    }
+
     pub(super) fn waiting(&self, session: &str) -> Result<Option<Pending>> {
         self.profile.store().read(|db| Pending::waiting_in(db, session))
     }
@@ -157,6 +174,7 @@ impl Handoff {
                 .filter(|_| !session.origin().is_local()),
             recipe,
             text: Some(draft.note.clone()),
+            revision: draft.revision,
             // A messenger has no other way to a new chat, and names the old one.
             pickup: if session.origin().is_local() { pickup } else { Pickup::AfterReset },
             successor: None,
@@ -190,7 +208,7 @@ impl Handoff {
             recipe.summary = Some(Summary { text, author: Author::Agent, turns });
         }
         let will_do = |summary: &Summary| {
-            summary.turns >= turns && (summary.author == Author::Agent || !new_goal)
+            summary.turns == turns && (summary.author == Author::Agent || !new_goal)
         };
         let needless = recipe.replacement.is_some()
             || turns == 0
@@ -225,6 +243,7 @@ impl Handoff {
                 .map(|summary| summary.author),
             warning: None,
             cwd: source.conversation.session.cwd.clone(),
+            revision: source.revision,
         })
     }
 
@@ -239,6 +258,7 @@ impl Handoff {
     }
 
     fn source_within(&self, session: &str, depth: usize) -> Result<Option<Source>> {
+        let revision = self.profile.state().revision(session)?;
         let Some(conversation) = self.profile.state().conversation(session)? else {
             return Ok(None);
         };
@@ -258,7 +278,7 @@ impl Handoff {
                 },
                 (None, None) => Outline::default(),
             };
-        Ok(Some(Source { conversation, earlier, chain }))
+        Ok(Some(Source { conversation, earlier, chain, revision }))
     }
 
     /// The note that a chat started with, or is still to get.

@@ -7,6 +7,8 @@ CREATE TABLE handoff_notes (
     route TEXT,
     recipe TEXT NOT NULL,
     text TEXT,
+    -- How the session's messages stood when the text was written.
+    revision INTEGER,
     -- held, after_reset or next_chat: which new chat may take it.
     pickup TEXT NOT NULL,
     -- The new chat, once there is one.

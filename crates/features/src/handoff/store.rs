@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use clew_conversation::Scope;
+use clew_hermes_files::state::Revision;
 use clew_runtime::store::{Schema, moment};
 use jiff::{SignedDuration, Timestamp};
 use rusqlite::{Connection, OptionalExtension, Row, params};
@@ -35,6 +36,8 @@ pub struct Pending {
     pub recipe: Recipe,
     /// `None` once it is delivered, cancelled or dropped.
     pub text: Option<String>,
+    /// How the session's messages stood when the text was written.
+    pub revision: Option<Revision>,
     pub pickup: Pickup,
     pub successor: Option<String>,
     pub titled: bool,
@@ -61,7 +64,7 @@ impl Pending {
 
     pub fn save(&self, db: &Connection) -> Result<()> {
         db.execute(
-            "INSERT OR REPLACE INTO handoff_notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT OR REPLACE INTO handoff_notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 self.session,
                 self.scope.to_string(),
@@ -69,6 +72,7 @@ impl Pending {
                 self.route,
                 serde_json::to_string(&self.recipe)?,
                 self.text,
+                self.revision.map(|revision| revision.0),
                 self.pickup.as_str(),
                 self.successor,
                 self.titled,
@@ -86,25 +90,13 @@ impl Pending {
             route: row.get("route")?,
             recipe: serde_json::from_str(&row.get::<_, String>("recipe")?)?,
             text: row.get("text")?,
+            revision: row.get::<_, Option<i64>>("revision")?.map(Revision),
             pickup: serde_json::from_value(row.get::<_, String>("pickup")?.into())?,
             successor: row.get("successor")?,
             titled: row.get("titled")?,
             prepared_at: moment(row.get("prepared_at")?),
         })
     }
-}
-
-/// Gives a waiting note its new chat. False if another has it already.
-pub fn bind(db: &Connection, session: &str, successor: &str) -> Result<bool> {
-    let update = "UPDATE handoff_notes SET successor = ? WHERE session = ? AND successor IS NULL AND text NOTNULL";
-    Ok(db.execute(update, [successor, session])? > 0)
-}
-
-/// Brings an unspent note up to date.
-pub fn revise(db: &Connection, session: &str, recipe: &Recipe, text: &str) -> Result<()> {
-    let update = "UPDATE handoff_notes SET recipe = ?, text = ? WHERE session = ? AND text NOTNULL";
-    db.execute(update, (serde_json::to_string(recipe)?, text, session))?;
-    Ok(())
 }
 
 /// Erases a note's words. Its row stays for the day, so that it is not taken up again.

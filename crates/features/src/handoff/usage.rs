@@ -17,7 +17,12 @@ pub struct Usage {
 }
 
 impl Usage {
-    pub(super) fn window(self, config: &Config) -> Option<u64> {
+    /// So many tokens as a share of the window, rounded as Hermes' own meter does.
+    pub(super) fn percent(self, tokens: u64, config: &Config) -> Option<u64> {
+        Some((100.0 * tokens as f64 / self.window(config)? as f64).round() as u64)
+    }
+
+    fn window(self, config: &Config) -> Option<u64> {
         self.window
             .or_else(|| config.get(&["model", "context_length"])?.as_u64())
             .filter(|window| *window > 0)
@@ -27,7 +32,7 @@ impl Usage {
     pub(super) fn threshold(self, percent: u32, config: &Config) -> Option<u64> {
         let window = self.window(config);
         if percent > 0 {
-            return Some(window? * u64::from(percent) / 100);
+            return Some(window?.saturating_mul(percent.into()) / 100);
         }
         let nominal =
             config.get(&["compression", "threshold"]).and_then(Value::as_f64).unwrap_or(0.5);

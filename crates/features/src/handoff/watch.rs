@@ -41,6 +41,8 @@ struct Watch {
     usage: Usage,
     measured: Instant,
     stage: Stage,
+    /// For a chat that a relay opened: the tokens that it started with, or 0 until that is known.
+    floor: Option<u64>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -56,7 +58,10 @@ enum Stage {
 
 impl Watched {
     pub fn measure(&mut self, chat: &Chat, usage: Usage) {
-        let stage = self.0.remove(&chat.session).map_or(Stage::Filling, |watch| watch.stage);
+        let earlier = self.0.remove(&chat.session);
+        let (stage, floor) =
+            earlier.map_or((Stage::Filling, None), |watch| (watch.stage, watch.floor));
+        let floor = floor.map(|floor| if floor == 0 { usage.used } else { floor });
         if self.0.len() >= MAX_WATCHED {
             let stalest =
                 self.0.iter().min_by_key(|(_, watch)| watch.measured).map(|(id, _)| id.clone());
@@ -64,8 +69,13 @@ impl Watched {
         }
         self.0.insert(
             chat.session.clone(),
-            Watch { chat: chat.clone(), usage, measured: Instant::now(), stage },
+            Watch { chat: chat.clone(), usage, measured: Instant::now(), stage, floor },
         );
+    }
+
+    pub fn start_afresh(&mut self, chat: &Chat) {
+        self.measure(chat, Usage::default());
+        self.0.entry(chat.session.clone()).and_modify(|watch| watch.floor = Some(0));
     }
 
     pub fn forget(&mut self, session: &str) {
@@ -96,8 +106,12 @@ impl Handoff {
     fn is_due(&self, session: &str, usage: Usage) -> Result<bool> {
         let settings = self.settings();
         let threshold = usage.threshold(settings.threshold_percent, &self.profile.sources().config);
-        let is_full = settings.mode != Mode::Off
-            && threshold.is_some_and(|threshold| usage.used >= threshold);
+        // A low threshold may be passed by the system prompt and the note alone. Relaying again at
+        // once would never end, so a fresh chat first has to grow.
+        let floor = guard(&self.watched).0.get(session).and_then(|watch| watch.floor).unwrap_or(0);
+        let is_past =
+            |threshold: u64| usage.used >= threshold.max(floor.saturating_add(threshold / 4));
+        let is_full = settings.mode != Mode::Off && threshold.is_some_and(is_past);
         Ok(is_full && self.profile.store().read(|db| store::mark_of(db, session))?.is_none())
     }
 
@@ -150,14 +164,16 @@ impl Handoff {
         }
         if self.waiting(&chat.session)?.is_none() {
             // The user cancelled it meanwhile.
-            self.told(&chat.session)?;
-        } else if is_automatic && self.relay(chat, &session, &Wishes::without_model())?.opened {
+            return self.told(&chat.session).map(|()| Stage::Filling);
+        }
+        if is_automatic {
             let text = format!("{} Continuing in a fresh one.", self.fullness(usage));
             self.profile.host().notify(&chat.session, &text)?;
-        } else {
-            return self.offer(chat, usage);
+            if self.relay(chat, &session, &Wishes::without_model())?.opened {
+                return Ok(Stage::Filling);
+            }
         }
-        Ok(Stage::Filling)
+        self.offer(chat, usage)
     }
 
     /// Prepares the note at once, and has its summary written in the background.
@@ -191,8 +207,8 @@ impl Handoff {
     }
 
     fn fullness(&self, usage: Usage) -> String {
-        match usage.window(&self.profile.sources().config) {
-            Some(window) => format!("This chat is {}% full.", usage.used * 100 / window),
+        match usage.percent(usage.used, &self.profile.sources().config) {
+            Some(percent) => format!("This chat is {percent}% full."),
             None => "This chat is nearly full.".to_owned(),
         }
     }
@@ -236,8 +252,7 @@ impl Handoff {
                 self.told(&session.id).map(|()| "offer")?
             }
         };
-        let percent =
-            |tokens: u64| Some(tokens.saturating_mul(100) / usage.window(&sources.config)?);
+        let percent = |tokens| usage.percent(tokens, &sources.config);
         Ok(Check {
             action,
             mode: settings.mode,
@@ -262,7 +277,8 @@ impl Handoff {
                 return Ok(());
             };
             note.recipe.summary = Some(summary);
-            store::revise(db, &task.key, &note.recipe, &self.render(&source, &note.recipe)?.note)
+            let text = Some(self.render(&source, &note.recipe)?.note);
+            Pending { text, revision: source.revision, ..note }.save(db)
         })
     }
 }

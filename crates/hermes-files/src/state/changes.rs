@@ -72,6 +72,13 @@ impl StateDb {
     pub fn changes(&self, since: &Watermark, known: &HashMap<String, Revision>) -> Result<Changes> {
         self.read(|reader| reader.changes(since, known))
     }
+
+    /// The revision of one session's messages, whatever its title. `None` if it has none.
+    pub fn revision(&self, session: &str) -> Result<Option<Revision>> {
+        let mut summaries =
+            self.read(|reader| reader.summaries_of(&[session.to_owned()], &HashMap::new()))?;
+        Ok(summaries.pop().map(|summary| summary.revision))
+    }
 }
 
 impl Reader {

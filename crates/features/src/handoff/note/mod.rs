@@ -9,6 +9,7 @@ use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
 use clew_conversation::{Conversation, Frame, Turn};
+use clew_hermes_files::state::Revision;
 use clew_runtime::template;
 use clew_text::{cut, inert, secrets, terms};
 use serde::{Deserialize, Serialize};
@@ -61,6 +62,8 @@ pub struct Source {
     pub earlier: Outline,
     /// The chats before it, nearest first.
     pub chain: Vec<String>,
+    /// Taken before the conversation was read, so it is never the newer of the two.
+    pub revision: Option<Revision>,
 }
 
 impl Source {
@@ -111,11 +114,13 @@ impl Source {
     }
 
     fn summary(&self, recipe: &Recipe, nothing_happened: bool) -> Vec<Item> {
-        let Some(summary) = &recipe.summary else {
+        let turns = self.conversation.turns.len();
+        // After an undo it may describe what never happened.
+        let Some(summary) = recipe.summary.as_ref().filter(|summary| summary.turns <= turns) else {
             let carried = self.earlier.texts(Section::Summary).filter(|_| nothing_happened);
             return lines(&carried.collect::<Vec<_>>().join("\n"));
         };
-        match self.conversation.turns.len().saturating_sub(summary.turns) {
+        match turns - summary.turns {
             0 => lines(&summary.text),
             later => {
                 let still_true = summary.text.lines().filter(|line| !line.starts_with("Next:"));

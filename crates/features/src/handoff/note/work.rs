@@ -14,6 +14,7 @@ const TODO_CHARS: usize = 240;
 const ACTION_CHARS: usize = 300;
 const PROMPT: &str = "$ ";
 const ARROW: &str = " → ";
+const NOISE: [&str; 3] = ["2>&1", "\\\n", ARROW];
 /// Two wordings of a to-do that share this much of their words are one.
 const SAME_TODO: f32 = 0.7;
 
@@ -31,7 +32,11 @@ pub fn add(outline: &mut Outline, turns: &[&Turn], earlier: &Outline) {
     outline.add(Section::Errors, ranked_by_recency(errors(&facts, turns, earlier)));
     outline.add(Section::Actions, ranked_by_recency(actions(&facts)));
     let worked = facts.commands.iter().filter(|command| !command.inspects && !is_replayed(command));
-    outline.add(Section::Commands, ranked_by_recency(worked.map(describe_command).collect()));
+    let mut commands = ranked_by_recency(worked.clone().map(describe_command).collect());
+    for (item, command) in commands.iter_mut().zip(worked) {
+        item.rank += f32::from(u8::from(command.verifies));
+    }
+    outline.add(Section::Commands, commands);
     outline.add(Section::Identifiers, ranked_in_order(identifiers(outline, turns, earlier)));
 }
 
@@ -163,8 +168,13 @@ fn shorten(command: &str) -> String {
     {
         command = rest;
     }
-    cut::clip(&cut::one_line(&command.replace(" 2>&1", "").replace(ARROW, " ")), COMMAND_CHARS)
-        .into_owned()
+    cut::clip(
+        &cut::one_line(
+            &NOISE.iter().fold(command.to_owned(), |line, noise| line.replace(noise, " ")),
+        ),
+        COMMAND_CHARS,
+    )
+    .into_owned()
 }
 
 /// Those that no file list has already.

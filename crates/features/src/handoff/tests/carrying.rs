@@ -77,6 +77,20 @@ fn the_note_is_dropped_when_the_chat_moves_on_expires_or_is_cancelled() {
 }
 
 #[test]
+fn an_undone_turn_leaves_the_note_and_takes_its_summary_along() {
+    let world = World::with_chat();
+    world.say("old", "delete the old zone", "Deleted.");
+    world
+        .handoff
+        .call_tool(&Chat::local("old"), TOOL, &json!({"text": "Deleted the zone"}))
+        .unwrap();
+    world.db.undo("old").unwrap();
+    world.reset("old", &Chat::local("new"));
+
+    assert!(!world.turn(&Chat::local("new")).unwrap().contains("Deleted"));
+}
+
+#[test]
 fn a_note_leaves_with_its_deleted_chat() {
     let world = prepared();
     world.db.delete_session("old").unwrap();
@@ -160,6 +174,7 @@ fn a_title_given_with_new_stays() {
     let ann = world.messenger("ann", "new");
     world.db.set_title("new", Some("Mine"), None).unwrap();
     world.reset("old", &ann);
+    world.handoff.catch_up().unwrap();
 
     assert_eq!(world.session("new").title.unwrap(), "Mine");
 }

@@ -36,7 +36,7 @@ fn one_note_is_prepared_and_offered_before_compaction_not_one_per_turn() {
         world.scratch.run_tasks(&world.handoff);
         world.restart();
     }
-    assert!(world.scratch.host.notices()[0].starts_with("This chat is 67% full."));
+    assert!(world.scratch.host.notices()[0].starts_with("This chat is 68% full."));
     assert_eq!((world.notices(), world.scratch.host.requests().len()), (1, 1));
     assert!(world.scratch.host.injected().is_empty());
     assert_eq!(world.relay(&chat).draft.summary_by, Some(Author::Model));
@@ -86,6 +86,22 @@ fn an_automatic_relay_waits_for_its_summary_and_for_the_chat_to_be_idle() {
     world.reset("old", &Chat::local("new"));
     assert!(world.turn(&Chat::local("new")).unwrap().contains("lower the TTL"));
     assert_eq!(world.end_turn(&chat, THRESHOLD), Next::Idle);
+}
+
+#[test]
+fn a_fresh_chat_that_starts_above_the_threshold_is_not_relayed_again_at_once() {
+    let (world, chat) = World::at_the_cli();
+    world.scratch.set("handoff.mode", "auto");
+    world.relay(&chat);
+    let fresh = Chat::local("new");
+    world.reset("old", &fresh);
+    world.turn(&fresh).unwrap();
+
+    assert_eq!(
+        [THRESHOLD, THRESHOLD + 1_000].map(|used| world.end_turn(&fresh, used)),
+        [Next::Idle; 2]
+    );
+    assert_ne!(world.end_turn(&fresh, THRESHOLD * 5 / 4), Next::Idle);
 }
 
 #[test]
