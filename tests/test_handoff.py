@@ -74,6 +74,8 @@ def test_the_cli_relays_by_hand_and_by_itself(hermes, model):
     assert "check the mail records" in note
     assert second in note
     assert cli.title == "Bugfix-8"
+    found = hermes.clew("search", "registrar")["results"]
+    assert any(hit["session_id"] == first and hit.get("continued_in") for hit in found)
     assert cli.screen.count("A hand-off note is ready") == 1
 
 
@@ -112,12 +114,18 @@ def test_a_messenger_chat_gets_its_note_once_across_a_restart(hermes, model):
     assert notes_in(bob.say("Something else").requests[0]) == []
 
 
-def test_the_tui_relays_to_its_next_chat_though_the_model_hangs(hermes, model):
+def test_the_tui_relays_a_compacted_chat_though_the_model_hangs(hermes, model):
     hermes.settings({"handoff": {"wait_seconds": 1}})
+    model.on_side("", "A digest of the earlier turns.")
     model.on_side(SUMMARISING, hang())
     backend = hermes.tui()
     old = backend.chat()
     begin_work(old)
+    for number in range(3):
+        old.say(f"Check record {number}", f"Record {number} is fine. " + "Details follow. " * 2500)
+    old.rpc("session.compress")
+    assert hermes.query("SELECT id FROM messages WHERE compacted")
+    assert hermes.clew("topics", old.session_id)["turns"] == 4
 
     assert "Send /new" in old.command("/relay now the mail records")
     old.close()

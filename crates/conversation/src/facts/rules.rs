@@ -15,7 +15,7 @@ const MAX_RULE_CHARS: usize = 500;
 
 /// Where an instruction can start within a sentence.
 const CLAUSE: &str =
-    r"(?:^|[,;:—–(]\s*|\s-\s|\b(?:and|but|so|please|also|just|you|we|to|should)\s+)";
+    r"(?:^|[,;:—–(\]]\s*|\s-\s|\b(?:and|but|so|please|also|just|you|we|to|should)\s+)";
 
 static FIRM: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(
@@ -38,7 +38,7 @@ static FIRM: LazyLock<Regex> = LazyLock::new(|| {
 
 static PLAIN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(
-        r"(?xi) (?:^|[,;:—–(]\s*|\s-\s|\b(?:and|but|so|please|also|just)\s+)
+        r"(?xi) (?:^|[,;:—–(\]]\s*|\s-\s|\b(?:and|but|so|please|also|just)\s+)
             (?: don['’]?t | do\ not | avoid | only\ (?:use|ever|touch|edit|change) | make\ sure
             | be\ sure | stop\ \w+ing | no\ more | stick\ (?:to|with) | call\ me | ask\ (?:me\ )?(?:first|before)
             | keep\ .*\b(?:short|brief|under|below|compatible|unchanged|intact|private) )\b
@@ -194,6 +194,7 @@ mod tests {
             "All tests must pass before a commit.",
             "Can you always run the linter first?",
             "Reply in German.",
+            "[Ann] never deploy on Fridays",
             "Keep your answers short.",
             "Always address me by my first name.",
             "Pushe niemals ohne zu fragen.",

@@ -5,6 +5,7 @@ mod note;
 mod prepare;
 mod relay;
 mod settings;
+mod source;
 mod store;
 mod summary;
 #[cfg(test)]
@@ -33,6 +34,7 @@ pub use watch::Check;
 
 const NAME: &str = "handoff";
 const TOOL: &str = "session_relay_handoff";
+const NO_MESSAGES: &str = "This chat has no messages yet, so there is nothing to hand over.";
 
 pub struct Handoff {
     profile: Arc<Profile>,
@@ -56,7 +58,7 @@ impl Handoff {
             .state()
             .session(&chat.session)
             .or_else(|error| if error.is_no_history() { Ok(None) } else { Err(error) })?;
-        session.context("This chat has no messages yet, so there is nothing to hand over.")
+        session.context(NO_MESSAGES)
     }
 
     /// Lets one session, or all, be offered a relay again. Returns how many marks went.

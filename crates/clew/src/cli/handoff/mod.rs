@@ -1,19 +1,19 @@
 //! `clew handoff …` and `/relay`.
 
-use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+mod apps;
+mod changes;
+mod slash;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, ensure};
+use apps::ForApps;
+use changes::Changes;
 use clap::{Args, Subcommand};
 use clew_conversation::Session;
-use clew_features::handoff::{self, Draft, Edit, Wishes};
-use clew_hermes_files::text_file;
+use clew_features::handoff::{Draft, Wishes};
 use serde_json::json;
+pub use slash::RELAY;
 
-use super::chat::Slash;
-use super::{Invocation, Output, Surface, Usage, style};
-
-const MAX_FILE_BYTES: usize = 256 << 10;
+use super::{Invocation, Output, Surface, style};
 
 const EXAMPLES: &str = "Examples:
   clew handoff draft Bugfix-6 --no-model
@@ -29,13 +29,6 @@ In a chat:
 
 const HOW_TO_EDIT: &str = "Change it with /relay add: LINE, /relay drop: WORDS or /relay replace: TEXT. \
                            /relay hands it over, and /relay cancel drops it.";
-
-pub const RELAY: Slash = Slash {
-    name: "relay",
-    description: "Continue in a fresh chat that starts with a note of this one",
-    hint: "[goal | preview | cancel | help]",
-    words: relay_words,
-};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -68,30 +61,6 @@ pub enum Action {
     App(ForApps),
 }
 
-/// The steps of a relay, for a client that creates the new chat itself.
-#[derive(Subcommand)]
-pub enum ForApps {
-    /// Say whether to offer or make a relay now
-    #[command(hide = true)]
-    Check {
-        session: String,
-        /// The tokens in the chat's context
-        #[arg(long)]
-        used: Option<u64>,
-        #[arg(long)]
-        window: Option<u64>,
-    },
-    /// Print the message that asks the agent for a summary
-    #[command(hide = true)]
-    Question,
-    /// Prepare the note as the first messages of a new chat
-    #[command(hide = true)]
-    Seed(Request),
-    /// Record that a new chat continues this one, and title it
-    #[command(hide = true)]
-    Link { session: String, successor: String },
-}
-
 #[derive(Args)]
 pub struct Target {
     /// The chat's id or title; in a chat, this one by default
@@ -111,24 +80,6 @@ pub struct Request {
     /// Do not ask the model for a summary
     #[arg(long)]
     no_model: bool,
-}
-
-#[derive(Args)]
-pub struct Changes {
-    #[command(flatten)]
-    target: Target,
-    /// Add a line
-    #[arg(long, value_name = "LINE")]
-    add: Vec<String>,
-    /// Remove every line with these words
-    #[arg(long, value_name = "WORDS")]
-    drop: Vec<String>,
-    /// Replace the note with this text
-    #[arg(long, value_name = "TEXT")]
-    replace: Option<String>,
-    /// Replace the note with this file's text
-    #[arg(long, value_name = "PATH", conflicts_with = "replace")]
-    file: Option<PathBuf>,
 }
 
 impl Command {
@@ -184,26 +135,6 @@ impl Command {
     }
 }
 
-impl ForApps {
-    fn run(self, invocation: &Invocation) -> Result<serde_json::Value> {
-        let (handoff, chat) = (&invocation.engine.features.handoff, &invocation.chat);
-        Ok(match self {
-            Self::Check { session, used, window } => {
-                let usage = used.map(|used| handoff::Usage { used, window, compacts_at: None });
-                json!(handoff.check(chat, &invocation.session(Some(&session))?, usage)?)
-            }
-            Self::Question => json!({"text": handoff::question_for_agent()}),
-            Self::Seed(request) => {
-                json!(handoff.seed(chat, &request.target.find(invocation)?, &request.wishes())?)
-            }
-            Self::Link { session, successor } => {
-                let title = handoff.link(chat, &invocation.session(Some(&session))?, &successor)?;
-                json!({"session_id": successor, "title": title})
-            }
-        })
-    }
-}
-
 impl Target {
     fn find(&self, invocation: &Invocation) -> Result<Session> {
         if self.is_current(invocation) {
@@ -235,48 +166,6 @@ impl Request {
     }
 }
 
-impl Changes {
-    fn into_edit(self, invocation: &Invocation, session: &Session) -> Result<Edit> {
-        let at_terminal = invocation.surface == Surface::Terminal;
-        let replace = match (self.replace, self.file) {
-            (Some(text), _) => Some(text),
-            (None, Some(path)) if at_terminal => Some(read(&path)?),
-            (None, Some(_)) => bail!(Usage("--file works only in a terminal.".into())),
-            _ if !self.add.is_empty() || !self.drop.is_empty() => None,
-            _ if at_terminal && io::stdin().is_terminal() => {
-                let handoff = &invocation.engine.features.handoff;
-                in_editor(
-                    handoff
-                        .preview(&invocation.chat, session, &Wishes::without_model())?
-                        .sections(),
-                )?
-            }
-            _ => bail!(Usage("Say what to change, with --add, --drop or --replace.".into())),
-        };
-        Ok(Edit { replace, drop: self.drop, add: self.add })
-    }
-}
-
-/// The text as the user's editor leaves it, if they changed it.
-fn in_editor(text: &str) -> Result<Option<String>> {
-    let editor = ["VISUAL", "EDITOR"]
-        .into_iter()
-        .filter_map(|name| std::env::var(name).ok())
-        .find(|value| !value.trim().is_empty());
-    let words = super::chat::split(&editor.context("Set EDITOR, or pass the note with --file.")?);
-    let folder = tempfile::tempdir()?;
-    let path = folder.path().join("handoff.md");
-    clew_hermes_files::private::write(&path, text)?;
-    let status = std::process::Command::new(&words[0]).args(&words[1..]).arg(&path).status();
-    let status = status.with_context(|| format!("cannot start {}; check EDITOR", words[0]))?;
-    ensure!(status.success(), "The editor failed, so the note is unchanged.");
-    Ok(Some(read(&path)?).filter(|edited| edited.trim() != text))
-}
-
-fn read(path: &Path) -> Result<String> {
-    text_file::read(path, MAX_FILE_BYTES).with_context(|| format!("cannot read {}", path.display()))
-}
-
 fn shown(draft: &Draft, invocation: &Invocation) -> Output {
     let how = match invocation.surface {
         Surface::Hermes => HOW_TO_EDIT.to_owned(),
@@ -289,29 +178,6 @@ fn paragraphs<const N: usize>(texts: [&str; N], draft: &Draft) -> String {
     texts.into_iter().chain(draft.warning.as_deref()).collect::<Vec<_>>().join("\n\n")
 }
 
-/// A goal may start with any word, so the edits are told from it by their colon.
-fn relay_words(typed: &str) -> Vec<String> {
-    let typed = typed.trim();
-    let (first, rest) = typed.split_once(char::is_whitespace).unwrap_or((typed, ""));
-    let (first, rest) = (first.trim_start_matches(['-', '—']).to_lowercase(), rest.trim());
-    let edit = typed.split_once(':').map(|(verb, text)| (verb.to_lowercase(), text.trim()));
-    let words = match (&*first, rest, edit) {
-        (_, _, Some((verb, text))) if ["add", "drop", "replace"].contains(&&*verb) => {
-            vec!["edit".to_owned(), format!("--{verb}={text}")]
-        }
-        ("help", "", _) => vec!["--help".to_owned()],
-        ("cancel" | "reset", "", _) => vec![first],
-        ("show" | "edit", "", _) | ("preview", _, _) => {
-            vec!["preview".to_owned(), format!("--goal={rest}")]
-        }
-        ("no-model", _, _) => {
-            vec!["start".to_owned(), "--no-model".to_owned(), format!("--goal={rest}")]
-        }
-        _ => vec!["start".to_owned(), format!("--goal={typed}")],
-    };
-    ["handoff".to_owned()].into_iter().chain(words).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use clew_hermes_files::state::fixture::{Fixture, Layout};
@@ -321,21 +187,6 @@ mod tests {
     use super::*;
     use crate::cli::chat::reply;
     use crate::engine::Engine;
-
-    #[test]
-    fn a_goal_may_start_like_a_command() {
-        for (typed, words) in [
-            ("", "start --goal="),
-            ("add tests: unit first", "start --goal=add tests: unit first"),
-            ("cancel the order", "start --goal=cancel the order"),
-            ("Cancel", "cancel"),
-            ("Drop: use sudo", "edit --drop=use sudo"),
-            ("—preview now the tests", "preview --goal=now the tests"),
-            ("--no-model", "start --no-model --goal="),
-        ] {
-            assert_eq!(relay_words(typed)[1..].join(" "), words);
-        }
-    }
 
     #[test]
     fn a_guest_reaches_only_their_own_chat_and_no_file() {
