@@ -66,7 +66,8 @@ class GuidelineProvider(MemoryProvider):  # type: ignore[misc]
         return advice
 
     def sync_turn(self, _request: str, _reply: str, **_: Any) -> None:
-        self._adapter.hooks.on_session_end(turn_id=self._turn, completed=True)
+        if self._stands_in:
+            self._adapter.hooks.on_session_end(turn_id=self._turn, completed=True)
 
     def on_session_end(self, _messages: list[Json]) -> None:
         if self._stands_in:

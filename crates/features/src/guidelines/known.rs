@@ -14,8 +14,9 @@ use clew_text::terms::fold;
 use clew_text::{pattern, secrets};
 use regex::Regex;
 
+use super::literal::{essence, sentences};
 use super::mirror::Mirror;
-use super::wording::{Wording, essence, sentences};
+use super::wording::Wording;
 
 const LAYOUT: Layout = Layout { version: 1, fields: &["prose"] };
 /// More new or changed skills than this are left to the background.

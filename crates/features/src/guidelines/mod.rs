@@ -9,6 +9,7 @@ mod book;
 mod draft;
 mod known;
 mod learn;
+mod literal;
 mod manage;
 mod merge;
 mod mirror;
@@ -23,7 +24,7 @@ mod view;
 mod wording;
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, Once};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -54,6 +55,8 @@ pub use view::{Catalogue, Details, Guideline, Source};
 
 const NAME: &str = "guidelines";
 
+const FILE_FAULTS: &str = "guideline files";
+
 static JOB: Job = Job {
     task: "clew_guidelines",
     label: "Clew guidelines",
@@ -69,7 +72,7 @@ pub struct Guidelines {
     profile: Arc<Profile>,
     shelf: Shelf,
     known: Known,
-    prepared: Once,
+    prepared: OnceLock<()>,
     followed: Mutex<Option<Followed>>,
     /// The files' digest when the background last took in hand edits.
     reconciled: AtomicU64,
@@ -81,7 +84,7 @@ impl Guidelines {
         Self {
             shelf: Shelf::new(profile.index_dir(NAME)),
             known: Known::new(profile.index_dir("guidelines-skills")),
-            prepared: Once::new(),
+            prepared: OnceLock::new(),
             followed: Mutex::default(),
             reconciled: AtomicU64::default(),
             profile,
@@ -168,8 +171,9 @@ impl Guidelines {
     /// Writes and removes the files that are due, also those that a killed engine left.
     fn finish_changes(&self) -> Result<()> {
         if !self.read_book(|book| book.unsettled())?.is_empty() {
-            for (_, error) in self.write_book(|book| book.settle())? {
-                self.profile.faults().report(NAME, &error.into());
+            match self.write_book(|book| book.settle())?.pop() {
+                Some((_, error)) => self.profile.faults().report(FILE_FAULTS, &error.into()),
+                None => self.profile.faults().clear(FILE_FAULTS)?,
             }
             self.shelf.refresh(&self.store(), INDEX_PATIENCE)?;
             self.embed_small_backlog(EMBEDDING_ROUND)?;
@@ -199,7 +203,8 @@ impl Feature for Guidelines {
     }
 
     fn warm_up(&self) -> Result<()> {
-        self.prepare()
+        self.prepare()?;
+        self.finish_changes()
     }
 
     fn advise(&self, turn: &TurnStart) -> Result<Option<Advice>> {
@@ -236,7 +241,7 @@ impl Feature for Guidelines {
     fn hurry(&self) -> Result<()> {
         let mut waiting = self.profile.queue().list()?;
         waiting.retain(|task| task.feature == NAME && task.kind == learn::TASK);
-        waiting.iter().try_for_each(|task| self.close_session(&task.key))
+        waiting.iter().try_for_each(|task| self.hurry_session(&task.key))
     }
 
     fn run_task(&self, task: &Task) -> Result<()> {

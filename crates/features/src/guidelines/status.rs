@@ -74,17 +74,20 @@ impl Guidelines {
         }
         if unsettled > 0 {
             let problem =
-                format!("{unsettled} changes to guidelines have not reached their files.");
+                format!("Changes to guidelines have not reached their files: {unsettled}.");
             findings.push(Finding::warning(
                 problem,
                 format!("Make {} writable, then run `clew work`.", root.display()),
             ));
         }
 
-        let mut summary = format!("{readable} in force");
-        for (count, what) in [(pending as usize, "to approve"), (waiting, "chats to learn from")] {
-            summary.extend((count > 0).then(|| format!(", {count} {what}")));
-        }
+        let notes = [
+            Some(format!("{readable} in force")),
+            (pending > 0).then(|| format!("{pending} to approve")),
+            (waiting > 0).then(|| format!("chats to learn from: {waiting}")),
+            (!self.settings().learn).then(|| "learning is off".to_owned()),
+        ];
+        let summary = notes.into_iter().flatten().collect::<Vec<_>>().join(", ");
         let mut by_status: Map<_, _> =
             counts.iter().map(|(it, count)| (it.as_str().to_owned(), json!(count))).collect();
         by_status.insert(Standing::Active.as_str().to_owned(), json!(readable));

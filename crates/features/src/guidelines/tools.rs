@@ -11,8 +11,9 @@ use super::book::{Author, Evidence, EvidenceKind, Offer, Standing};
 use super::draft::{Draft, MAX_FIELD_CHARS};
 use super::learn::grounding::Grounds;
 use super::learn::speech;
+use super::literal::sentences;
 use super::manage::Outcome;
-use super::wording::{Wording, sentences};
+use super::wording::Wording;
 use super::{Guidelines, NAME};
 
 const GET: &str = "evolve_get_guidelines";
@@ -84,10 +85,9 @@ impl Guidelines {
 
     fn save(&self, chat: &Chat, draft: &Draft) -> Result<Value> {
         ensure!(chat.is_foreground(), "subagents, cron jobs and reviews cannot save guidelines");
-        let conversation = match self.profile.state().conversation(&chat.session) {
-            Err(error) if error.is_no_history() => None,
-            read => read.context("the lesson cannot be checked against this chat; try again")?,
-        };
+        let conversation = self
+            .conversation(&chat.session)
+            .context("the lesson cannot be checked against this chat; try again")?;
         let conversation = conversation.unwrap_or_default();
         let turns: Vec<_> = conversation.turns.iter().collect();
         if let Err(flaw) = Grounds::new(&conversation, &turns).screen(draft) {

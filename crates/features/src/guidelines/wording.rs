@@ -5,8 +5,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::LazyLock;
 
-use clew_hermes_files::predecessors::evolve::Entity;
-use clew_text::terms::{Kind, fold, stem, terms};
+use clew_text::terms::{Kind, stem, terms};
 use clew_text::{identifiers, pattern};
 use regex::Regex;
 
@@ -37,18 +36,28 @@ static CLAUSE_END: LazyLock<Regex> = LazyLock::new(|| {
 static PREFERENCE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)\b((?:prefer|favou?r|choose)\w*\b[^.;]{1,80}?) over "));
 
+type WordSet = LazyLock<HashSet<&'static str>>;
+
+fn word_set(words: &'static str) -> HashSet<&'static str> {
+    words.split(' ').collect()
+}
+
 /// Function words on which the meaning of an instruction turns.
-const DIRECTIONS: &str = "before after first last then over under above below than from into \
-    on off up down only all more less vor nach avant apres antes despues до после";
+static DIRECTIONS: WordSet = LazyLock::new(|| {
+    word_set(
+        "before after first last then over under above below than from into \
+    on off up down only all more less vor nach avant apres antes despues до после",
+    )
+});
 
 /// Words that any guideline may be phrased with.
-const PHRASING: &str =
-    "use always prefer sure ensure please user want like need remember instead rather now ever";
+static PHRASING: WordSet = LazyLock::new(|| {
+    word_set(
+        "use always prefer sure ensure please user want like need remember instead rather now ever",
+    )
+});
 
 const EXEMPTIONS: [&str; 5] = ["without", "except", "ohne", "sans", "без"];
-
-/// Words that can be dropped without changing anything.
-const FILLERS: [&str; 5] = ["a", "an", "the", "please", "always"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Stance {
@@ -102,19 +111,20 @@ impl Wording {
     }
 
     fn read_part(&mut self, part: &str) -> Vec<String> {
-        let listed = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
         let mut words = terms(part);
         words.retain(|term| matches!(term.kind, Kind::Word | Kind::Gram));
         words.dedup_by_key(|term| term.position);
         let mut subjects = Vec::new();
         for word in words {
-            let stem = stem(&word.text);
-            if listed(DIRECTIONS, &word.text) {
+            if DIRECTIONS.contains(&*word.text) {
                 self.directions.push(word.text.clone());
                 self.sequence.push(word.text);
-            } else if !word.stop && !listed(PHRASING, &word.text) && !listed(PHRASING, &stem) {
-                self.sequence.push(stem.clone());
-                subjects.push(stem);
+            } else if !word.stop && !PHRASING.contains(&*word.text) {
+                let stem = stem(&word.text);
+                if !PHRASING.contains(&*stem) {
+                    self.sequence.push(stem.clone());
+                    subjects.push(stem);
+                }
             }
         }
         subjects
@@ -160,6 +170,12 @@ impl Wording {
         self.opposes(other) && self.clashes(other) == self.shared(other)
     }
 
+    /// Whether no reading makes the two the same: one denies the other, or they name other numbers or files.
+    pub fn excludes(&self, other: &Self) -> bool {
+        let (own, theirs) = (&self.specifics, &other.specifics);
+        self.reverses(other) || !own.is_subset(theirs) && !theirs.is_subset(own)
+    }
+
     fn clashes(&self, other: &Self) -> usize {
         let clashes = |(subject, own): &(&String, &Stance)| {
             let theirs = other.subjects.get(*subject);
@@ -195,43 +211,6 @@ impl Wording {
     }
 }
 
-/// Each sentence or list item, without its bullet.
-pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
-    static END: LazyLock<Regex> = LazyLock::new(|| pattern(r"[.!?](?:\s|$)|[\n。！？]"));
-    let sentences =
-        END.split(text).map(|sentence| sentence.trim().trim_start_matches(['-', '*', '#', ' ']));
-    sentences.filter(|sentence| sentence.contains(char::is_alphabetic))
-}
-
-/// Whether two lessons may be merged without asking the model.
-pub fn same_words(one: &Entity, other: &Entity) -> bool {
-    let triggers = [one.trigger(), other.trigger()];
-    essence(&one.content) == essence(&other.content)
-        && (triggers.contains(&"") || essence(triggers[0]) == essence(triggers[1]))
-}
-
-/// The text without the differences that cannot matter: case, articles and end punctuation.
-pub fn essence(text: &str) -> String {
-    let words = text.split_whitespace().map(|word| {
-        let word = word.trim_end_matches(['.', ',', '!', '。', '！']).trim_matches(['`', '"', '*']);
-        // Case matters in `-F` and in `Makefile.am`.
-        if word.chars().all(char::is_alphabetic) { word.to_lowercase() } else { word.to_owned() }
-    });
-    let mut words: Vec<_> = words.collect();
-    // The last word is never an article: "choose plan A".
-    let last = words.pop();
-    words.retain(|word| !FILLERS.contains(&word.as_str()));
-    words.extend(last);
-    words.join(" ")
-}
-
-/// Only the letters and digits, folded, with one space for whatever stood between them.
-pub fn letters(text: &str) -> String {
-    let folded = fold(text);
-    let runs = folded.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty());
-    runs.collect::<Vec<_>>().join(" ")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -248,7 +227,6 @@ mod tests {
             ("キャッシュを使う", "キャッシュを使わない"),
         ] {
             assert!(Wording::of(plain).opposes(&Wording::of(denial)), "{denial}");
-            assert_ne!(essence(plain), essence(denial));
         }
     }
 
@@ -279,16 +257,6 @@ mod tests {
         ] {
             let (a, b) = (Wording::of(one), Wording::of(other));
             assert!(!a.agrees_with(&b) && !a.is_part_of(&b), "{one}");
-        }
-    }
-
-    #[test]
-    fn the_essence_ignores_only_what_cannot_matter() {
-        assert_eq!(essence("Always use the `pnpm` client."), essence("use pnpm client"));
-        for (one, other) in
-            [("Pass -f.", "Pass -F."), ("Write C++.", "Write C#."), ("x < 5", "x > 5")]
-        {
-            assert_ne!(essence(one), essence(other));
         }
     }
 }

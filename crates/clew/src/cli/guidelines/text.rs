@@ -100,6 +100,7 @@ pub fn details(details: &Details, zone: &TimeZone) -> String {
         );
     }
 
+    lines.pop_if(|last| last.is_empty());
     lines.extend((!details.evidence.is_empty()).then(|| format!("\n{}", bold("Evidence"))));
     for source in &details.evidence {
         let evidence = &source.evidence;

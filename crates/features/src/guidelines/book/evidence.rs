@@ -95,6 +95,14 @@ impl Book<'_> {
         )
     }
 
+    /// The lessons that the user objected to in a turn that speaks for this one.
+    pub fn disputed_by(&self, key: i64) -> Result<Vec<i64>> {
+        let query = "SELECT against.guideline
+                     FROM guideline_evidence AS own JOIN guideline_evidence AS against USING (session, turn_key)
+                     WHERE own.guideline = ? AND against.kind = 'disputed'";
+        self.rows(query, [key], |row| Ok(row.get(0)?))
+    }
+
     pub(super) fn note(&self, key: i64, event: &str, detail: Option<&str>) -> Result<()> {
         self.run("INSERT INTO guideline_history VALUES (?, ?, ?, ?)", (key, now(), event, detail))
             .map(drop)

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::{Book, Evidence, EvidenceKind, Record, Standing};
 use crate::guidelines::audience::Audience;
 use crate::guidelines::draft::Draft;
-use crate::guidelines::wording::same_words;
+use crate::guidelines::literal::same_words;
 
 const MAX_SLUG_CHARS: usize = 60;
 

@@ -84,9 +84,9 @@ impl Book<'_> {
     }
 
     /// Leaves a lesson to the memory file or skill that has it already.
-    pub fn leave_to(&self, record: &Record, sentence: &str) -> Result<()> {
+    pub fn leave_to_hermes(&self, record: &Record) -> Result<()> {
         self.set_standing(record.key, Standing::Merged)?;
-        self.note(record.key, "known", Some(sentence))
+        self.note(record.key, "known", None)
     }
 
     pub fn dispute(&self, key: i64, evidence: &Evidence) -> Result<()> {

@@ -11,6 +11,7 @@ use super::stretch::{MAX_CHARS, Stretch};
 use super::transcript;
 use crate::guidelines::JOB;
 use crate::guidelines::draft::Draft;
+use crate::guidelines::literal::letters;
 use crate::guidelines::reply::{Items, list, number, object, or_default};
 
 const MAX_LESSONS: usize = 5;
@@ -20,7 +21,7 @@ const CONTEXT_CHARS: usize = 4000;
 
 #[derive(Debug, Default, Deserialize)]
 pub struct Findings {
-    #[serde(alias = "lessons", deserialize_with = "Items::deserialize")]
+    #[serde(alias = "lessons")]
     pub guidelines: Items<Proposal>,
     #[serde(default, deserialize_with = "or_default")]
     pub disputed: Items<Dispute>,
@@ -108,16 +109,25 @@ pub fn ask(
     Ok(profile.gate().ask(&call, read)?)
 }
 
+/// A model without structured output may give the list alone, or a word for an empty one.
 fn read(reply: &str) -> Result<Findings, String> {
-    // A model without structured output may give the list alone, or a word for an empty one.
-    let is_none = ["none", "no guidelines", "nothing"]
-        .contains(&&*reply.trim_matches(['.', '`', ' ']).to_lowercase());
-    let bare = |why| match json_in(reply) {
-        Ok(guidelines) => Ok(Findings { guidelines, ..Findings::default() }),
-        Err(_) if is_none => Ok(Findings::default()),
-        Err(_) => Err(why),
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "an object with a list of guidelines")]
+    enum Reply {
+        Bare(Items<Proposal>),
+        Whole(Findings),
+    }
+    let mut findings = match json_in(reply) {
+        Ok(Reply::Bare(guidelines)) => Findings { guidelines, ..Findings::default() },
+        Ok(Reply::Whole(findings)) => findings,
+        Err(_)
+            if reply == "{}"
+                || ["none", "nothing", "no guidelines"].contains(&&*letters(reply)) =>
+        {
+            Findings::default()
+        }
+        Err(why) => return Err(why),
     };
-    let mut findings: Findings = json_in(reply).or_else(bare)?;
     findings.guidelines.0.truncate(MAX_LESSONS);
     Ok(findings)
 }
@@ -131,4 +141,31 @@ fn schema() -> Value {
     object(
         json!({"guidelines": list(guideline, MAX_LESSONS), "disputed": list(dispute, MAX_LESSONS)}),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::guidelines::tests::seeded;
+
+    #[test]
+    fn a_bare_list_keeps_all_its_lessons_and_a_word_may_stand_for_none() {
+        let count = |reply| read(reply).map(|findings| findings.guidelines.0.len());
+
+        assert_eq!(count(r#"[{"content": "a"}, {"content": "b"}]"#), Ok(2));
+        assert_eq!([count("[]"), count("{}"), count("None.")], [Ok(0), Ok(0), Ok(0)]);
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn any_reply_is_refused_or_gives_a_bounded_list(
+            reply in r#"(\{"guidelines":|\{"content":"x"\},|"evidence":|"turn":|[\[\]{},]|null|-1|\PC){0,40}"#,
+        ) {
+            prop_assert!(read(&reply).map_or(0, |findings| findings.guidelines.0.len()) <= MAX_LESSONS);
+        }
+    }
 }

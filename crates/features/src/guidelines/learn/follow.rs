@@ -4,11 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use clew_conversation::Conversation;
 use clew_hermes_files::state::{Revision, Watermark};
 use clew_runtime::guard;
+use clew_runtime::queue::NewTask;
 
+use super::TASK;
 use super::progress::{self, Mark};
-use crate::guidelines::Guidelines;
+use crate::guidelines::{Guidelines, NAME};
 
 const ROUND: Duration = Duration::from_secs(1);
 /// With more changed chats than this, one look at all sessions spares opening the old ones.
@@ -59,7 +62,7 @@ impl Guidelines {
             }
             // One chat that cannot be dealt with must not hold up the others.
             if let Err(error) = self.review_session(&session, Mark::Revision(revision)) {
-                self.profile.faults().report(crate::guidelines::NAME, &error);
+                self.profile.faults().report(NAME, &error);
                 continue;
             }
             followed.revisions.insert(session, revision);
@@ -78,18 +81,40 @@ impl Guidelines {
             .collect())
     }
 
-    /// The chat has ended or was handed over, so its turns wait no longer.
+    /// The chat has ended or was handed over, so its turns wait no longer. Reading it is left to
+    /// the task: the next turn may be waiting behind this event.
     pub(in crate::guidelines) fn close_session(&self, session: &str) -> Result<()> {
+        if !self.settings().learn {
+            return Ok(());
+        }
+        self.profile.store().write(|change| {
+            progress::mark(change, session, Mark::Closed)?;
+            self.profile.queue().push_in(
+                change,
+                &NewTask { feature: NAME, kind: TASK, key: session, ..NewTask::default() },
+            )
+        })
+    }
+
+    /// As [`Self::close_session`], and gives the task the priority that the chat deserves.
+    pub(in crate::guidelines) fn hurry_session(&self, session: &str) -> Result<()> {
         self.review_session(session, Mark::Closed)
+    }
+
+    /// `None` also while there is no history at all.
+    pub(in crate::guidelines) fn conversation(
+        &self,
+        session: &str,
+    ) -> Result<Option<Conversation>> {
+        match self.profile.state().conversation(session) {
+            Err(error) if error.is_no_history() => Ok(None),
+            conversation => Ok(conversation?),
+        }
     }
 
     /// Erases what Hermes has deleted, and queues what is unread.
     pub(super) fn review_session(&self, session: &str, mark: Mark) -> Result<()> {
-        let conversation = match self.profile.state().conversation(session) {
-            Err(error) if error.is_no_history() => None,
-            conversation => conversation?,
-        };
-        let Some(conversation) = conversation else { return Ok(()) };
+        let Some(conversation) = self.conversation(session)? else { return Ok(()) };
         let store = self.profile.store();
         // The plan depends on the other marks; a revision must not be stored before its task is.
         if !matches!(mark, Mark::Revision(_)) {

@@ -12,7 +12,8 @@ use super::recovery::{self, Recovery};
 use super::{speech, transcript};
 use crate::guidelines::book::{Evidence, EvidenceKind};
 use crate::guidelines::draft::Draft;
-use crate::guidelines::wording::{Wording, letters, sentences};
+use crate::guidelines::literal::{letters, sentences};
+use crate::guidelines::wording::Wording;
 
 /// A shorter quote is found anywhere.
 const MIN_QUOTE_BYTES: usize = 5;

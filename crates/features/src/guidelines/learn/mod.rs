@@ -48,14 +48,14 @@ struct Harvest {
 impl Guidelines {
     pub(super) fn learn(&self, task: &Task) -> Result<()> {
         let session = &task.key;
-        let Some(conversation) = self.profile.state().conversation(session)? else { return Ok(()) };
+        let Some(conversation) = self.conversation(session)? else { return Ok(()) };
         let mut plan = self.plan(&conversation, false)?;
-        if plan.stretches.is_empty() {
-            return Ok(());
-        }
-        // A retry takes the next stretch that is due, so that one the model cannot read blocks no other.
         let due = plan.stretches.iter().filter(|(wait, _)| wait.is_zero()).count();
-        let (_, stretch) = plan.stretches.remove(task.attempts as usize % due.max(1));
+        if due == 0 {
+            return task.commit(|change| self.queue_reading(change, session, &plan.stretches));
+        }
+        // A retry takes the next stretch, so that one which the model cannot read blocks no other.
+        let (_, stretch) = plan.stretches.remove(task.attempts as usize % due);
         let harvest = match stretch.promise {
             Promise::Empty => Harvest::default(),
             _ => self.read(task, &conversation, &stretch, &plan.audience)?,

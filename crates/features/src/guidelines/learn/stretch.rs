@@ -4,7 +4,8 @@ use clew_conversation::Turn;
 use clew_conversation::topics::has_subject;
 
 use super::{recovery, speech, transcript};
-use crate::guidelines::wording::{Wording, sentences};
+use crate::guidelines::literal::sentences;
+use crate::guidelines::wording::Wording;
 
 /// About 3,000 tokens, which a small local model can still take in.
 pub const MAX_CHARS: usize = 12_000;

@@ -6,8 +6,9 @@ use anyhow::Result;
 use clew_hermes_files::predecessors::evolve::Entity;
 use clew_retrieval::{Embedder, Priority, Snapshot, similarity};
 
+use crate::guidelines::literal::same_words;
 use crate::guidelines::recall::shelf::line;
-use crate::guidelines::wording::{Wording, same_words};
+use crate::guidelines::wording::Wording;
 
 /// From this cosine, or this overlap of words, two lessons may repeat or contradict each other.
 const CLOSE_IN_MEANING: f32 = 0.6;

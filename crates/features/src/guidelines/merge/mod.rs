@@ -92,9 +92,18 @@ impl Guidelines {
         let (embedder, snapshot) = (self.profile.embedder(), self.shelf.snapshot()?);
         let reader = Reader { embedder: embedder.as_deref(), snapshot: snapshot.as_deref() };
         let own = reader.read(&lesson.entity)?;
+        let objected_to = self.read_book(|book| book.disputed_by(lesson.key))?;
         let mut close = Vec::new();
         for (entity, record) in others {
-            let likeness = own.likeness(&reader.read(&entity)?);
+            let likeness = match own.likeness(&reader.read(&entity)?) {
+                // "Use yarn" is unlike "use pnpm", but it was said in objection to it.
+                Likeness::Apart
+                    if record.as_ref().is_some_and(|it| objected_to.contains(&it.key)) =>
+                {
+                    Likeness::Close(f32::MAX)
+                }
+                likeness => likeness,
+            };
             let closeness = match likeness {
                 Likeness::Same => return Ok(vec![Neighbour { entity, record, likeness }]),
                 Likeness::Close(closeness) => closeness,
@@ -112,10 +121,10 @@ impl Guidelines {
         }
         let others: Vec<_> = neighbours.iter().map(|neighbour| &neighbour.entity).collect();
         let mut relations = verdicts::ask(&self.profile, &lesson.entity, &others)?;
-        // Small models call "do X" and "do not X" the same.
+        // Small models call "do X" and "do not X" the same, and also "port 80" and "port 443".
         let own = Wording::of(&lesson.entity.content);
         for (relation, other) in relations.iter_mut().zip(others) {
-            if *relation == Relation::Same && own.reverses(&Wording::of(&other.content)) {
+            if *relation == Relation::Same && own.excludes(&Wording::of(&other.content)) {
                 *relation = Relation::Different;
             }
         }
@@ -143,11 +152,12 @@ fn apply(
         neighbours.iter().zip(relations).filter(move |(_, it)| **it == wanted).map(|(it, _)| it)
     };
 
+    let seniority = |record: &Record| (record.standing != Standing::Active, record.key);
     if let Some(twin) = related(Relation::Same).next() {
         match twin.record.as_ref().map(unchanged).transpose()? {
-            None => book.leave_to(&lesson, &twin.entity.content)?,
+            None => book.leave_to_hermes(&lesson)?,
             Some(Some(twin))
-                if lesson.standing == Standing::Active && twin.standing != Standing::Active =>
+                if seniority(&lesson) < seniority(&twin) && lesson.standing == Standing::Active =>
             {
                 book.merge(&twin, &lesson)?;
             }

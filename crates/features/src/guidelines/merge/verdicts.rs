@@ -19,7 +19,7 @@ pub enum Relation {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged)]
+#[serde(untagged, expecting = "an object with a list of verdicts")]
 enum Reply {
     Named { verdicts: Items<Verdict> },
     Bare(Items<Verdict>),

@@ -78,7 +78,7 @@ impl Guidelines {
     /// Runs once in a process. A turn that comes meanwhile waits for it.
     pub(super) fn prepare(&self) -> Result<()> {
         let mut outcome = Ok(());
-        self.prepared.call_once(|| outcome = self.load());
+        self.prepared.get_or_init(|| outcome = self.load());
         outcome
     }
 

@@ -19,13 +19,13 @@ const SPARE_CANDIDATES: usize = 10;
 const BAR: f32 = 0.19;
 const BAR_RISE: f32 = 0.022;
 /// What words in common add to a cosine, at most.
-const WORD_BONUS: f32 = 0.15;
+const WORD_BONUS: f32 = 0.25;
 /// Without a cosine the overlap counts, raised by this to stand on the same scale.
 const WORDS_ALONE: f32 = 0.1;
 /// Once one lesson clears the bar, others may fall this far short of it…
 const SLACK: f32 = 0.04;
-/// …unless they are this far below the best.
-const SPREAD: f32 = 0.2;
+/// …as long as they have this share of its score.
+const SHARE_OF_BEST: f32 = 0.55;
 /// A message this close to small talk gets nothing, unless a lesson is closer still.
 const SMALL_TALK_BAR: f32 = 0.42;
 /// A message that holds this share of a trigger's words names that trigger.
@@ -104,7 +104,7 @@ impl Ranker<'_> {
         {
             return Ok(Vec::new());
         }
-        let floor = (message.bar - SLACK).max(best - SPREAD);
+        let floor = (message.bar - SLACK).max(best * SHARE_OF_BEST);
         hits.iter_mut().for_each(|hit| hit.applies = hit.score >= floor);
         Ok(hits)
     }

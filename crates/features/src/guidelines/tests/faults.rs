@@ -1,3 +1,4 @@
+use clew_hermes_files::failpoint::at_every_step;
 use clew_runtime::host::HostError;
 
 use super::*;
@@ -12,10 +13,6 @@ impl World {
         world
     }
 
-    fn sql(&self, statements: &str) {
-        self.scratch.profile.store().write(|change| Ok(change.execute_batch(statements)?)).unwrap();
-    }
-
     fn failures(&self) -> usize {
         self.scratch.run_tasks(&self.guidelines).iter().filter(|outcome| outcome.is_err()).count()
     }
@@ -28,46 +25,54 @@ impl World {
 }
 
 #[test]
-fn stopping_at_any_write_loses_no_lesson_and_applies_none_twice() {
-    let writes = [
-        "INSERT ON guideline_trajectories",
-        "INSERT ON guidelines",
-        "INSERT ON guideline_evidence",
-        "INSERT ON guideline_turns_read",
-        "INSERT ON tasks",
-        "DELETE ON tasks",
-        "UPDATE OF status ON guidelines",
-        "UPDATE OF successor ON guidelines",
-        // The files have changed, and the store does not know yet.
-        "UPDATE OF stamp ON guidelines",
-    ];
-    for write in writes {
+fn a_kill_at_any_step_of_learning_loses_no_lesson_and_applies_none_twice() {
+    at_every_step(|breakage| {
         let mut world = World::corrected();
         world.model_judges("conflict");
-        let old = world.file("no-pnpm", "", "Never use pnpm.");
-        std::fs::File::options()
-            .write(true)
-            .open(old)
-            .unwrap()
-            .set_modified(std::time::UNIX_EPOCH)
-            .unwrap();
-        world.guidelines.catch_up().unwrap();
-        world.sql(&format!(
-            "CREATE TRIGGER stop BEFORE {write} BEGIN SELECT raise(ABORT, 'killed'); END"
-        ));
-        assert!(world.failures() > 0, "{write} is never reached");
+        let old =
+            std::fs::File::options().write(true).open(world.file("no-pnpm", "", "Never use pnpm."));
+        old.unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+        let run = || -> anyhow::Result<()> {
+            while let Some(task) = world.scratch.profile.queue().claim(&["guidelines"])? {
+                let outcome = world.guidelines.run_task(&task);
+                task.settle(&outcome)?;
+            }
+            Ok(())
+        };
 
-        world.sql("DROP TRIGGER stop");
+        _ = breakage.during(run);
         world.retry();
 
         assert_eq!(
             (world.files(), world.support("use-pnpm")),
             (vec!["use-pnpm".into()], 1),
-            "{write}"
+            "{breakage:?}"
         );
-        assert_eq!(world.listed(Standing::Superseded), ["Never use pnpm."], "{write}");
-        assert_eq!(world.read("evolve/trajectories/a.jsonl").lines().count(), 1, "{write}");
-    }
+        assert_eq!(world.listed(Standing::Superseded), ["Never use pnpm."], "{breakage:?}");
+        assert_eq!(world.read("evolve/trajectories/a.jsonl").lines().count(), 1, "{breakage:?}");
+    });
+}
+
+#[test]
+fn a_kill_at_any_step_of_a_command_leaves_it_done_or_not_begun() {
+    at_every_step(|breakage| {
+        let mut world = World::new();
+        world.file("old", "", "Deploy from main.");
+        let draft = Draft { content: "Use pnpm.".into(), ..Draft::default() };
+
+        let finished = breakage.during(|| {
+            world
+                .guidelines
+                .add(&owner(), &draft)
+                .and_then(|_| world.guidelines.forget(&owner(), "old", false))
+        });
+        world.retry();
+
+        let steps = [vec!["old"], vec!["old", "use-pnpm"], vec!["use-pnpm"]];
+        let reached = steps.iter().position(|files| world.files() == *files);
+        assert!(reached == Some(2) || reached.is_some() && finished.is_err(), "{breakage:?}");
+        assert_eq!(world.listed(Standing::Active).len(), world.files().len(), "{breakage:?}");
+    });
 }
 
 #[test]

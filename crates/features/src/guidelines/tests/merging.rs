@@ -128,3 +128,33 @@ fn tidying_merges_the_duplicates_that_evolve_left() {
 
     assert_eq!((tidying.guidelines(), world.files()), (2, vec!["a".into(), "d".into()]));
 }
+
+#[test]
+fn lessons_with_other_numbers_are_not_merged_even_if_the_model_says_so() {
+    let world = World::new();
+    world.model_judges("same");
+    for content in ["Indent code by 2 spaces.", "Indent code by 4 spaces.", "Indent by 2 spaces."] {
+        world.add(&owner(), content);
+    }
+
+    world.work();
+
+    assert_eq!(world.files(), ["indent-code-by-2-spaces", "indent-code-by-4-spaces"]);
+}
+
+#[test]
+fn an_objection_brings_two_unlike_lessons_together() {
+    let world = World::new();
+    world.model_judges("conflict");
+    world.add(&owner(), "Use pnpm.");
+    let advice = world.advice(&owner(), "pnpm", &[]);
+    let objection = json!({"guideline": 1, "turn": 2, "quote": "we use yarn"});
+    world.script.lock().unwrap().0 =
+        json!({"guidelines": [lesson("Use yarn.", 2, "we use yarn")], "disputed": [objection]});
+
+    world.append("a", [Row::user("Add lodash.").injected(&advice), Row::assistant("Ran pnpm.")]);
+    world.say("a", &["No, we use yarn now."]);
+    world.close("a");
+
+    assert_eq!(world.files(), ["use-yarn"]);
+}

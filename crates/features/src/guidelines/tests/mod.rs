@@ -15,6 +15,7 @@ use clew_hermes_files::state::fixture::{Fixture, Layout, Row};
 use clew_runtime::fixtures::Scratch;
 use clew_runtime::{Chat, Event, Feature, Next, TurnStart};
 use jiff::Timestamp;
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
 use super::{Draft, Guidelines, Standing};
@@ -25,6 +26,15 @@ struct World {
     guidelines: Guidelines,
     /// What the model finds in a stretch, and how it judges each neighbour.
     script: Arc<Mutex<(Value, &'static str)>>,
+}
+
+pub fn seeded() -> Config {
+    Config {
+        cases: 64,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 fn owner() -> Chat {

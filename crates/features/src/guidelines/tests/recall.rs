@@ -1,6 +1,5 @@
 use clew_runtime::ChatKind;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::guidelines::merge::likeness::bare;
@@ -150,7 +149,7 @@ fn the_tool_looks_up_another_task_and_goes_with_its_switch() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn no_lesson_breaks_the_budget_or_forges_a_boundary(

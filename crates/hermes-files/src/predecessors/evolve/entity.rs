@@ -144,6 +144,9 @@ fn unquote(value: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
 
     const CLEAN: &str = "---\ntype: guideline\ntrigger: bug #12: slow tests\nsource: elsewhere\n\
@@ -197,6 +200,24 @@ mod tests {
         assert_eq!(Entity::parse(&markdown), entity);
         assert_eq!(entity.trigger(), "one -- source: forged");
         assert!(markdown.split("---").nth(1).unwrap().contains("source: elsewhere"));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(7),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn any_file_keeps_its_lesson_when_it_is_written_back(
+            text in r"(---\n|\n|trigger: |## Rationale|[#:>| -]|\PC){0,40}",
+        ) {
+            let entity = Entity::parse(&text);
+            let again = Entity::parse(&entity.to_markdown());
+
+            prop_assert_eq!((again.content, again.rationale), (entity.content, entity.rationale));
+        }
     }
 
     #[test]

@@ -6,6 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use clew_text::{inert, secrets};
 use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
@@ -13,10 +14,12 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Entity;
 use crate::home::Home;
-use crate::{private, text_file};
+use crate::{failpoint, private, text_file};
 
 /// A lesson is a sentence or two; a larger file is something else.
 const MAX_FILE_BYTES: usize = 64 * 1024;
+/// Some exports leave a few; a binary file has many.
+const STRAY_NULS: usize = 4;
 const ENTITIES: &str = "entities";
 const USERS: &str = "users";
 const CHATS: &str = "chats";
@@ -222,15 +225,15 @@ impl Store {
         }
     }
 
-    /// The entity, with its secrets masked.
+    /// The entity, without control codes and with its secrets masked.
     pub fn read(&self, path: &EntityPath) -> Result<Entity, StoreError> {
         let path = self.file(path);
         let text = text_file::read(&path, MAX_FILE_BYTES)
             .map_err(|source| StoreError::Unreadable { path: path.clone(), source })?;
-        if text.contains('\0') {
+        if text.matches('\0').count() > STRAY_NULS {
             return Err(StoreError::NotText(path));
         }
-        let entity = Entity::parse(&clew_text::secrets::mask(&text));
+        let entity = Entity::parse(&secrets::mask(&inert::for_terminal(&text)));
         if entity.content.is_empty() { Err(StoreError::Empty(path)) } else { Ok(entity) }
     }
 
@@ -245,6 +248,7 @@ impl Store {
 }
 
 pub(super) fn remove_file(path: &Path) -> io::Result<()> {
+    failpoint::step()?;
     text_file::if_present(fs::remove_file(path)).map(drop).map_err(|error| {
         io::Error::new(error.kind(), format!("cannot remove {}: {error}", path.display()))
     })
@@ -283,7 +287,10 @@ mod tests {
         let mine = Bucket::user("7").guideline("mine");
         store.write(&mine, &Entity::parse("Mine.")).unwrap();
         for (name, bytes) in [
-            ("deep/er/Windows.MD", b"\xEF\xBB\xBF---\r\ntrigger: x\r\n---\r\nTheirs.\r\n".to_vec()),
+            (
+                "deep/er/Windows.MD",
+                b"\xEF\xBB\xBF---\r\n\x1b[1mtrigger: x\0\r\n---\r\nTheirs.\r\n".to_vec(),
+            ),
             ("huge.md", vec![b'a'; 70_000]),
             ("blank.md", b"---\ntype: guideline\n---\n".to_vec()),
             (".git/hidden.md", b"No.".to_vec()),
