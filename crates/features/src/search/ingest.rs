@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clew_conversation::{Owners, Session};
+use clew_hermes_files::failpoint;
 use clew_hermes_files::state::{Changes, Revision, Watermark};
 use clew_retrieval::{Batch, Snapshot};
 use clew_runtime::guard;
@@ -117,6 +118,7 @@ impl Search {
         let checkpoint = Checkpoint { watermark, written_at: jiff::Timestamp::now() };
         let stored = serde_json::to_string(&checkpoint)?;
         batch.set_checkpoint(stored.clone());
+        failpoint::step()?;
         batch.commit()?;
         (progress.checkpoint, progress.watermark) = (Some(stored), changes.watermark);
         progress.backlog = pending.to_vec();

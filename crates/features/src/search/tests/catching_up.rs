@@ -1,5 +1,6 @@
 use std::time::Duration;
 
+use clew_hermes_files::failpoint;
 use clew_runtime::Next;
 
 use super::*;
@@ -124,6 +125,22 @@ fn an_index_that_cannot_be_updated_answers_from_what_it_holds() {
 
     assert_eq!(ids(&result), ["old"]);
     assert!(text(&result["notes"][0]).contains("could not be updated"));
+}
+
+#[test]
+fn a_catch_up_broken_at_any_step_is_made_up_by_the_next() {
+    failpoint::at_every_step(|breakage| {
+        let history = History::of(&[("kept", "wombat one"), ("deleted", "wombat two")]);
+        history.search.index(true, |_| {}).unwrap();
+        history.db.delete_session("deleted").unwrap();
+        history.say("new", "wombat three", "Noted.");
+
+        _ = breakage.during(|| history.search.index(true, |_| {}));
+
+        assert_eq!(history.found("wombat"), ["new", "kept"]);
+        let restarted = Search::new(history.scratch.another_engine());
+        assert_eq!(restarted.index(true, |_| {}).unwrap().turns, 2);
+    });
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod modes;
 mod privacy;
 mod properties;
 mod summaries;
+mod words;
 
 use clew_conversation::{Origin, Session};
 use clew_hermes_files::state::fixture::{Fixture, Layout, Row};

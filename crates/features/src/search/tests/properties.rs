@@ -118,3 +118,16 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn no_query_is_an_error() {
+    let history = History::of(&[("a", "wombat und Steuererklärung 桂林 c++"), ("b", "quokka")]);
+    let query = "(\\PC|[\"“”()*~ ]| OR | AND | NOT |wombat|steuer|桂林|May 4|\u{301}|\u{0}){0,24}";
+    let config = ProptestConfig { rng_seed: RngSeed::Fixed(7), ..Default::default() };
+
+    proptest!(config, |(query in query)| {
+        prop_assert_eq!(&history.ask(&query)["success"], true);
+    });
+    let pasted = history.ask(&"wombat 桂林 \"a b\" NOT x ".repeat(40_000));
+    assert!(text(&pasted["notes"][0]).contains("first 4000 bytes"), "{pasted}");
+}
