@@ -17,10 +17,10 @@ const RECENT_SESSIONS: usize = 64;
 
 impl Search {
     pub(super) fn open(&self, chat: &Chat, id: &str) -> Result<Option<Conversation>> {
-        if self.visible(chat, id)?.is_none() {
+        if !chat.scope.is_owner() && self.visible(chat, id)?.is_none() {
             return Ok(None);
         }
-        Ok(self.profile.state().conversation(id)?)
+        or_no_history(self.profile.state().conversation(id))
     }
 
     /// The latest chats that are not this one, with one run at most for each cron job.

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::time::Duration;
+use std::{panic, thread};
 
 use anyhow::Result;
 use clew_hermes_files::state::StateError;
@@ -17,6 +18,7 @@ use super::{Coverage, Request, Search, filter};
 /// One-shot runs of Hermes do no background work, so a search makes up a small lag in vectors.
 const SMALL_LAG: usize = 200;
 const EMBEDDING_PATIENCE: Duration = Duration::from_secs(1);
+const CHATS_AT_ONCE: usize = 3;
 
 impl Search {
     /// Indexes what is new for up to `patience`, and then searches what the index holds.
@@ -131,22 +133,7 @@ impl Witness<'_> {
         let jobs = rank::fold_jobs(&mut ranked, view);
         let mut seen: HashSet<_> =
             request.excluded_sessions.iter().map(|id| search.root(id)).collect::<Result<_>>()?;
-        let mut take = |ranked: &[rank::Ranked], limit: usize| -> Result<Vec<Hit>> {
-            let mut hits = Vec::new();
-            for chat in ranked {
-                if hits.len() == limit {
-                    break;
-                }
-                let root = search.root(chat.entry.group)?;
-                if !seen.contains(&root)
-                    && let Some(hit) = self.chat_hit(chat, &ranking.turns(chat.entry.group_id))?
-                {
-                    seen.insert(root);
-                    hits.push(hit);
-                }
-            }
-            Ok(hits)
-        };
+        let mut take = |ranked, limit| self.distinct_hits(ranked, limit, ranking, &mut seen);
         let mut hits = take(&ranked, request.limit)?;
         // A job that matches better than the last chat takes its place, though never the first's.
         let yields_place = |last: &Hit| jobs.first().is_some_and(|job| job.score > last.score);
@@ -156,6 +143,45 @@ impl Witness<'_> {
         let jobs = take(&jobs, request.limit - hits.len() + spare)?;
         hits.truncate(request.limit - jobs.len());
         hits.extend(jobs);
+        Ok(hits)
+    }
+
+    /// The first hits whose chats are not among those `seen`. Reading a chat takes longer than
+    /// ranking them all, so several are read at once.
+    fn distinct_hits(
+        &self,
+        mut ranked: &[rank::Ranked],
+        limit: usize,
+        ranking: &Ranking,
+        seen: &mut HashSet<String>,
+    ) -> Result<Vec<Hit>> {
+        let mut hits = Vec::new();
+        while hits.len() < limit && !ranked.is_empty() {
+            let (next, rest) =
+                ranked.split_at(ranked.len().min(limit - hits.len()).min(CHATS_AT_ONCE));
+            ranked = rest;
+            let read = |chat: &rank::Ranked| -> Result<_> {
+                let root = self.search.root(chat.entry.group)?;
+                if seen.contains(&root) {
+                    return Ok(None);
+                }
+                Ok(self.chat_hit(chat, &ranking.turns(chat.entry.group_id))?.map(|hit| (root, hit)))
+            };
+            let found: Result<Vec<_>> = thread::scope(|threads| {
+                let readers: Vec<_> =
+                    next.iter().map(|chat| threads.spawn(|| read(chat))).collect();
+                readers
+                    .into_iter()
+                    .map(|it| it.join().unwrap_or_else(|bug| panic::resume_unwind(bug)))
+                    .collect()
+            });
+            hits.extend(
+                found?
+                    .into_iter()
+                    .flatten()
+                    .filter_map(|(root, hit)| seen.insert(root).then_some(hit)),
+            );
+        }
         Ok(hits)
     }
 

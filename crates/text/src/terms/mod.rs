@@ -10,8 +10,8 @@ mod scan;
 mod stop;
 mod word;
 
-use std::cell::RefCell;
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 pub use fold::fold;
 pub use forms::Forms;
@@ -24,6 +24,8 @@ pub const VERSION: u32 = 1;
 
 /// Opens the text of every [`Kind::Stem`], so that stems and words can share one dictionary.
 pub const STEM_MARK: char = '~';
+
+const KEPT_ANALYZERS: usize = 3;
 
 /// How a term was derived from the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -86,10 +88,16 @@ fn collect(text: &str, keep: impl Fn(&Term<&str>) -> bool) -> Vec<Term> {
     found
 }
 
-/// [`Analyzer::each`] on this thread's analyzer. `emit` must not analyse text itself.
+/// [`Analyzer::each`] on a borrowed analyzer. They are shared, since many threads live for one call.
 pub(crate) fn each(text: &str, emit: impl FnMut(Term<&str>)) {
-    thread_local!(static ANALYZER: RefCell<Analyzer> = RefCell::default());
-    ANALYZER.with_borrow_mut(|analyzer| analyzer.each(text, emit));
+    static IDLE: Mutex<Vec<Analyzer>> = Mutex::new(Vec::new());
+    let idle = || IDLE.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut analyzer = idle().pop().unwrap_or_default();
+    analyzer.each(text, emit);
+    let mut idle = idle();
+    if idle.len() < KEPT_ANALYZERS {
+        idle.push(analyzer);
+    }
 }
 
 #[cfg(test)]
