@@ -15,15 +15,13 @@ MARKUP = "<img src=x><b>bold</b>"
 SKILL = "pdf-tables<img src=x>"
 REQUEST = f"Use the {SKILL} skill to extract the tables from the PDF invoice for Quentin"
 LESSON = f"Run the tests with make check, never with pytest. {MARKUP}"
-BACKUP = [
-    "restore last night's database backup",
-    "the backup restore fails on the orders table",
-    "restore the orders table from an older backup",
-]
-BREAD = [
-    "my sourdough bread is dense",
-    "how long should sourdough bread rise?",
-    "which flour suits a sourdough starter?",
+TWO_TOPICS = [
+    "renew the TLS certificate of the nginx server",
+    "nginx still serves the expired TLS certificate",
+    "reload nginx so that the renewed certificate is served",
+    "my tomato plants have yellow leaves",
+    "how often should tomato plants be watered?",
+    "which fertiliser helps tomato plants with yellow leaves?",
 ]
 PAGES = ("Overview", "Routing", "Search", "Guidelines")
 WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
@@ -53,7 +51,7 @@ OVERFLOWING = """tab => [...tab.querySelectorAll("*:not(table, table *)")]
 
 def test_the_tab_shows_and_changes_what_the_engine_holds(hermes, model):
     server = Dashboard(hermes)
-    hermes.profile("fresh")
+    hermes.profile("fresh").settings({"skills": {"enabled": False}})
     hermes.profile("disabled").configure({"plugins": {"disabled": ["clew"]}})
     chats = live_a_little(hermes, model)
 
@@ -101,7 +99,7 @@ def live_a_little(hermes, model):
     hermes.settings({"guidelines": {"review": True}, "budget": {"daily_calls": 20}})
     hermes.add_skill(SKILL, "Extract the tables from a PDF invoice.", tags=["pdf", "invoice"])
     hermes.add_skill("calendar-sync", "Sync calendar events and meetings.", tags=["calendar"])
-    turns = [(request, "Done.") for request in BACKUP + BREAD]
+    turns = [(request, "Done.") for request in TWO_TOPICS]
     hermes.seed({"title": f"Wombat {MARKUP}", "turns": turns})
     hermes.seed({"title": "Hooks", "turns": [(f"git commit --no-verify {MARKUP}", "Done.")]})
     evidence = [{"turn": 2, "quote": "run the tests with make check"}]
@@ -178,7 +176,7 @@ def search_marks_hits_and_opens_a_timeline(tab):
     expect(results.locator("mark").first).to_contain_text("verify")
     tab.assert_markup_is_text()
 
-    tab.enter(box, "sourdough")
+    tab.enter(box, "tomato")
     hit, timeline = results.get_by_role("link").first, tab.role("region", "Timeline")
     expect(hit).to_have_text(f"Wombat {MARKUP}")
     hit.press("Enter")
@@ -279,6 +277,8 @@ def each_profile_shows_its_own_data(tab):
     for name, next_step in zip(PAGES, advice, strict=True):
         tab.open(name)
         expect(tab.root).to_contain_text(next_step)
+    tab.open("Routing")
+    expect(tab.role("note")).to_contain_text("clew config skills.enabled true")
 
     # Hermes' own links name no profile.
     tab.page.get_by_role("link", name="Logs").click()

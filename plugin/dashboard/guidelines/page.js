@@ -1,6 +1,7 @@
 // Guidelines: `clew guidelines list`, and the commands that change one.
 
 import { command, run, useCommand } from "../engine.js";
+import { IdleNotice } from "../idle.js";
 import { go } from "../place.js";
 import { el, h, React } from "../ui/dom.js";
 import { choice, input } from "../ui/forms.js";
@@ -77,6 +78,7 @@ function Shelf({ catalogue, shelf, act, children }) {
     : empty(shelf.empty, shelf.next);
   return el(
     "div.clew-stack",
+    h(IdleNotice, { name: "guidelines" }),
     el(
       "div.clew-toolbar",
       choice("Status", labels, shelf.name, (shelf) => go("guidelines", { shelf })),

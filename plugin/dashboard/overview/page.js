@@ -1,6 +1,7 @@
 // Overview: `clew status`.
 
 import { command, useCommand } from "../engine.js";
+import { whyIdle } from "../idle.js";
 import { address } from "../place.js";
 import { el, h } from "../ui/dom.js";
 import { capitalised, count, spoken, whole } from "../ui/format.js";
@@ -45,10 +46,6 @@ function feature(status, feature, series) {
     tokens > 0 && count(tokens, "token"),
     injected > 0 && `${count(injected, "token")} added`,
   ];
-  const summary =
-    feature.state === "off"
-      ? `\`clew config ${feature.name}.enabled true\` turns it on.`
-      : capitalised(feature.summary);
   return el(
     "li.clew-tile",
     { "data-series": series },
@@ -57,7 +54,7 @@ function feature(status, feature, series) {
       el("h3.clew-label", page ? el("a", { href: address(page) }, feature.name) : feature.name),
       tag(spoken(feature.state), TONES[feature.state]),
     ),
-    prose(summary),
+    prose(whyIdle(feature) ?? capitalised(feature.summary)),
     el(
       "p.clew-faint",
       costs.some(Boolean) ? `Today: ${costs.filter(Boolean).join(", ")}` : "No cost today",
@@ -85,7 +82,11 @@ function index(status) {
   );
   const title = "Search index";
   if (!indexed)
-    return h(Panel, { title }, empty("No index", "Search is not running. `clew doctor` says why."));
+    return h(
+      Panel,
+      { title },
+      empty("No index", "Search is not running; its tile above says why."),
+    );
   const { sessions, sessions_pending, turns, vectors_pending, by_meaning } = indexed;
   const chats = sessions + sessions_pending;
   if (chats === 0)

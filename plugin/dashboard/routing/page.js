@@ -1,6 +1,7 @@
 // Routing: `clew skills stats`. Its records hold no message text and no session id.
 
 import { command, useCommand } from "../engine.js";
+import { IdleNotice } from "../idle.js";
 import { el, h } from "../ui/dom.js";
 import { loaded } from "../ui/parts.js";
 import { diagnostics } from "./diagnostics.js";
@@ -17,6 +18,7 @@ export function Routing() {
   return loaded(answer, (/** @type {Clew.Stats} */ stats) =>
     el(
       "div.clew-stack",
+      h(IdleNotice, { name: "skills" }),
       latestRoute(stats),
       h(Trial, {}),
       stats.latest && performanceGrid(stats.performance),

@@ -11,7 +11,13 @@ export const MOST = 30;
 const EXCERPTS_SHOWN = 2;
 
 /** @type {Record<string, string>} */
-const SPEAKERS = { user: "User", assistant: "Agent", tool_call: "Call", tool_output: "Output" };
+const SPEAKERS = {
+  title: "Title",
+  user: "User",
+  assistant: "Agent",
+  tool_call: "Call",
+  tool_output: "Output",
+};
 
 /** @param {{report: Clew.Report, query: Query, chat: string}} props */
 export function Results({ report, query, chat }) {
@@ -51,7 +57,10 @@ function nothing({ coverage }) {
 /** @param {Clew.Result} result @param {Query} query @param {string} chat The one that is open. */
 function result(result, query, chat) {
   const { session_id, title, excerpts, runs } = result;
-  const inTitle = excerpts.find((it) => it.part === "title");
+  // A title that the chat had before can match too, and is shown as an excerpt.
+  const inTitle = excerpts.find(
+    ({ part, spans }) => part === "title" && spans.map((it) => it.text).join("") === title,
+  );
   const name = inTitle ? marked(inTitle, query) : said(title ?? "Untitled");
   const quotes = excerpts
     .filter((it) => it !== inTitle)
