@@ -100,6 +100,7 @@ def test_an_engine_that_cannot_work_is_named_and_not_restarted_in_a_loop(hermes,
 
 @pytest.mark.parametrize("journal", ["wal", "delete"])
 def test_engines_beside_a_writing_hermes_leave_its_database_intact(hermes, journal):
+    hermes.configure({"database": {"journal_mode": journal}})
     # The harness fails any test in which the plugin itself opens state.db.
     outcome = hermes.inside("busy_history", journal=journal, chats=12, others=3)
 
@@ -163,6 +164,21 @@ def test_hermes_clew_passes_flags_output_and_exit_status_through(hermes):
     status = json.loads(hermes.run("clew", "--json", "status").stdout)
     assert status["profile"] == "default"
     assert "no-such-command" in hermes.run("clew", "no-such-command", status=2).stderr
+
+
+def test_odd_input_costs_at_most_its_own_request(hermes):
+    hermes.add_skill("pdf-tools", "Merge and split PDF files.")
+
+    answers = hermes.inside("odd_input")
+
+    assert "pdf-tools" in answers["lone surrogate"]
+    assert "pdf-tools" in answers["ten megabytes"]
+    assert "pdf-tools" in answers["forged advice"]
+    assert answers["attachment"] == ""
+    assert "larger than 8 MB" in answers["huge call"]
+    assert "not valid JSON" in answers["not a number"]
+    assert answers["unplaced command"].startswith("Only the owner")
+    assert "engine" not in problems(hermes)
 
 
 def test_doctor_names_what_is_lost_when_hermes_private_parts_change(hermes):

@@ -61,3 +61,23 @@ def test_a_one_shot_only_queues_and_four_workers_run_the_task_once(hermes, model
 
     assert chat.title == "Redis worker leak"
     assert len(model.side_requests("You write the title")) == 1
+
+
+def test_no_chat_goes_to_another_server_when_its_own_is_unavailable(hermes, model):
+    (session,) = hermes.seed(CHAT)
+    elsewhere = model.url.replace("127.0.0.1", "localhost")
+    spare = {"provider": "custom:spare", "model": "spare", "base_url": elsewhere, "api_key": "none"}
+    hermes.configure({"custom_providers": [{"name": "spare", **spare}]})
+    hermes.configure({"auxiliary": {"title_generation": {"fallback_chain": [spare]}}})
+    hermes.configure({"fallback_providers": [spare]})
+
+    hermes.python(
+        "import sys; from hermes_cli import plugins; plugins.discover_plugins()\n"
+        "from agent import auxiliary_client; auxiliary_client._mark_provider_unhealthy('custom')\n"
+        "adapter = sys.modules['hermes_plugins.clew'].load_adapter()\n"
+        f"adapter.run_as_owner(['titles', 'rename-now', '{session}'])",
+        status=None,
+    )
+
+    assert not model.requests
+    assert "sends no chat to localhost" in hermes.run_clew("status", status=None).stdout

@@ -39,13 +39,13 @@ def run_as_owner(words: list[str], home: Path | None = None) -> Any:
     return engine.call("command/query", {"words": words}, PATIENCE, insist=True)
 
 
-def _slash_handler(name: str) -> Callable[[str], Awaitable[str]]:
-    # The gateway calls this on its event loop, which the engine may need for its answer.
-    async def handle(arguments: str) -> str:
+def _slash_handler(name: str) -> Callable[[str], Awaitable[str] | str]:
+    def handle(arguments: str) -> Awaitable[str] | str:
         if process.is_isolated():
             return ISOLATED
         caller, home = chats.command_caller(profiles.plugin_context)
-        return await asyncio.to_thread(_run_in_chat, name, arguments, caller, home)
+        # The gateway awaits this on its event loop, which the engine may need for its answer.
+        return asyncio.to_thread(_run_in_chat, name, arguments, caller, home)
 
     return handle
 

@@ -82,8 +82,7 @@ def pre_llm_call(
             profile.tools = {tool["name"]: tool for tool in answers["tools/list"].result()}
         if "turn/start" in answers:
             advice = answers["turn/start"].result()
-            if not caller["parent_session"]:
-                profile.report.remember_owner(profiles.account_of(caller), advice["is_owner"])
+            profile.remember_owner(caller, advice["is_owner"])
             turn.was_advised, turn.receipts = True, advice["receipts"]
             return {"context": advice["context"]} if advice["context"] else None
     return None

@@ -30,17 +30,22 @@ class Profile:
         #: The tools as the engine last described them, by name.
         self.tools: dict[str, Json] = {tool["name"]: tool for tool in DECLARED["tools"]}
 
+    def remember_owner(self, caller: Json, is_owner: bool) -> None:
+        if account := _account_of(caller):
+            self.report.remember_owner(account, is_owner)
+
     def is_owner(self, caller: Json) -> bool:
         """Only for when the engine is down: local use, or an account it last called the owner."""
         caller = self.chats.root_of(caller)
-        return caller.get("platform") in DECLARED["local_platforms"] or self.report.was_owner(
-            account_of(caller)
-        )
+        account = _account_of(caller)
+        is_local = caller.get("platform") in DECLARED["local_platforms"]
+        return is_local or bool(account and self.report.was_owner(account))
 
 
-def account_of(caller: Json) -> str:
+def _account_of(caller: Json) -> str | None:
     origin = caller.get("delivery") or caller
-    return ":".join(origin.get(key) or "" for key in ("platform", "user_id", "chat_id"))
+    parts = [origin.get(key) or "" for key in ("platform", "user_id", "chat_id")]
+    return ":".join(parts) if any(parts[1:]) else None
 
 
 def at(home: Path) -> Profile:

@@ -7,15 +7,12 @@ import pty
 import re
 import termios
 import threading
-import time
 
 from .chat import Chat
 from .process import Process
 
 ESCAPES = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]|\x1b\][^\x07]*\x07|\r")
-PASTE = "\x1b[200~{}\x1b[201~"
-#: An Enter that follows text sooner than this is taken for part of a paste.
-PASTE_WINDOW = 0.15
+PASTE_AND_ENTER = "\x1b[200~{}\x1b[201~\r"
 
 
 class Cli(Chat, Process):
@@ -42,11 +39,7 @@ class Cli(Chat, Process):
 
     def type(self, text):
         """Submit a line without waiting for its effect."""
-        shown = len(self._output)
-        os.write(self._terminal, PASTE.format(text).encode())
-        self.wait_for(lambda: len(self._output) > shown, "the echo")
-        time.sleep(PASTE_WINDOW)
-        os.write(self._terminal, b"\r")
+        os.write(self._terminal, PASTE_AND_ENTER.format(text).encode())
 
     def settle(self):
         """Wait until all that was typed or injected is done, and learn the current session."""

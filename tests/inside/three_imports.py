@@ -13,7 +13,8 @@ plugins.discover_plugins()
 load_memory_provider("clew")
 plugins.discover_plugins(force=True)
 by_path = runpy.run_path(get_hermes_home() / "plugins/clew/__init__.py")
-copies = [vars(sys.modules[f"{root}.clew"]) for root in ("hermes_plugins", "_hermes_user_memory")]
+copies = [vars(module) for module in list(sys.modules.values()) if "load_adapter" in dir(module)]
+assert len(copies) == 2
 before_use = len(psutil.Process().children())
 
 for copy in (*copies, by_path):

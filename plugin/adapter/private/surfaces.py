@@ -97,15 +97,13 @@ def cli_print(text: str) -> bool:
 
 def tui_caller() -> tuple[Json, Path | None]:
     """The chat of the TUI or desktop request being handled on this thread, and its profile."""
-    source = session_variable("HERMES_SESSION_SOURCE")
     server = sys.modules.get("tui_gateway.server")
-    if server is None:
-        return {"platform": source, "session": session_variable("HERMES_SESSION_ID")}, None
-    caller: Json = {"platform": source or "tui"}
+    request = next((each for each in callers_locals("params") if isinstance(each, dict)), None)
+    if server is None or request is None:
+        return {}, None
+    caller: Json = {"platform": session_variable("HERMES_SESSION_SOURCE") or "tui"}
     with or_lose("Commands in the TUI do not know their chat"):
-        requests = (params for params in callers_locals("params") if isinstance(params, dict))
-        session = server._sessions.get(next(requests, {}).get("session_id"))
-        if session:
+        if session := server._sessions.get(request.get("session_id")):
             stored = getattr(session.get("agent"), "session_id", None) or session["session_key"]
             home = session.get("profile_home")
             return caller | {"session": stored}, Path(home) if home else None
