@@ -137,6 +137,4 @@ def test_as_the_memory_provider_it_injects_once_with_or_without_the_plugin(herme
         "print(json.dumps(fields))"
     )
     assert json.loads(wizard.stdout)["scope"]["choices"] == ["global", "user", "chat"]
-    assert hermes.config["plugins"]["entries"]["clew"]["settings"] == {
-        "guidelines": {"min_turns": 3}
-    }
+    assert hermes.config["plugins"]["entries"]["clew"]["settings"] == {"guidelines_min_turns": 3}

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
+use clew_hermes_files::config::{self, Config};
 use clew_hermes_files::home::Home;
 use clew_hermes_files::state::StateDb;
 use clew_retrieval::Embedder;
@@ -19,7 +20,7 @@ use crate::host::NoHost;
 use crate::ledger::Ledger;
 use crate::locks::Locks;
 use crate::queue::Queue;
-use crate::settings::{self, Definition, GeneralSettings, Settings, Sources};
+use crate::settings::{self, Definition, GeneralSettings, Settings, Sources, Written};
 use crate::store::Store;
 use crate::topics::Outlines;
 use crate::{Bell, Chat, Event, Host, PLUGIN, Turns, guard};
@@ -140,19 +141,16 @@ impl Profile {
         self.settings.sources(&self.home)
     }
 
-    /// Writes a checked value to `config.yaml`, or removes the setting from it.
+    /// Writes a checked value to `config.yaml`, where the user has put it if anywhere, or removes the setting from it.
     pub fn configure(&self, definition: &Definition, value: Option<&Value>) -> Result<()> {
-        let dotted = definition.key();
-        let dotted: Vec<_> = settings::ROOT.into_iter().chain([dotted.as_str()]).collect();
-        for path in [dotted, definition.path()] {
-            if value.is_none() && self.sources().config.get(&path).is_some() {
-                clew_hermes_files::config::remove(&self.home, &path)?;
-            }
-            self.settings.forget();
-        }
+        let config = Config::load(&self.home)?;
+        let mut paths = Written::of(definition, &config).into_iter().map(|entry| entry.path());
         if let Some(value) = value {
-            clew_hermes_files::config::set(&self.home, &definition.path(), value)?;
+            let key = definition.flat_key();
+            let path = paths.next().unwrap_or_else(|| [&settings::ROOT[..], &[&key]].concat());
+            config::set(&self.home, &path, value)?;
         }
+        paths.try_for_each(|path| config::remove(&self.home, &path))?;
         self.settings.forget();
         Ok(())
     }

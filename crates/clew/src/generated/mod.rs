@@ -90,7 +90,7 @@ fn manifest(engine: &Engine) -> String {
     }
     yaml.push_str("config_schema:\n");
     for definition in engine.sections().iter().flat_map(|section| &section.definitions) {
-        writeln!(yaml, "  {}:", definition.key()).unwrap();
+        writeln!(yaml, "  {}:", definition.flat_key()).unwrap();
         for (key, value) in schema(definition) {
             writeln!(yaml, "    {key}: {value}").unwrap();
         }
@@ -108,6 +108,7 @@ fn schema(definition: &Definition) -> impl Iterator<Item = (&'static str, Value)
         Kind::Choice(words) => ("str", Some(words)),
     };
     let fields = [
+        ("label", json!(definition.key())),
         ("type", json!(kind)),
         ("default", definition.default.clone()),
         ("choices", json!(choices)),

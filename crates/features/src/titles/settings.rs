@@ -21,7 +21,7 @@ choice! {
 }
 
 settings! {
-    pub struct TitleSettings in "titles", inherits auto_titler_layers {
+    pub struct TitleSettings in "titles", inherits auto_titler_layers, all unprefixed {
         /// Whether titles follow their chats.
         enabled: bool = true;
         /// Who writes a chat's first title: Hermes (`builtin`) or Clew (`plugin`).

@@ -13,12 +13,12 @@
 ///
 /// After the default come calls to the methods of
 /// [`Definition`](crate::settings::Definition). `inherits` is optional, and names an
-/// [`Inherit`](crate::settings::Inherit) function.
+/// [`Inherit`](crate::settings::Inherit) function. After it, `all METHOD` calls one method on every definition.
 #[macro_export]
 macro_rules! settings {
     (
         $(#[$attribute:meta])*
-        $visibility:vis struct $name:ident in $section:literal $(, inherits $inherit:path)? {
+        $visibility:vis struct $name:ident in $section:literal $(, inherits $inherit:path)? $(, all $shared:ident)? {
             $(
                 $(#[doc = $help:literal])+
                 $field:ident: $type:ty = $default:expr $(, $option:ident($($argument:expr),*))*;
@@ -45,7 +45,7 @@ macro_rules! settings {
                     definitions: vec![$(
                         $crate::settings::Definition::new($section, stringify!($field), concat!($($help),+), &defaults.$field)
                             $(.$option($($argument),*))*,
-                    )+],
+                    )+]$(.into_iter().map($crate::settings::Definition::$shared).collect())?,
                     inherit: None $(.or(Some($inherit as $crate::settings::Inherit)))?,
                 }
             }

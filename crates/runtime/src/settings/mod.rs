@@ -10,6 +10,7 @@ mod review;
 mod sources;
 #[cfg(test)]
 mod tests;
+mod written;
 
 use clew_hermes_files::config::Config;
 use clew_hermes_files::home::Home;
@@ -19,6 +20,7 @@ pub use review::closest;
 use serde_json::Value;
 pub(crate) use sources::Cache;
 pub use sources::{Layer, Resolved, Source, Sources};
+pub(crate) use written::Written;
 
 /// Where Clew's settings live in Hermes' `config.yaml`.
 pub const ROOT: [&str; 4] = ["plugins", "entries", crate::PLUGIN, "settings"];
@@ -51,6 +53,7 @@ pub struct Definition {
     pub bounds: Option<Bounds>,
     pub variables: Vec<&'static str>,
     pub host_key: Option<&'static str>,
+    is_unprefixed: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -78,6 +81,7 @@ impl Definition {
             bounds: None,
             variables: Vec::new(),
             host_key: None,
+            is_unprefixed: false,
         }
     }
 
@@ -108,6 +112,11 @@ impl Definition {
         Self { host_key: Some(key), ..self }
     }
 
+    /// It may be written without its section, unless it is a feature's `enabled`.
+    pub fn unprefixed(self) -> Self {
+        Self { is_unprefixed: self.name != "enabled", ..self }
+    }
+
     /// The dotted key that `clew config` takes.
     pub fn key(&self) -> String {
         if self.section.is_empty() {
@@ -117,9 +126,9 @@ impl Definition {
         }
     }
 
-    /// The keys that lead to it in `config.yaml`.
-    pub fn path(&self) -> Vec<&'static str> {
-        ROOT.into_iter().chain([self.section, self.name]).filter(|key| !key.is_empty()).collect()
+    /// Its key in `config.yaml`. Hermes' settings form cannot show a nested value.
+    pub fn flat_key(&self) -> String {
+        self.key().replace('.', "_")
     }
 
     /// What it takes, in words: "a whole number from 1 to 5".

@@ -2,9 +2,8 @@
 
 use clew_hermes_files::home::Home;
 use clew_text::cut;
-use serde_json::Value;
 
-use super::{Definition, ROOT, Resolved, Section, Sources};
+use super::{Definition, Resolved, Section, Sources, Written};
 use crate::Finding;
 
 /// Keys less alike than this are not typos of each other.
@@ -23,8 +22,16 @@ impl Sources {
             findings.extend(found);
         }
         let definitions = || values.iter().map(|value| &value.definition);
+        for definition in definitions() {
+            if let [first, second, ..] = &Written::of(definition, &self.config)[..] {
+                let problem =
+                    format!("config.yaml sets both {} and {}.", first.key(), second.key());
+                findings.push(Finding::warning(problem, "Remove one; the first counts."));
+            }
+        }
+        let is_unknown = |entry: &&Written| !definitions().any(|known| entry.sets(known));
         for key in
-            self.written_keys().iter().filter(|key| definitions().all(|known| known.key() != **key))
+            &Vec::from_iter(Written::all(&self.config).iter().filter(is_unknown).map(Written::key))
         {
             let fix = closest(definitions(), key)
                 .map_or("Remove it.".into(), |meant| format!("Did you mean {meant}?"));
@@ -34,16 +41,6 @@ impl Sources {
             ));
         }
         (values, findings)
-    }
-
-    fn written_keys(&self) -> Vec<String> {
-        let written = self.config.get(&ROOT).and_then(Value::as_object).into_iter().flatten();
-        let keys = written.flat_map(|(key, value)| match value {
-            Value::Object(section) => section.keys().map(|name| format!("{key}.{name}")).collect(),
-            Value::Null => Vec::new(),
-            _ => vec![key.clone()],
-        });
-        keys.collect()
     }
 }
 

@@ -12,7 +12,7 @@ use clew_hermes_files::home::Home;
 use clew_text::{cut, secrets};
 use serde_json::{Map, Value};
 
-use super::{Definition, ROOT, Section, Settings};
+use super::{Definition, Section, Settings, Written};
 use crate::{Finding, guard};
 
 /// Predecessors' files are not watched, only read again this often.
@@ -105,12 +105,8 @@ impl Sources {
             let text = self.environment.get(name).filter(|text| !text.trim().is_empty())?;
             Some((Source::Variable(name), Value::from(text)))
         });
-        let dotted = || self.config.get(&ROOT)?.get(definition.key());
-        let own = self
-            .config
-            .get(&definition.path())
-            .or_else(dotted)
-            .map(|value| (Source::Config, value));
+        let own =
+            Written::of(definition, &self.config).first().map(|own| (Source::Config, own.value));
         let host = definition.host_key.and_then(|key| {
             Some((Source::HostKey(key), self.config.get(&key.split('.').collect::<Vec<_>>())?))
         });

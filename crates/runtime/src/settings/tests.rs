@@ -6,7 +6,7 @@ use crate::fixtures::Scratch;
 crate::choice! { enum Mode { Off = "off", Offer = "offer" } }
 
 crate::settings! {
-    struct Sample in "sample", inherits earlier_plugin {
+    struct Sample in "sample", inherits earlier_plugin, all unprefixed {
         /// Turns between checks.
         turns: u32 = 2, range(1, 100), variable("SAMPLE_TURNS");
         /// Calls at once.
@@ -85,4 +85,31 @@ fn a_config_broken_in_mid_edit_keeps_the_last_good_values() {
 
     assert_eq!(scratch.profile.settings::<Sample>().turns, 8);
     assert!(scratch.profile.sources().config_error.is_some());
+}
+
+#[test]
+fn a_key_reads_in_any_spelling_and_is_changed_where_it_stands() {
+    let turns = &Sample::section().definitions[0];
+    for entry in ["sample_turns: 8", "sample.turns: 8", "Sample: {Turns: 8}", "turns: 8"] {
+        let scratch = Scratch::new();
+        let text = format!("plugins: {{entries: {{clew: {{settings: {{{entry}}}}}}}}}\n");
+        let file = scratch.write("config.yaml", &text);
+        assert_eq!(scratch.profile.settings::<Sample>().turns, 8, "{entry}");
+
+        scratch.profile.configure(turns, Some(&json!(9))).unwrap();
+        assert_eq!(std::fs::read_to_string(file).unwrap(), text.replace('8', "9"));
+    }
+}
+
+#[test]
+fn what_the_settings_form_saved_wins_over_another_spelling_which_is_reported() {
+    let scratch = Scratch::new();
+    scratch.set("sample.turns", 7);
+    scratch.set("sample_turns", 8);
+
+    let sources = scratch.profile.sources();
+    let (values, findings) = sources.review(scratch.profile.home(), vec![Sample::section()]);
+
+    assert_eq!(values[0].value, 8);
+    assert_eq!(findings[0].problem, "config.yaml sets both sample_turns and sample.turns.");
 }
