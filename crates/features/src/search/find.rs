@@ -129,7 +129,7 @@ impl Witness<'_> {
     fn chats(&self, view: &View, ranking: &Ranking) -> Result<Vec<Hit>> {
         let (request, search) = (self.request, self.search);
         let mut ranked = ranking.chats();
-        rank::by_date(&mut ranked, request.order);
+        rank::by_date(&mut ranked, request.order, &self.plan.times);
         let jobs = rank::fold_jobs(&mut ranked, view);
         let mut seen: HashSet<_> =
             request.excluded_sessions.iter().map(|id| search.root(id)).collect::<Result<_>>()?;
@@ -188,7 +188,7 @@ impl Witness<'_> {
     fn turns_of(&self, session: &str, view: &View, ranking: &Ranking) -> Result<Vec<Hit>> {
         let mut turns =
             view.snapshot().group(session).map(|group| ranking.turns(group)).unwrap_or_default();
-        rank::by_date(&mut turns, self.request.order);
+        rank::by_date(&mut turns, self.request.order, &self.plan.times);
         self.turn_hits(session, &turns)
     }
 }

@@ -137,16 +137,19 @@ fn better(left: &Ranked, right: &Ranked) -> std::cmp::Ordering {
     right.score.total_cmp(&left.score).then_with(|| identity(right).cmp(&identity(left)))
 }
 
-/// Puts the good matches in order of time, and leaves the weak ones behind them.
-pub fn by_date(ranked: &mut [Ranked], order: Order) {
-    let best = ranked.iter().map(|it| it.coverage).fold(0.0, f32::max);
+/// Puts the good matches in order of time, and leaves the weak ones behind them. Those in a time
+/// that the query names come first.
+pub fn by_date(ranked: &mut [Ranked], order: Order, times: &Times) {
     let direction = match order {
         Order::Relevance => return,
         Order::Newest => -1,
         Order::Oldest => 1,
     };
-    ranked.sort_by_key(|it| {
-        if it.coverage >= best * GOOD_SHARE { direction * it.entry.at } else { i64::MAX }
+    let best = ranked.iter().map(|it| it.coverage).fold(0.0, f32::max);
+    let is_good = |it: &Ranked| it.coverage >= best * GOOD_SHARE;
+    ranked.sort_by_cached_key(|it| match is_good(it) {
+        true => (times.fit(it.entry.at) < Times::INSIDE, direction * it.entry.at),
+        false => (true, i64::MAX),
     });
 }
 

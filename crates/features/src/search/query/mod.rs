@@ -58,7 +58,10 @@ impl Plan {
         let mentions = dates::find(&text, now);
         let certain = mentions.iter().filter(|mention| mention.certain);
         let dates: Vec<_> = certain.map(|mention| mention.range.clone()).collect();
-        let Reader { ideas, corrections, .. } = Reader::read(view, &text, &dates);
+        let Reader { mut ideas, corrections, .. } = Reader::read(view, &text, &dates);
+        // In order of time, all that counts is whether a chat holds the words that matter.
+        let is_by_relevance = request.order == Order::Relevance;
+        ideas.retain(|idea| is_by_relevance || dates.is_empty() || !idea.is_incidental());
 
         let mut wanted = Wanted::default();
         let mut clauses: Vec<_> =
@@ -72,8 +75,7 @@ impl Plan {
         }
         let heaviest = clauses.iter().map(|clause| clause.weight).fold(0.0, f32::max);
         let expressiveness = ((clauses.len() + 1) as f32 / 4.0).min(1.0);
-        // In order of time, all that counts is whether a chat holds the words.
-        if request.order == Order::Relevance {
+        if is_by_relevance {
             clauses.extend(neighbours(&text, &dates));
         }
 

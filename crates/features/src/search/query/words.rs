@@ -40,6 +40,12 @@ pub struct Idea {
     pub spellings: Vec<(String, f32)>,
 }
 
+impl Idea {
+    pub fn is_incidental(&self) -> bool {
+        self.weight <= INCIDENTAL
+    }
+}
+
 pub struct Reader<'a> {
     view: &'a View<'a>,
     look_ups: usize,

@@ -101,6 +101,19 @@ fn filters_narrow_and_sort() {
 }
 
 #[test]
+fn the_words_of_a_date_do_not_upset_an_order_by_date() {
+    let history = History::new();
+    history.say_at("new", history.days_ago(1), "Book the dentist");
+    history.say_at("wordy", history.days_ago(5), "The dentist, in the last 30 days");
+    history.say_at("old", history.days_ago(90), "Book the dentist");
+    let found = |query, sort| ids(&history.call(json!({"query": query, "sort": sort})));
+
+    assert_eq!(found("last 30 days", "newest"), ["new", "wordy"]);
+    assert_eq!(found("dentist last 30 days", "newest"), ["new", "wordy", "old"]);
+    assert_eq!(found("dentist last 30 days", "oldest"), ["wordy", "new", "old"]);
+}
+
+#[test]
 fn a_bad_argument_gets_an_error_that_names_the_fix() {
     let history = long_chat(1);
     for (arguments, fix) in [
