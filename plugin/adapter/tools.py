@@ -1,6 +1,7 @@
 """The engine's tools: those it adds, and those it takes over from Hermes."""
 
 import json
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -90,13 +91,27 @@ def _spec(tool: Json) -> Json:
 def _current(tool: Json, ours: dict[str, Json]) -> Json | None:
     spec = _spec(tool)
     own = ours.get(spec.get("name", ""))
+    if spec.get("name") == "tool_search":
+        return _replaced(tool, description=_catalog(spec.get("description", ""), ours))
     if own is None:
         return tool
     if not own["offered"]:
         return tool if own["replaces_builtin"] else None
     schema_key = "input_schema" if "input_schema" in spec else "parameters"
-    spec = {**spec, "description": own["description"], schema_key: own["parameters"]}
+    return _replaced(tool, description=own["description"], **{schema_key: own["parameters"]})
+
+
+def _replaced(tool: Json, **fields: Any) -> Json:
+    spec = {**_spec(tool), **fields}
     return {**tool, "function": spec} if "function" in tool else spec
+
+
+def _catalog(listing: str, ours: dict[str, Json]) -> str:
+    """Newer Hermes lists the tools that it holds back. Those that are switched off leave it."""
+    for name, own in ours.items():
+        if not own["offered"] and not own["replaces_builtin"]:
+            listing = re.sub(rf"(?m)^- {name}\b.*\n?", "", listing)
+    return listing
 
 
 def _redescribed(result: Any) -> Any:

@@ -2,7 +2,7 @@
 
 pub mod chat;
 mod config;
-mod guidelines;
+pub mod guidelines;
 mod handoff;
 mod invocation;
 mod output;

@@ -96,9 +96,8 @@ impl Command {
             Self::Search(query) => query.run(invocation),
             Self::Index { words_only } => {
                 let indexed = index(invocation, words_only)?;
-                let guidelines = &invocation.engine.features.guidelines;
-                if guidelines.enabled() && !words_only {
-                    guidelines.index()?;
+                if !words_only {
+                    super::guidelines::index(invocation)?;
                 }
                 let chats = style::count(indexed.coverage.sessions, "chat");
                 Ok(Output::new(

@@ -18,7 +18,7 @@ use serde_json::json;
 use super::record::Record;
 use super::{ENABLED, confirm, files, find_hermes, profiles, set_listed, switching};
 use crate::cli::terminal::{self, say};
-use crate::cli::{Invocation, Output, search, skills, style};
+use crate::cli::{Invocation, Output, guidelines, search, skills, style};
 use crate::engine::Engine;
 use clew_runtime::Feature;
 
@@ -191,6 +191,9 @@ impl Install {
         }
         if let Err(error) = skills::index(&invocation, skills::EMBEDDING_PATIENCE) {
             installed.warnings.push(format!("Your skills could not be indexed: {error:#}"));
+        }
+        if let Err(error) = guidelines::index(&invocation) {
+            installed.warnings.push(format!("Your guidelines could not be indexed: {error:#}"));
         }
         Ok(installed)
     }

@@ -202,6 +202,11 @@ impl Feature for Guidelines {
         vec![GuidelineSettings::section()]
     }
 
+    fn take_over(&self) -> Result<Option<String>> {
+        let found = self.survey().readable;
+        Ok((found > 0).then(|| format!("its guidelines ({found}), used where they are")))
+    }
+
     fn warm_up(&self) -> Result<()> {
         self.prepare()?;
         self.finish_changes()

@@ -6,6 +6,7 @@ mod text;
 use anyhow::Result;
 use clap::{ArgGroup, Args, Subcommand};
 use clew_features::guidelines::{Draft, Edit, Guideline, Outcome, Standing};
+use clew_runtime::Feature;
 use clew_text::secrets;
 use serde_json::json;
 
@@ -163,14 +164,20 @@ fn recall(
     let guidelines = &invocation.engine.features.guidelines;
     // Inside Hermes the engine keeps the index level by itself.
     if invocation.surface == Surface::Terminal {
-        let _progress = invocation.progress("Indexing guidelines");
-        guidelines.index()?;
+        index(invocation)?;
     }
     let answer = |text: &str| -> Result<Output> {
         let recalled = guidelines.recall(&invocation.chat, &secrets::mask(text), limit)?;
         Ok(Output::new(json!({"guidelines": recalled}), text::recalled(&recalled)))
     };
     if batch { invocation.batch(|query| Ok(answer(query)?.json)) } else { answer(text) }
+}
+
+/// Catches up with the files behind a spinner, unless guidelines are off.
+pub fn index(invocation: &Invocation) -> Result<()> {
+    let guidelines = &invocation.engine.features.guidelines;
+    let _progress = invocation.progress("Indexing guidelines");
+    if guidelines.enabled() { guidelines.index() } else { Ok(()) }
 }
 
 fn changed(verb: &str, guideline: &Guideline) -> Output {

@@ -64,7 +64,7 @@ fn rules_are_kept_in_any_language_and_when_they_point_back() {
 #[test]
 fn a_passing_failure_is_no_lesson_but_its_fix_is() {
     let open = |id, result: Value| {
-        Row::tool_use(id, "browser_navigate", &json!({"url": "docs"}), &result.to_string())
+        Row::tool_use(id, "browser_navigate", &json!({"url": "docs"}), result.to_string())
     };
     let (fails, works) = (
         open("1", json!({"error": "chromium executable is missing"})),
