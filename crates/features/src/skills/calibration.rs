@@ -27,10 +27,8 @@ impl Skills {
             Reading::Words => scorer.as_written(None)?,
             Reading::Glossed => scorer.glossed(request.as_if_glossed())?,
         };
-        let usable = measured
-            .candidates
-            .into_iter()
-            .filter(|it| it.is_grounded && measured.reading == reading);
+        let counts = measured.reading == reading && measured.objection.is_none();
+        let usable = measured.candidates.into_iter().filter(|it| it.is_grounded && counts);
         Ok(usable.map(|it| (router.offer.names[it.skill].clone(), it.signals)).collect())
     }
 }

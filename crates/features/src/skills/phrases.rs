@@ -53,7 +53,7 @@ impl<T: Copy> Phrases<T> {
         for phrase in list.split(',') {
             match tokens(phrase).as_slice() {
                 [word] if phrase.ends_with('*') => {
-                    drop(self.beginnings.insert(word.text.clone(), value))
+                    self.beginnings.insert(word.text.clone(), value);
                 }
                 _ => self.add(phrase, value),
             }

@@ -8,8 +8,8 @@ use super::route::{Evidence, Level, Verdict};
 use super::scoring::{Candidate, Measured, Model, Signal, Signals};
 
 /// A skill after the best needs both: some chance to be the right one, and to be wanted.
-const LEAST_SHARE: f32 = 0.02;
-const LEAST_CONFIDENCE: f32 = 0.15;
+const LEAST_SHARE: f32 = 0.01;
+const LEAST_CONFIDENCE: f32 = 0.12;
 /// Or it must be convincing by itself, as when a message asks for two things.
 const CONVINCING: f32 = 0.9;
 /// A runner-up with this share is recommended too.
@@ -44,7 +44,10 @@ impl<'a> Ranking<'a> {
         measured
             .candidates
             .sort_by(|a, b| b.is_grounded.cmp(&a.is_grounded).then(score(b).total_cmp(&score(a))));
-        let best = measured.candidates.first().filter(|best| best.is_grounded);
+        let best = measured
+            .candidates
+            .first()
+            .filter(|best| best.is_grounded && measured.objection.is_none());
         let wanted = best.map_or(0.0, |best| model.wanted(&best.signals, score(best)));
         Self { measured, model, wanted }
     }

@@ -7,7 +7,7 @@ use clew_runtime::{Finding, Profile, Status};
 use serde::Serialize;
 use serde_json::json;
 
-use super::catalog::{Inventory, Offer};
+use super::catalog::{Inventory, Offer, UNLISTED};
 use super::matrix::Matrix;
 
 /// Beyond these, `skills list` has the rest.
@@ -70,7 +70,10 @@ pub(super) fn status(profile: &Profile, inventory: &Inventory, offer: &Offer) ->
                 "Mend or remove it; the other skills are routed meanwhile.",
             )
         });
-    let findings = unreadable.chain(matrix_findings(&matrix, offer)).collect();
+    let findings = unreadable
+        .chain(encoding_findings(inventory, offer))
+        .chain(matrix_findings(&matrix, offer))
+        .collect();
 
     let (offered, withheld) = (offer.count(), inventory.items.len() - offer.count());
     let others = [(withheld, "withheld"), (inventory.unreadable.len(), "unreadable")];
@@ -92,6 +95,22 @@ pub(super) fn status(profile: &Profile, inventory: &Inventory, offer: &Offer) ->
         "matrix_topics": matrix.topics.len(),
     });
     Status { summary, details, findings }
+}
+
+/// Clew reads any encoding, but Hermes skips a skill that is not in UTF-8.
+fn encoding_findings(inventory: &Inventory, offer: &Offer) -> Vec<Finding> {
+    let withheld = inventory
+        .items
+        .iter()
+        .zip(&offer.withheld)
+        .filter(|(_, why)| why.as_deref() == Some(UNLISTED));
+    let paths = withheld.filter_map(|(item, _)| Some(&item.file.as_ref()?.path));
+    let miscoded =
+        paths.filter(|path| std::fs::read(path).is_ok_and(|bytes| str::from_utf8(&bytes).is_err()));
+    let finding = |path: &PathBuf| {
+        Finding::warning(format!("Hermes cannot load {}", path.display()), "Save it as UTF-8.")
+    };
+    miscoded.take(FINDINGS_OF_A_KIND).map(finding).collect()
 }
 
 fn matrix_findings(matrix: &Matrix, offer: &Offer) -> Vec<Finding> {

@@ -23,6 +23,7 @@ const REQUIRED_CONFIDENCE: f32 = 0.95;
 const OPTIONAL_CONFIDENCE: f32 = 0.5;
 const WITHHELD_SHOWN: usize = 3;
 
+#[derive(Clone)]
 pub(super) struct Router {
     pub catalog: Arc<Catalog>,
     pub offer: Arc<Offer>,
@@ -80,12 +81,11 @@ impl Router {
 
         let chosen = entries.iter().filter(|entry| entry.verdict == Verdict::Chosen);
         let skills: Vec<_> = chosen.map(|entry| self.suggestion(entry)).collect();
-        let manner = request.manner;
-        let silence = skills.is_empty().then_some(match () {
-            () if is_repeated => Silence::Repeated,
-            () if manner.seeks_explanation && !manner.requests => Silence::Question,
-            () if ranking.measured.is_small_talk => Silence::SmallTalk,
-            () => Silence::NoMatch,
+        let silence = skills.is_empty().then_some(match ranking.measured.objection {
+            _ if is_repeated => Silence::Repeated,
+            Some(objection) => objection,
+            None if ranking.measured.is_small_talk => Silence::SmallTalk,
+            None => Silence::NoMatch,
         });
         explanation.reading = ranking.measured.reading;
         explanation.wanted = rounded(ranking.wanted);

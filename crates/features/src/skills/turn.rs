@@ -83,7 +83,7 @@ impl Skills {
         let reminds = turn.is_first
             && chat.is_foreground()
             && self.settings().first_turn_hint
-            && route.silence == Some(Silence::NoMatch);
+            && matches!(route.silence, Some(Silence::NoMatch | Silence::Question));
         let text =
             (reminds || !route.skills.is_empty()).then(|| hint::render(&mut route, turn.budget));
         let text = text.transpose()?.flatten();
@@ -154,14 +154,17 @@ impl Skills {
             conversation.turns.last().map(Recent::of)
         });
         let mut route = Route { silence: Some(Silence::NoMatch), ..Route::default() };
+        let mut router = router.clone();
         for text in recent.unwrap_or_default().texts(self.settings().session_ttl) {
             let request = Request::read(text).into_task();
             let background =
-                Background { is_context: true, ..self.background(router, turn, &request) };
+                Background { is_context: true, ..self.background(&router, turn, &request) };
             route = router.route(&request, &background)?;
             if matches!(route.silence, None | Some(Silence::Repeated)) {
                 break;
             }
+            // There is time to embed only one text.
+            router.embedder = None;
         }
         Ok(route)
     }

@@ -134,6 +134,9 @@ fn count(value: &Value) -> Option<u32> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
     use crate::private;
 
@@ -151,6 +154,16 @@ mod tests {
             "Required: early\n### TOPIC - Papers\n- keywords: ocr; text scan\n| required | pdf |\n| Optional | — |",
         ] {
             assert_eq!(parse_matrix(text), std::slice::from_ref(&expected), "{text}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn no_text_before_a_topic_spoils_it(text in "(\\PC|[`|*#\n]|Topic |Required){0,40}") {
+            let topics = parse_matrix(&format!("{text}\n## Topic 1: Last\n**Keywords:** `a`"));
+            prop_assert_eq!(&topics.last().unwrap().keywords, &["a"]);
         }
     }
 

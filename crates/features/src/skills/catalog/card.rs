@@ -13,8 +13,9 @@ use serde::{Deserialize, Serialize};
 use super::outline::{Outline, Referral, sentences};
 use crate::skills::request::english_words;
 
+/// The hundreds of the version change with the documents, and with the examples of intents.
 pub(super) const LAYOUT: Layout = Layout {
-    version: 100 + terms::VERSION,
+    version: 200 + terms::VERSION,
     fields: &["name", "tags", "description", "uses", "body"],
 };
 
@@ -52,8 +53,7 @@ impl Card {
             body: masked(&skill.body),
         };
         let mut outline = Outline::of(&skill);
-        let Skill { name, description, mut tags, conditions, .. } = skill;
-        tags.extend(english_words(&description).into_iter().map(str::to_owned));
+        let Skill { name, description, tags, conditions, .. } = skill;
         let referrals = std::mem::take(&mut outline.referrals);
         (Self { name, description, tags, conditions, referrals }, outline)
     }
@@ -82,7 +82,7 @@ impl Card {
             outline.uses.iter().take(EMBEDDED_USES).map(|line| clip(line, USE_CHARS).into_owned());
         let fields = vec![
             self.name.clone(),
-            tags,
+            format!("{tags} {}", english_words(&description).join(" ")),
             description,
             [&outline.uses, referred].concat().join("\n"),
             [outline.prose.join("\n"), outline.other.join("\n")].join("\n"),

@@ -119,7 +119,7 @@ impl Keeper {
         self.in_background(move |keeper| keeper.ask_host(&platform));
     }
 
-    fn ask_host(&self, platform: &str) -> Result<()> {
+    pub fn ask_host(&self, platform: &str) -> Result<()> {
         let catalog = self.at_hand().map_or_else(|| self.refresh(), Ok)?;
         let earlier = guard(&self.state).listings.get(platform).cloned();
         let listing = match Listing::ask(

@@ -19,7 +19,7 @@ pub(super) use inventory::Inventory;
 use inventory::Survey;
 pub(super) use keeper::Keeper;
 use listing::Listing;
-pub(super) use offer::{LOADER, Offer};
+pub(super) use offer::{LOADER, Offer, UNLISTED};
 
 use super::matrix::Matrix;
 

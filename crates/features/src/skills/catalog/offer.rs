@@ -13,6 +13,7 @@ use crate::skills::phrases::Phrases;
 
 /// The tool that loads a skill.
 pub(in crate::skills) const LOADER: &str = "skill_view";
+pub(in crate::skills) const UNLISTED: &str = "Hermes does not list it";
 const MAX_NAME_CHARS: usize = 128;
 
 /// The vectors follow the inventory's items.
@@ -90,7 +91,7 @@ impl Offer {
                             "another skill has its name",
                         )
                     })
-                    .or_else(|| reason(!is_listed && is_omitted(item), "Hermes does not list it"));
+                    .or_else(|| reason(!is_listed && is_omitted(item), UNLISTED));
             if offer.withheld[at].is_none() {
                 offer.by_name.insert(name.to_lowercase(), at);
                 offer.spoken_names.add(name, at);

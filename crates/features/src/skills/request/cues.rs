@@ -11,7 +11,10 @@ pub(in crate::skills) enum Cue {
     Command,
     Explain,
     Why,
-    Question,
+    Define,
+    Personal,
+    You,
+    Tell,
     Proceed,
     Filler,
     Not,
@@ -23,9 +26,10 @@ pub(in crate::skills) enum Cue {
     Broad,
 }
 
+const LONGEST_TERM: usize = 2;
+
 /// In the order of [`Cue`].
-const SECTIONS: &str =
-    "request command explain why question proceed filler not not_after link use skill and broad";
+const SECTIONS: &str = "request command explain why define personal you tell proceed filler not not_after link use skill and broad";
 
 static LISTS: LazyLock<Vec<Phrases<()>>> = LazyLock::new(|| {
     let read = |name| {
@@ -58,7 +62,9 @@ pub(in crate::skills) struct Manner {
     pub requests: bool,
     pub commands: bool,
     pub seeks_explanation: bool,
-    pub questions: bool,
+    /// It speaks of the user's own things.
+    pub is_personal: bool,
+    pub is_about_you: bool,
 }
 
 impl Manner {
@@ -67,7 +73,8 @@ impl Manner {
         for at in 0..tokens.len() {
             let opens = |cue: Cue| opens_clause(text, tokens, at) && cue.at(tokens, at).is_some();
             manner.commands |= opens(Cue::Command);
-            manner.questions |= at == 0 && opens(Cue::Question);
+            manner.is_personal |= Cue::Personal.at(tokens, at).is_some();
+            manner.is_about_you |= Cue::You.at(tokens, at).is_some();
             manner.seeks_explanation |= opens(Cue::Why) || Cue::Explain.at(tokens, at).is_some();
             // "Can you explain" is a question, however politely it asks.
             match Cue::Request.at(tokens, at).map(|length| at + length) {
@@ -78,11 +85,20 @@ impl Manner {
                 {
                     manner.seeks_explanation = true;
                 }
+                Some(next) if Cue::Tell.at(tokens, next).is_some() => {}
                 Some(next) => manner.requests |= Cue::Request.at(tokens, next).is_none(),
                 None => {}
             }
         }
+        // "What is Docker?" asks for a definition; "what is the weather?" and "what's on?" do not.
+        let subject = Cue::Define.at(tokens, 0).and_then(|length| tokens.get(length..));
+        manner.seeks_explanation |= subject
+            .is_some_and(|words| words.len() <= LONGEST_TERM && !words.iter().any(|it| it.stop));
         manner
+    }
+
+    pub fn asks_for_work(self) -> bool {
+        self.requests || self.commands
     }
 }
 

@@ -9,6 +9,9 @@ use clew_text::terms::{Tongue, stem};
 
 use crate::skills::phrases::{Phrases, Token, tokens};
 
+/// A word that begins like its English, as "analyse" does, may well be English.
+const SHARED_LETTERS: usize = 4;
+
 fn entries() -> impl Iterator<Item = (&'static str, &'static str)> {
     let lines = include_str!("glossary.txt").lines().filter(|line| !line.starts_with('#'));
     lines.filter_map(|line| line.split_once(':'))
@@ -47,8 +50,11 @@ pub(super) fn is_foreign(text: &str, tokens: &[Token]) -> bool {
     let english = clues().filter(|word| Tongue::of([*word]).may_be_english()).count();
     let foreign = clues().count() - english;
     let has_accents = || tokens.iter().any(|token| !text[token.range.clone()].is_ascii());
+    let is_unlike_english = |(words, english): &(Range<usize>, &str)| {
+        tokens[words.start].text.get(..SHARED_LETTERS) != english.get(..SHARED_LETTERS)
+    };
     match (english, foreign) {
-        (0, 0) => has_accents() || !find(tokens).is_empty() && tokens.len() > 1,
+        (0, 0) => has_accents() || find(tokens).iter().any(is_unlike_english),
         _ => !Tongue::of(clues()).may_be_english() || foreign > 0 && foreign >= english,
     }
 }

@@ -51,9 +51,11 @@ pub(super) fn find(text: &str, tokens: &[Token], foreign: bool) -> Vec<Negation>
                 || [Cue::Skill, Cue::Filler].iter().any(|cue| cue.at(tokens, word.end).is_some());
             mark(word, if closes { Negation::Closed } else { Negation::Open });
             // "No plan and use spike" turns to what is wanted.
-            next = next.filter(|&next| {
-                [Cue::Use, Cue::Command].iter().all(|cue| cue.at(tokens, next).is_none())
-            });
+            let is_order = |at: usize| {
+                let verb = [Cue::Use, Cue::Command].iter().find_map(|cue| cue.at(tokens, at));
+                verb.is_some_and(|length| !opens_clause(text, tokens, at + length))
+            };
+            next = next.filter(|&next| !is_order(next));
         }
     }
     marks

@@ -1,4 +1,4 @@
-//! Whether a message sounds like small talk, a general question or a task.
+//! Whether a message sounds like small talk, a general question, a task or a routine chore.
 //!
 //! It is compared with examples rather than passed through fitted weights, so that any embedding
 //! model can do it.
@@ -9,7 +9,7 @@ use clew_retrieval::{Embedder, Snapshot};
 use crate::skills::catalog::label;
 use crate::skills::phrases::section;
 
-const INTENTS: [&str; 3] = ["chat", "question", "task"];
+const INTENTS: [&str; 4] = ["chat", "question", "task", "chore"];
 /// Low, so that the few closest examples decide.
 const TEMPERATURE: f32 = 0.1;
 
@@ -25,6 +25,7 @@ pub(super) struct Intent {
     pub chat: f32,
     pub question: f32,
     pub task: f32,
+    pub chore: f32,
     /// The cosine of unrelated text, which differs widely between models.
     floor: f32,
 }
@@ -42,13 +43,13 @@ impl Intent {
         }
         found.sort_by(|(_, a), (_, b)| a.total_cmp(b));
         let floor = found[found.len() / 4].1;
-        let [chat, question, task] = [0, 1, 2].map(|wanted| {
+        let [chat, question, task, chore] = [0, 1, 2, 3].map(|wanted| {
             let own = found.iter().filter(|(intent, _)| *intent == wanted);
             let sum: f32 =
                 own.clone().map(|(_, it)| (rescale(*it, floor) / TEMPERATURE).exp()).sum();
             (sum / own.count() as f32).ln() * TEMPERATURE
         });
-        Ok(Some(Self { chat, question, task, floor }))
+        Ok(Some(Self { chat, question, task, chore, floor }))
     }
 
     pub fn similarity(&self, cosine: f32) -> f32 {

@@ -1,4 +1,4 @@
-//! Measures how well a message and each skill fit, and decides nothing.
+//! Measures how well a message and each skill fit.
 
 mod intent;
 mod model;
@@ -14,13 +14,16 @@ use words::WordMatch;
 
 use super::catalog::{Catalog, Documents, label, name_words};
 use super::request::{Request, Word};
+use super::route::Silence;
 
 /// So many skills go on from the words, and as many again from the meaning.
 const SHORTLIST: usize = 12;
 /// Longer messages match more words, but not in proportion.
 const LENGTH_EXPONENT: f32 = 0.75;
-/// Small talk is averaged over many examples, and a skill stands alone.
-const CHAT_HANDICAP: f32 = 0.25;
+/// A remark to the assistant with more content words than this may hold a request.
+const LONGEST_REMARK: f32 = 4.0;
+/// This much nearer to small talk than to anything else, a message is small talk.
+const PLAINLY_CHAT: f32 = 0.1;
 
 /// One reading of a message.
 pub(super) struct Measured {
@@ -28,6 +31,8 @@ pub(super) struct Measured {
     pub words: Vec<Word>,
     pub candidates: Vec<Candidate>,
     pub is_small_talk: bool,
+    /// Why no skill is wanted, whatever the candidates score.
+    pub objection: Option<Silence>,
 }
 
 pub(super) struct Candidate {
@@ -118,17 +123,11 @@ impl Scorer<'_> {
         matched: &WordMatch,
         shortlist: &[(usize, Documents)],
     ) -> Measured {
-        let length: f32 = words.iter().map(Word::length).sum();
-        let (manner, spoken) = (self.request.manner, self.request.length());
+        let manner = self.request.manner;
         let of_message = Signals::from([
             (Signal::Requests, f32::from(manner.requests)),
-            (Signal::Commands, f32::from(manner.commands)),
-            (Signal::Wants, f32::from(manner.commands || manner.requests)),
             (Signal::SeeksExplanation, f32::from(manner.seeks_explanation)),
-            (Signal::Questions, f32::from(manner.questions)),
-            (Signal::Brevity, 1.0 / (1.0 + spoken)),
-            (Signal::Understood, (length / (1.0 + spoken)).min(1.0)),
-            (Signal::Size, (self.catalog.documents.len() as f32).ln()),
+            (Signal::AboutYou, f32::from(manner.is_about_you)),
         ]);
         let documents: Vec<_> = shortlist.iter().map(|(_, it)| it.words).collect();
         let grounded = match reading {
@@ -142,11 +141,9 @@ impl Scorer<'_> {
                 |part: &&String| words.iter().any(|word| word.is(part) || word.stem == stem(part));
             let mut signals = of_message.clone();
             signals.extend([
-                (Signal::Words, whole / (1.0 + length).powf(LENGTH_EXPONENT)),
+                (Signal::Words, whole / (1.0 + matched.said).powf(LENGTH_EXPONENT)),
                 (Signal::HeadWords, head.ln_1p()),
-                (Signal::AllWords, whole.ln_1p()),
-                (Signal::HeadDensity, head / (1.0 + length).powf(LENGTH_EXPONENT)),
-                (Signal::Coverage, matched.coverage.get(documents.words).unwrap_or(0.0)),
+                (Signal::RequestedWords, f32::from(manner.requests) * head.ln_1p()),
                 (
                     Signal::Name,
                     name.iter().filter(is_said).count() as f32 / name.len().max(1) as f32,
@@ -155,7 +152,26 @@ impl Scorer<'_> {
             Candidate { skill, signals, body_matches: whole > head * 1.01, is_grounded }
         };
         let candidates = shortlist.iter().zip(grounded).map(candidate).collect();
-        Measured { reading, candidates, is_small_talk: spoken < 3.0 && !manner.commands, words }
+        let is_small_talk =
+            !manner.asks_for_work() && (manner.is_about_you || self.request.length() < 2.0);
+        let objection = self.objection(reading, &words);
+        Measured { reading, words, candidates, is_small_talk, objection }
+    }
+
+    /// Some messages want no skill, however well one fits their subject.
+    fn objection(&self, reading: Reading, words: &[Word]) -> Option<Silence> {
+        let (manner, length) = (self.request.manner, self.request.length());
+        if manner.asks_for_work() {
+            None
+        } else if manner.seeks_explanation && !manner.is_personal {
+            Some(Silence::Question)
+        } else if reading != Reading::Meaning && manner.is_about_you && length <= LONGEST_REMARK {
+            Some(Silence::SmallTalk)
+        } else {
+            // One known word in a foreign sentence says too little of what the sentence wants.
+            (reading == Reading::Glossed && words.len() < 2 && length > 2.0)
+                .then_some(Silence::NoMatch)
+        }
     }
 
     fn add_meaning(
@@ -177,20 +193,22 @@ impl Scorer<'_> {
                 details.get(it.details).map_or(summary, |it| intent.similarity(it).max(summary)),
             )
         });
-        let closest_skill = similarities.clone().map(|(_, closest)| closest).fold(0.0, f32::max);
         let chat_only = (intent.chat - intent.task.max(intent.question)).max(0.0);
         for (candidate, (summary, closest)) in measured.candidates.iter_mut().zip(similarities) {
             candidate.signals.extend([
                 (Signal::Summary, summary),
                 (Signal::Closest, closest),
                 (Signal::QuestionLean, (intent.question - intent.task).max(0.0)),
-                (Signal::QuestionSigned, intent.question - intent.task),
+                (Signal::RequestedSummary, f32::from(self.request.manner.requests) * summary),
                 (Signal::ChatLean, intent.chat - intent.task),
                 (Signal::ChatOnly, chat_only),
-                (Signal::ChatOverSkill, (intent.chat + CHAT_HANDICAP - closest_skill).max(0.0)),
+                (Signal::Chore, intent.chore),
             ]);
         }
-        measured.is_small_talk |= chat_only > 0.0;
+        measured.is_small_talk |= chat_only > 0.0 && !self.request.manner.commands;
+        if measured.is_small_talk && chat_only > PLAINLY_CHAT {
+            measured.objection = Some(Silence::SmallTalk);
+        }
         Ok(())
     }
 }

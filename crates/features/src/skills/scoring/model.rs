@@ -28,10 +28,6 @@ pub enum Signal {
     Words,
     /// The logarithm of BM25 over name, tags and description.
     HeadWords,
-    HeadDensity,
-    AllWords,
-    Coverage,
-    Rarest,
     /// The share of the name's words that the message holds.
     Name,
     /// The similarity to name, description and tags.
@@ -42,27 +38,22 @@ pub enum Signal {
     Score,
     /// "Please", "can you", "I need".
     Requests,
-    /// A clause opens with a verb of action.
-    Commands,
-    Wants,
+    /// `Summary` if the message requests, so that politeness adds to a match but cannot make one.
+    RequestedSummary,
+    /// The same for `HeadWords`.
+    RequestedWords,
     /// "Why", "explain", "the difference between".
     SeeksExplanation,
-    /// It opens like a question.
-    Questions,
-    /// High for a message of few words.
-    Brevity,
-    /// The share of the message that the glossary made sense of.
-    Understood,
+    /// "Are you", "your".
+    AboutYou,
     /// How much more it sounds like a general question than like a task.
     QuestionLean,
-    QuestionSigned,
     /// How much more it sounds like small talk than like a task.
     ChatLean,
     /// How much more it sounds like small talk than like anything else.
     ChatOnly,
-    /// How much closer it is to small talk than to the closest skill.
-    ChatOverSkill,
-    Size,
+    /// How much it sounds like the work that an agent does without any skill.
+    Chore,
 }
 
 pub type Signals = BTreeMap<Signal, f32>;

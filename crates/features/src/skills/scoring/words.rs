@@ -21,8 +21,9 @@ pub(super) struct WordMatch<'a> {
     view: View<'a>,
     whole: Scores<DocId>,
     head: Scores<DocId>,
-    pub coverage: Scores<DocId>,
     unit: f32,
+    /// How much the message says, in words that no skill holds.
+    pub said: f32,
 }
 
 impl<'a> WordMatch<'a> {
@@ -38,8 +39,10 @@ impl<'a> WordMatch<'a> {
         let all = view.words(&query)?;
         query.field_weights = HEAD.into();
         let head = view.words(&query)?.documents;
-        let unit = view.rarity(&Pattern::raw("")) * (SATURATION + 1.0);
-        Ok(Self { view, whole: all.documents, coverage: all.coverage, head, unit })
+        let rarest = view.rarity(&Pattern::raw(""));
+        let mean_length = words.iter().map(Word::length).sum::<f32>() / words.len().max(1) as f32;
+        let (unit, said) = (rarest * (SATURATION + 1.0), all.rarity / rarest * mean_length);
+        Ok(Self { view, whole: all.documents, head, unit, said })
     }
 
     pub fn whole(&self, skill: DocId) -> f32 {
@@ -67,8 +70,12 @@ impl<'a> WordMatch<'a> {
 /// The words that some skill holds.
 pub(super) fn known(snapshot: &Snapshot, mut words: Vec<Word>) -> Vec<Word> {
     let view = snapshot.view(|it| it == label::WORDS);
-    words.retain(|word| clause(word, false).any_of.iter().any(|(it, _)| view.count(it) > 0));
+    words.retain(|word| clause(word, false).any_of.iter().any(|(it, _)| view.occurs(it)));
     words
+}
+
+fn is_acronym(word: &str) -> bool {
+    word.ends_with('u') || !word.contains(['a', 'e', 'i', 'o', 'u', 'y'])
 }
 
 fn clause(word: &Word, foreign: bool) -> Clause {
@@ -79,7 +86,7 @@ fn clause(word: &Word, foreign: bool) -> Clause {
     let stem = Pattern::raw(&format!("{STEM_MARK}{}", word.stem));
     let mut any_of = vec![(Pattern::raw(&word.text), 1.0 - STEM_WEIGHT), (stem, STEM_WEIGHT)];
     // The stemmer does not relate "PDFs" to "PDF".
-    let others = word.numbers().skip(1).filter(|other| clew_text::terms::stem(other) != word.stem);
+    let others = word.numbers().skip(1).filter(|_| is_acronym(word.text.trim_end_matches('s')));
     any_of.extend(others.map(|other| (Pattern::raw(&other), 1.0)));
     if foreign {
         let forms = Forms::of(&word.text, Tongue::of([]));

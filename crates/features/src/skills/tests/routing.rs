@@ -1,0 +1,209 @@
+use clew_hermes_files::predecessors::skill_router::MATRIX_PATH;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+
+use super::*;
+
+#[track_caller]
+fn check(fixture: &Fixture, cases: &[(&str, &str)]) {
+    let routed = cases.iter().map(|(text, expected)| (text, fixture.first(text), expected));
+    let wrong: Vec<_> = routed.filter(|(_, first, expected)| first != **expected).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+const EITHER_WAY: [(&str, &str); 11] = [
+    (MERGE, "pdf-tools"),
+    ("make a meme about Mondays", "meme-maker"),
+    ("move my meeting to Friday in the calendar", "calendar-sync"),
+    ("can you pair the new bulbs with zigbee2mqtt?", "home-lights"),
+    ("good morning", ""),
+    ("thanks, that worked", ""),
+    ("are you a real person?", ""),
+    ("Why are PDF files so hard to edit?", ""),
+    ("Can you explain the history of the calendar?", ""),
+    ("What is a meme?", ""),
+    ("Restart the database server", ""),
+];
+
+#[test]
+fn requests_get_their_skill_and_talk_gets_none_by_words() {
+    check(&Fixture::by_words(), &EITHER_WAY);
+}
+
+#[test]
+fn requests_get_their_skill_and_talk_gets_none_by_meaning() {
+    let fixture = Fixture::by_meaning();
+    check(&fixture, &EITHER_WAY);
+    check(&fixture, &[("please dim the lamps in the bedroom", "home-lights")]);
+    assert_eq!(fixture.route(MERGE).explanation.reading, Reading::Meaning);
+}
+
+#[test]
+fn a_skill_written_after_a_mistake_is_named_when_the_risk_returns() {
+    for fixture in [Fixture::by_words(), Fixture::by_meaning()] {
+        check(&fixture, &[("tidy the comments in my .env", "credential-files")]);
+    }
+}
+
+#[test]
+fn requests_and_skills_may_be_in_any_language() {
+    let fixture = Fixture::by_words();
+    fixture.write("fapiao", "整理发票并生成报销单。", "先识别发票金额。");
+    fixture.write("nebenkosten", "Erstellt die Nebenkostenabrechnung für Mieter.", "");
+    fixture.write("pogoda", "Показывает прогноз погоды в городе.", "");
+    fixture.reload();
+    check(
+        &fixture,
+        &[
+            ("Kannst du diese beiden PDFs zusammenführen?", "pdf-tools"),
+            ("Añade una reunión a mi calendario para el viernes", "calendar-sync"),
+            ("帮我把这两个PDF合并成一个文件", "pdf-tools"),
+            ("明日の会議をカレンダーに追加してください", "calendar-sync"),
+            ("帮我整理这个月的发票", "fapiao"),
+            ("Bitte die Nebenkostenabrechnung für meine Mieter erstellen", "nebenkosten"),
+            ("Покажи прогноз погоды на завтра", "pogoda"),
+            ("Warum sind PDF-Dateien so groß?", ""),
+            ("Guten Morgen, wie geht es dir?", ""),
+            ("Ich habe gestern ein lustiges Bild gesehen", ""),
+            ("为什么天空是蓝色的？", ""),
+            ("你好，今天怎么样？", ""),
+        ],
+    );
+}
+
+#[test]
+fn a_negated_skill_is_never_named() {
+    let fixture = Fixture::by_words();
+    assert_eq!(fixture.first("Write an implementation plan for the importer"), "plan");
+    for refusal in [
+        "no plan",
+        "don't use the plan skill",
+        "without a plan",
+        "without meme-maker or plan",
+        "keinen Plan",
+        "ohne plan",
+        "sans plan",
+        "不要plan",
+        "planは使わないで",
+    ] {
+        let names =
+            fixture.names(&format!("Write the implementation before coding the steps, {refusal}"));
+        assert!(!names.contains(&"plan".into()), "{refusal}");
+    }
+    assert!(!fixture.names("请写代码，不要计划").contains(&"plan".into()));
+    assert_eq!(fixture.names("merge these PDFs without pdf-tools"), [""; 0]);
+    assert_eq!(fixture.first("no plan, use meme-maker"), "meme-maker");
+}
+
+#[test]
+fn words_match_whole_and_stems_only_support() {
+    let fixture = Fixture::by_words();
+    assert_eq!(fixture.names("Please build the guide"), [""; 0]);
+    let route = fixture.route("please keep merging, splitting and compressing");
+    assert_eq!(
+        (route.skills.len(), route.explanation.considered[0].verdict),
+        (0, Verdict::SupportOnly)
+    );
+}
+
+#[test]
+fn a_named_skill_is_required_whatever_else_the_message_says() {
+    let fixture = Fixture::by_words();
+    let is_named =
+        |text| fixture.route(text).skills.iter().any(|it| it.evidence.contains(&Evidence::Named));
+    for text in [
+        "why not try, say, Meme-Maker?",
+        "use plan",
+        "the plan skill, please",
+        "run /plan",
+        "用home-lights吧",
+    ] {
+        assert!(is_named(text), "{text}");
+    }
+    for text in ["I have a plan", "open my-meme-maker-notes", "see plan.md", "I use ui kits"] {
+        assert!(!is_named(text), "{text}");
+    }
+}
+
+#[test]
+fn named_skills_raise_the_budget_to_six_and_the_rest_get_a_warning() {
+    let mut fixture = Fixture::by_words();
+    let text = format!("use {}", SKILLS.map(|(name, ..)| name).join(", "));
+    let route = fixture.route(&text);
+    assert!(route.skills.len() == 6 && route.skills.iter().all(|it| it.level == Level::Required));
+    assert_eq!(route.overflow, ["code-review", "ui"]);
+    assert!(fixture.say(&text).contains("2 more required: code-review, ui"));
+}
+
+#[test]
+fn a_large_catalog_costs_three_short_lines() {
+    let mut fixture = Fixture::by_words();
+    for number in 0..200 {
+        let description =
+            if number < 9 { "Merge PDF files.".into() } else { format!("Tends thing{number}.") };
+        fixture.write(&format!("generated-skill-{number}"), &description, "");
+    }
+    fixture.reload();
+    let hint = fixture.say("Please merge these PDF files");
+    assert_eq!(hint.lines().filter(|line| line.starts_with("- ")).count(), 3);
+    assert!(hint.len() <= 290, "{hint}");
+}
+
+#[test]
+fn the_matrix_requires_skills_but_not_on_one_broad_word() {
+    let fixture = Fixture::by_words();
+    fixture.scratch.write(
+        MATRIX_PATH,
+        "## Thema 1: Office\n**Keywords:** `ocr`, `review`, `list`, `tax return`, `c++`, `报销`\n\
+         | **Pflicht** | `home-lights`, `not-installed` |\n| **Optional** | `apps/ui` |",
+    );
+    fixture.reload();
+    let levels: Vec<_> =
+        fixture.route("OCR time").skills.into_iter().map(|it| (it.name, it.level)).collect();
+    assert_eq!(levels, [("home-lights".into(), Level::Required), ("ui".into(), Level::Optional)]);
+    let requires = |text| fixture.first(text) == "home-lights";
+    for text in ["review the list", "my return, the tax one", "some C++ here", "这个月报销"] {
+        assert!(requires(text), "{text}");
+    }
+    for text in ["review this", "a mediocre tax", "vitamin C", "no OCR", "ocr without home-lights"]
+    {
+        assert!(!requires(text), "{text}");
+    }
+    assert!(fixture.skills.status().unwrap().findings[0].problem.contains("not-installed"));
+}
+
+#[test]
+fn what_a_skill_says_it_is_not_for_counts_for_the_skill_it_points_to() {
+    let fixture = Fixture::by_words();
+    fixture.write(
+        "invoices",
+        "Send invoices.",
+        "## When NOT to use\n- To watermark a scanned brochure, use `pdf-tools`",
+    );
+    fixture.reload();
+    let route = fixture.route("please watermark this scanned brochure");
+    let considered: Vec<_> = route.explanation.considered.iter().map(|it| &it.name).collect();
+    assert_eq!(considered, ["pdf-tools"]);
+}
+
+#[test]
+fn any_message_gets_a_bounded_answer() {
+    let fixture = Fixture::by_words();
+    let piece = "\\PC{0,4}|no |use |or |不要|なしで|plan|pdf-tools|skill|[-_./`, \n]|ﬁ|İ|\u{301}";
+    let messages = prop::collection::vec(prop::string::string_regex(piece).unwrap(), 0..12);
+    let config =
+        Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+    let check = |(pieces, budget): (Vec<String>, usize)| {
+        let turn = TurnStart {
+            chat: &fixture.chat,
+            text: &pieces.concat(),
+            is_first: true,
+            in_context: &[],
+            budget,
+        };
+        let advice = fixture.skills.advise(&turn).unwrap();
+        prop_assert!(advice.is_none_or(|advice| advice.text.chars().count() <= budget));
+        Ok(())
+    };
+    TestRunner::new(config).run(&(messages, 0..300_usize), check).unwrap();
+}
