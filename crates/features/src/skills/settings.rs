@@ -9,7 +9,7 @@ clew_runtime::settings! {
         /// The most skills named on a turn. Those that you name or the matrix requires raise it to 6.
         max_suggestions: usize = 3, range(1, 6);
         /// How likely it must be that a skill is wanted. Raise it for fewer suggestions.
-        threshold: f64 = 0.4, range(0.01, 0.99);
+        threshold: f64 = 0.38, range(0.01, 0.99);
         /// Whether a first request without a match gets a short reminder that skills exist.
         first_turn_hint: bool = true;
         /// The routing matrix, relative to the profile.

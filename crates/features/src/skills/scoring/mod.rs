@@ -139,15 +139,15 @@ impl Scorer<'_> {
             let name = name_words(&self.catalog.card(skill).name);
             let is_said =
                 |part: &&String| words.iter().any(|word| word.is(part) || word.stem == stem(part));
+            let name = name.iter().filter(is_said).count() as f32 / name.len().max(1) as f32;
+            let density = whole / (1.0 + matched.said).powf(LENGTH_EXPONENT);
             let mut signals = of_message.clone();
             signals.extend([
-                (Signal::Words, whole / (1.0 + matched.said).powf(LENGTH_EXPONENT)),
+                (Signal::Words, density),
                 (Signal::HeadWords, head.ln_1p()),
-                (Signal::RequestedWords, f32::from(manner.requests) * head.ln_1p()),
-                (
-                    Signal::Name,
-                    name.iter().filter(is_said).count() as f32 / name.len().max(1) as f32,
-                ),
+                (Signal::RequestedWords, f32::from(manner.requests) * density),
+                (Signal::Name, name),
+                (Signal::CommandedName, f32::from(manner.commands) * name),
             ]);
             Candidate { skill, signals, body_matches: whole > head * 1.01, is_grounded }
         };
@@ -193,20 +193,22 @@ impl Scorer<'_> {
                 details.get(it.details).map_or(summary, |it| intent.similarity(it).max(summary)),
             )
         });
-        let chat_only = (intent.chat - intent.task.max(intent.question)).max(0.0);
+        // A short order can sound like anything, but its verb has settled what it is.
+        let lean = |lean: f32| if self.request.manner.commands { 0.0 } else { lean.max(0.0) };
+        let chat_only = lean(intent.chat - intent.task.max(intent.question));
         for (candidate, (summary, closest)) in measured.candidates.iter_mut().zip(similarities) {
             candidate.signals.extend([
                 (Signal::Summary, summary),
                 (Signal::Closest, closest),
-                (Signal::QuestionLean, (intent.question - intent.task).max(0.0)),
+                (Signal::QuestionLean, lean(intent.question - intent.task)),
                 (Signal::RequestedSummary, f32::from(self.request.manner.requests) * summary),
                 (Signal::ChatLean, intent.chat - intent.task),
                 (Signal::ChatOnly, chat_only),
                 (Signal::Chore, intent.chore),
             ]);
         }
-        measured.is_small_talk |= chat_only > 0.0 && !self.request.manner.commands;
-        if measured.is_small_talk && chat_only > PLAINLY_CHAT {
+        measured.is_small_talk |= chat_only > 0.0;
+        if chat_only > PLAINLY_CHAT {
             measured.objection = Some(Silence::SmallTalk);
         }
         Ok(())

@@ -40,17 +40,19 @@ pub enum Signal {
     Requests,
     /// `Summary` if the message requests, so that politeness adds to a match but cannot make one.
     RequestedSummary,
-    /// The same for `HeadWords`.
+    /// The same for `Words`.
     RequestedWords,
+    /// `Name` if a clause opens with a verb of action: "make a meme".
+    CommandedName,
     /// "Why", "explain", "the difference between".
     SeeksExplanation,
     /// "Are you", "your".
     AboutYou,
-    /// How much more it sounds like a general question than like a task.
+    /// How much more it sounds like a general question than like a task, unless it gives an order.
     QuestionLean,
     /// How much more it sounds like small talk than like a task.
     ChatLean,
-    /// How much more it sounds like small talk than like anything else.
+    /// How much more it sounds like small talk than like anything else, likewise.
     ChatOnly,
     /// How much it sounds like the work that an agent does without any skill.
     Chore,
