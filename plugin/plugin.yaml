@@ -91,7 +91,7 @@ config_schema:
   skills_threshold:
     label: "skills.threshold"
     type: "float"
-    default: 0.4
+    default: 0.38
     description: "How likely it must be that a skill is wanted. Raise it for fewer suggestions."
   skills_first_turn_hint:
     label: "skills.first_turn_hint"

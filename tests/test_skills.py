@@ -1,4 +1,4 @@
-"""Skill routing in real Hermes. The scripted model shows what reaches it, not how well it is used."""
+"""Skill routing in real Hermes: what reaches a scripted model, and what is noted of it."""
 
 import json
 
@@ -96,7 +96,9 @@ def test_the_commands_need_no_running_hermes(bare_hermes):
     hermes.add_skill("blank", "").write_text("")
     queries = "".join(json.dumps({"query": text}) + "\n" for text in (MERGE, "thanks"))
 
-    routed, silent = hermes.run_clew("skills", "route", "--batch", input=queries).stdout.splitlines()
+    routed, silent = hermes.run_clew(
+        "skills", "route", "--batch", input=queries
+    ).stdout.splitlines()
     explained = hermes.run_clew("skills", "route", "--explain", "merge these PDFs, no meme-maker")
 
     assert set(json.loads(routed)["skills"][0]) == {"name", "level", "confidence", "evidence"}

@@ -10,6 +10,7 @@ use std::io;
 use std::path::Path;
 
 use clew_text::cut::{clip, one_line};
+use clew_text::inert::for_terminal;
 pub use conditions::{Conditions, Toolbox, disabled};
 use front_matter::{field, list};
 pub use scan::{Scan, SkillFile, Unreadable, expand_path, roots, scan};
@@ -18,6 +19,8 @@ use serde_json::Value;
 use crate::{text_file, yaml};
 
 const MAX_FILE_BYTES: usize = 1 << 20;
+/// A stray NUL comes from pasting; more than this are binary data.
+const TEXT_BYTES_PER_NUL: usize = 20;
 /// Hermes' own limits.
 const MAX_NAME_CHARS: usize = 64;
 const MAX_DESCRIPTION_CHARS: usize = 1024;
@@ -39,11 +42,11 @@ impl Skill {
         if text.trim().is_empty() {
             return Err(io::Error::other("it is empty"));
         }
-        if text.trim_end_matches('\0').contains('\0') {
+        if text.matches('\0').count() * TEXT_BYTES_PER_NUL > text.len() {
             return Err(io::Error::other("it is not text"));
         }
         let folder = path.parent().and_then(Path::file_name).unwrap_or_default();
-        Ok(Self::parse(&text, &folder.to_string_lossy()))
+        Ok(Self::parse(&for_terminal(&text), &folder.to_string_lossy()))
     }
 
     /// A skill without a name takes its folder's, and one without a description its first line.

@@ -48,6 +48,7 @@ fn every_way_to_write_a_header_reads_alike() {
         &b"---\r\nname: a\r\ndescription: Caf\xe9 menus\r\ntags: x, z\r\n---\r\nBody\r\n"[..],
         "\u{feff}\n--- \nName: a\nDescription: >\n  Café\n  menus\ntags:\n- x\n- z\n...\nBody"
             .as_bytes(),
+        "---\nname: a\0\ndescription: \x1b[1mCafé menus\x1b[0m\ntags: [x, z]\n---\nBody".as_bytes(),
         "---\nname:a\ndescription: \"Café menus\ntags:\n\t- x\n\t- z\n\nBody".as_bytes(),
         "---\nname: a\ndescription: Café\nmenus\ntags: [x, z\n---\nBody".as_bytes(),
     ] {

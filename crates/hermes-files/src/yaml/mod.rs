@@ -46,6 +46,15 @@ pub(crate) fn parse_padded(text: &str) -> Result<(Value, Cow<'_, str>), YamlErro
     if text.len() > MAX_BYTES {
         return Err(YamlError::TooLarge);
     }
+    // The parser would take one for the end of a value, or of the document.
+    let is_control = |character: char| character.is_ascii_control() && !"\t\r".contains(character);
+    let control = text
+        .lines()
+        .zip(1..)
+        .find_map(|(text, line)| Some((line, text.chars().position(is_control)? + 1)));
+    if let Some((line, column)) = control {
+        return Err(YamlError::Syntax { line, column, cause: "a control character".into() });
+    }
     let mut text = Cow::from(text.trim_start_matches('\u{feff}'));
     let mut parsed_bytes = 0;
     loop {
@@ -256,6 +265,7 @@ mod tests {
     fn a_syntax_error_names_its_line() {
         assert!(matches!(parse("a: 1\nb: c: d\n"), Err(YamlError::Syntax { line: 2, .. })));
         assert!(matches!(parse("a: 1\n---\nb: 2\n"), Err(YamlError::Syntax { line: 3, .. })));
+        assert!(matches!(parse("a: 1\nb: 2\0\nc: 3"), Err(YamlError::Syntax { line: 2, .. })));
         assert!(matches!(parse("&a [*a]"), Err(YamlError::Syntax { .. })));
     }
 
