@@ -1,8 +1,8 @@
 //! Ranks documents by words and by meaning.
 //!
 //! An [`Index`] takes [`Document`]s in a [`Batch`], and vectors from an [`Embedder`] whenever there
-//! is time. A query takes a [`Snapshot`], narrows it to a [`View`], gets [`Scores`] by words and by
-//! meaning, and may [`fuse`] them.
+//! is time. A query takes a [`Snapshot`], narrows it to a [`View`], and gets [`Scores`] by words and
+//! by meaning. The scores are raw, since each caller weighs them in its own way.
 
 mod embedding;
 mod error;
@@ -17,4 +17,4 @@ pub use embedding::{Embedder, EmbeddingCache, Priority, default_embedder, simila
 pub use error::{Error, Result};
 pub use index::{Batch, DocId, Document, Entry, GroupId, Index, Layout, Snapshot};
 pub use model::{DEFAULT_MODEL, ModelFiles, ModelSource, Progress};
-pub use rank::{Clause, Id, Matches, Pattern, Query, Scores, View, WordScores, fuse};
+pub use rank::{Clause, Id, Matches, Pattern, Query, Scores, View, WordScores};

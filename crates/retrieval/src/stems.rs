@@ -1,7 +1,7 @@
 //! Stems that are not indexed, because a search can work out which words have them.
 //!
-//! Most words are their stem and a common ending. Leaving those stems out saves about a third of
-//! the index's size and of the time it takes to write.
+//! Most words are their stem and a common ending. Leaving those stems out makes the index
+//! smaller, and quicker to write.
 
 use clew_text::terms::{STEM_MARK, stem};
 

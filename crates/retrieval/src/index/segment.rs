@@ -166,6 +166,7 @@ impl Names {
         Ok(Self { distinct, by_document })
     }
 
+    #[inline]
     pub fn of(&self, document: usize) -> &str {
         &self.distinct[self.by_document[document] as usize]
     }

@@ -7,7 +7,8 @@ use proptest::test_runner::RngSeed;
 use tempfile::TempDir;
 
 use super::*;
-use crate::{Query, default_embedder};
+use crate::model::PROMPTS;
+use crate::{ModelFiles, ModelSource, Query, default_embedder};
 
 const LAYOUT: Layout = Layout { version: 1, fields: &["text"] };
 
@@ -241,6 +242,17 @@ fn a_passage_that_the_model_cannot_read_gets_no_score() {
     assert!(snapshot.without_vectors(&embedder).unwrap().is_empty());
     assert!(snapshot.vector(&embedder, texts[0]).unwrap().is_none());
     assert_eq!(snapshot.view(|_| true).meaning(&embedder, &query).unwrap().iter().count(), 1);
+}
+
+#[test]
+fn another_model_gets_vectors_of_its_own() {
+    let (default, (folder, index)) = (ModelSource::default().download(|_| {}).unwrap(), on_disk());
+    fs::write(folder.path().join(PROMPTS), r#"{"prompts": {"passage": "text: "}}"#).unwrap();
+    let other = Embedder::load(&ModelFiles { folder: folder.path().into(), ..default }).unwrap();
+    let embed = |embedder| index.embed(embedder, &["walrus"], Priority::Foreground).unwrap();
+    let first = default_embedder().unwrap();
+
+    assert_eq!([embed(&first), embed(&other), embed(&first), embed(&other)], [1, 1, 0, 0]);
 }
 
 #[test]

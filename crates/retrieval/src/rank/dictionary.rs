@@ -114,7 +114,7 @@ fn each_word<A: Automaton<State: Clone>>(
     Ok(())
 }
 
-/// The words that could be compounds, one a line. Searching this list is a thousand times quicker
+/// The words that could be compounds, one a line. Searching this list is far quicker
 /// than walking the dictionary again.
 fn long_words(field: &TextField) -> tantivy::Result<&str> {
     if let Some(list) = field.long_words.get() {

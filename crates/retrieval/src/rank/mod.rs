@@ -12,5 +12,5 @@ mod view;
 pub(crate) use bm25::Lengths;
 pub use bm25::WordScores;
 pub use query::{Clause, Pattern, Query};
-pub use scores::{Id, Scores, fuse};
+pub use scores::{Id, Scores};
 pub use view::{Matches, View};

@@ -1,4 +1,4 @@
-//! Scores for many documents or groups at once, and their fusion.
+//! Scores for many documents or groups at once.
 
 use std::marker::PhantomData;
 
@@ -78,29 +78,12 @@ impl<I: Id> Scores<I> {
         best
     }
 
-    /// Changes each score.
-    pub fn map(&self, mut change: impl FnMut(I, f32) -> f32) -> Self {
-        self.filter_map(|id, score| Some(change(id, score)))
-    }
-
     /// Changes each score, or takes it away.
     pub fn filter_map(&self, mut change: impl FnMut(I, f32) -> Option<f32>) -> Self {
         let changed = self.slots.iter().enumerate().map(|(slot, &score)| {
             if score.is_nan() { score } else { change(I::at(slot), score).unwrap_or(f32::NAN) }
         });
         Self::from_slots(changed.collect())
-    }
-
-    /// Each score as its distance from the mean, in standard deviations: 0 if all are equal.
-    pub fn standardised(&self) -> Self {
-        let (mut count, mut sum, mut squares) = (0.0, 0.0, 0.0);
-        for score in self.iter().map(|(_, score)| f64::from(score)) {
-            (count, sum, squares) = (count + 1.0, sum + score, squares + score * score);
-        }
-        let mean = sum / count;
-        let deviation = (squares / count - mean * mean).sqrt();
-        let scale = if deviation > 1e-6 * mean.abs() { deviation.recip() as f32 } else { 0.0 };
-        self.map(|_, score| (score - mean as f32) * scale)
     }
 }
 
@@ -109,20 +92,6 @@ impl<I: Id> Default for Scores<I> {
     fn default() -> Self {
         Self::from_slots(Vec::new())
     }
-}
-
-/// The weighted sum of standardised scores. A signal that has no score for something counts as
-/// average there, so a document is not marked down while it waits for its vector.
-pub fn fuse<I: Id>(signals: &[(f32, &Scores<I>)]) -> Scores<I> {
-    let slots = signals.iter().map(|(_, scores)| scores.slots.len()).max().unwrap_or(0);
-    let mut sums = vec![f32::NAN; slots];
-    for (weight, scores) in signals {
-        for (id, score) in scores.standardised().iter() {
-            let sum = &mut sums[id.slot()];
-            *sum = weight * score + if sum.is_nan() { 0.0 } else { *sum };
-        }
-    }
-    Scores::from_slots(sums)
 }
 
 #[cfg(test)]
@@ -143,19 +112,5 @@ mod tests {
         assert_eq!(order(&scores, 2), [6, 1]);
         assert_eq!(order(&scores, usize::MAX), [6, 1, 4, 7, 3, 0, 5]);
         assert!(order(&scores, 0).is_empty());
-    }
-
-    #[test]
-    fn fusion_ignores_the_scale_of_a_signal() {
-        let (large, small) = (scores(&[100.0, 90.0, 0.0]), scores(&[0.1, 0.3, 0.1]));
-        assert_eq!(order(&fuse(&[(1.0, &large), (1.0, &small)]), 3), [1, 0, 2]);
-    }
-
-    #[test]
-    fn a_missing_or_flat_signal_counts_as_average() {
-        let (words, meaning) = (scores(&[0.1, 0.1, 0.1, f32::NAN]), scores(&[0.2, f32::NAN, 0.4]));
-        let fused = fuse(&[(1.0, &words), (1.0, &meaning), (1.0, &Scores::default())]);
-        assert_eq!(order(&fused, 9), [2, 1, 0]);
-        assert_eq!(fused.get(DocId(1)), Some(0.0));
     }
 }
