@@ -27,7 +27,8 @@ ISOLATED = (
 
 
 def register(ctx: Any) -> None:
-    for command in DECLARED["commands"]:
+    # The first one makes Hermes import its terminal library, which takes 0.1 s.
+    for command in [] if process.is_headless() else DECLARED["commands"]:
         handler = _slash_handler(command["name"])
         ctx.register_command(command["name"], handler, command["description"], command["hint"])
     ctx.register_cli_command("clew", DECLARED["description"], _take_any_words, _run_in_terminal)

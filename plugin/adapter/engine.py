@@ -98,7 +98,7 @@ class Engine:
             problem = f"Clew's engine {executable} cannot start: {error.strerror}"
             self._failed(Fault(problem, "Run `clew setup` to reinstall it."))
             return
-        hello = {"protocol": DECLARED["protocol"], "long_lived": not process.is_one_shot()}
+        hello = {"protocol": DECLARED["protocol"], "long_lived": not private.is_one_shot()}
         greeting = child.connection.request("hello", hello)
         greeting.add_done_callback(lambda answer: self._greeted(child, answer))
 

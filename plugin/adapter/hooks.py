@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from . import payloads, private, process, profiles
@@ -19,14 +18,14 @@ FIRST_TITLE_PATIENCE = 0.5
 RECOVERABLE = ("context_overflow", "payload_too_large")
 
 
-@dataclass
 class Turn:
-    profile: Profile
-    caller: Json
-    was_advised: bool = False
-    receipts: Any = None
-    reply: str | None = None
-    limits: Json | None = None
+    def __init__(self, profile: Profile, caller: Json) -> None:
+        self.profile = profile
+        self.caller = caller
+        self.was_advised = False
+        self.receipts: Any = None
+        self.reply: str | None = None
+        self.limits: Json | None = None
 
     def tell(self, kind: str, **fields: Any) -> None:
         tell(self.profile, self.caller, kind, **fields)
@@ -194,7 +193,7 @@ def _notify(profile: Profile, method: str, params: Json) -> None:
 
 
 def _flush_before_exit(profile: Profile) -> None:
-    if process.is_one_shot():
+    if private.is_one_shot():
         with _reported():
             profile.engine.start().connection.flush(EXIT_FLUSH)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from . import private, process
+from . import private
 from .chats import Chats
 from .declared import DECLARED, Json
 from .report import Report
@@ -72,7 +72,7 @@ class Host:
     def _inject(self, params: Json) -> bool:
         ctx = self._plugin_context()
         give_up = time.monotonic() + IDLE_PATIENCE
-        while not process.is_one_shot() and private.cli_session(ctx) == params["session"]:
+        while not private.is_one_shot() and private.cli_session(ctx) == params["session"]:
             # While the agent runs, an injected message would interrupt it.
             if not private.cli_is_busy(ctx):
                 return all(ctx.inject_message(message) for message in params["messages"])
@@ -86,7 +86,7 @@ class Host:
         if chat and chat.inbound:
             return private.gateway_send(chat.inbound, params["text"])
         is_shown = private.cli_session(self._plugin_context()) == params["session"]
-        return is_shown and not process.is_one_shot() and private.cli_print(params["text"])
+        return is_shown and not private.is_one_shot() and private.cli_print(params["text"])
 
 
 def _greet(hello: Json) -> Json:

@@ -3,17 +3,14 @@
 import os
 import sys
 
-ONE_SHOT_WORDS = {"-q", "--query", "--query-file", "-z", "--oneshot", "cron"}
+
+def has_flag(*flags: str) -> bool:
+    return any(word.partition("=")[0] in flags for word in sys.argv[1:])
 
 
-def is_one_shot() -> bool:
-    """Whether Hermes exits after its turn, which would abandon background work."""
-    for word in sys.argv[1:]:
-        if word == "gateway":  # Its -q means quiet.
-            return False
-        if word.partition("=")[0] in ONE_SHOT_WORDS:
-            return True
-    return False
+def is_headless() -> bool:
+    """Whether Hermes runs an agent and exits, with nobody to type a command."""
+    return sys.argv[1:2] == ["cron"] or has_flag("-z", "--oneshot")
 
 
 def is_isolated() -> bool:

@@ -1,6 +1,6 @@
 """Run by Hermes' Python: times Clew's hooks and middleware as Hermes calls them in a turn."""
 
-import asyncio  # noqa: F401 (Hermes has loaded it by the time it loads plugins)
+import importlib
 import json
 import sys
 import time
@@ -20,6 +20,9 @@ def milliseconds(action, *arguments):
 
 def load_plugins():
     """Loads them all, and returns Clew's share of the time."""
+    # A chat needs these with or without Clew.
+    for module in ("argparse", "asyncio", "hermes_cli.commands", "hermes_state"):
+        importlib.import_module(module)
     manager, times = plugins.get_plugin_manager(), {}
     load = manager._load_plugin
 

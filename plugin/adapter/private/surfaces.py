@@ -2,6 +2,7 @@
 
 import asyncio
 import contextvars
+import os
 import sys
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -69,6 +70,16 @@ def gateway_send(message: Inbound, text: str) -> bool:
             sent = asyncio.run_coroutine_threadsafe(sending, message.loop).result(SEND_PATIENCE)
             return bool(sent.success)
     return False
+
+
+def is_one_shot() -> bool:
+    """Whether Hermes exits after its turn, which would abandon background work."""
+    # The gateway's -q means quiet.
+    has_query = sys.argv[1:2] != ["gateway"] and process.has_flag("-q", "--query", "--query-file")
+    if has_query and hasattr(sys.modules.get("cli"), "_should_seed_interactive"):
+        # On a terminal, newer Hermes takes the query as the start of a chat.
+        has_query = process.has_flag("-Q", "--quiet") or not (os.isatty(0) and os.isatty(1))
+    return has_query or process.is_headless()
 
 
 def cli_session(ctx: Any) -> str | None:
