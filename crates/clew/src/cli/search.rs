@@ -95,6 +95,8 @@ impl Command {
         match self {
             Self::Search(query) => query.run(invocation),
             Self::Index { words_only } => {
+                let patience = if words_only { Duration::ZERO } else { Duration::MAX };
+                super::skills::index(invocation, patience)?;
                 let indexed = index(invocation, words_only)?;
                 if !words_only {
                     super::guidelines::index(invocation)?;

@@ -164,7 +164,7 @@ fn sift(findings: &Findings, grounds: &Grounds, given: &[Given]) -> Harvest {
             let evidence = grounds.check(&draft, &proposal.citations())?;
             Ok((draft, evidence))
         });
-        checked.inspect_err(|flaw| tracing::info!("a proposed guideline was dropped: {flaw}")).ok()
+        checked.inspect_err(|flaw| tracing::warn!("a proposed guideline was dropped: {flaw}")).ok()
     });
     let mut lessons: Vec<_> = lessons.collect();
     lessons.sort_by_key(|(_, evidence)| evidence.iter().map(|evidence| evidence.turn).max());
