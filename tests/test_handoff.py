@@ -3,11 +3,11 @@
 import json
 import re
 import shutil
-import urllib.request
+
 from pathlib import Path
 
 from harness import Reply, call, failure, hang, wait_for
-from harness.dashboard import Dashboard
+from harness.process import Process
 
 SUMMARISING = "continue in a fresh chat that has none of its history"
 SUMMARY = "Task: move DNS\nState: in progress\nDone: zone exported\nNext: lower the TTL"
@@ -122,7 +122,7 @@ def test_the_tui_relays_a_compacted_chat_though_the_model_hangs(hermes, model):
     old = backend.chat()
     begin_work(old)
     for number in range(3):
-        old.say(f"Check record {number}", f"Record {number} is fine. " + "Details follow. " * 2500)
+        old.say(f"Check block {number}", " ".join(f"Host {number}x{n} is up." for n in range(2000)))
     old.rpc("session.compress")
     assert hermes.query("SELECT id FROM messages WHERE compacted")
     assert hermes.clew("topics", old.session_id)["turns"] == 4
@@ -144,10 +144,11 @@ def test_the_desktop_plugin_relays_through_the_real_backend(hermes, model):
     model.on_chat("Fill it up", FULL)
     model.on_chat("Half fill it", Reply("Half full.", prompt_tokens=40_000))
     model.on_chat("write the summary", "Task: the agent's own account")
-    url = Dashboard(hermes).url
-    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as page:
-        token = re.search(r'SESSION_TOKEN__="([^"]+)', page.read().decode())[1]
-    hermes.env |= {"HERMES_URL": url, "HERMES_TOKEN": token}
+    # The app starts its backend this way, with a token of its own choosing.
+    hermes.env["HERMES_DASHBOARD_SESSION_TOKEN"] = "stand-in"
+    backend = Process(hermes, [hermes.executable, "serve", "--host", "127.0.0.1", "--port", "0"])
+    ready = backend.wait_for(lambda: re.search(r"READY port=(\d+)", backend.log.read_text()), "it")
+    hermes.env["HERMES_URL"] = f"http://127.0.0.1:{ready[1]}"
     script = Path(__file__).parent / "desktop/relay.mjs"
 
     done = hermes.execute(shutil.which("node"), "--experimental-websocket", script)

@@ -1,7 +1,7 @@
 // A stand-in for the desktop app's plugin SDK, and for React's element factory, that talks to a
 // real Hermes backend as the app does: JSON-RPC over a WebSocket, and plugin routes over HTTP.
 
-const { HERMES_URL, HERMES_TOKEN } = process.env;
+const { HERMES_URL, HERMES_DASHBOARD_SESSION_TOKEN: HERMES_TOKEN } = process.env;
 const socket = new WebSocket(`${HERMES_URL.replace("http", "ws")}/api/ws?token=${HERMES_TOKEN}`);
 const answers = new Map();
 const listeners = new Set();

@@ -30,7 +30,7 @@ pub struct Session {
     pub last_active: Timestamp,
     pub ended_at: Option<Timestamp>,
     pub end_reason: Option<String>,
-    pub archived: bool,
+
     /// The host keeps it out of every list.
     pub hidden: bool,
 }
@@ -57,7 +57,7 @@ pub enum SessionKind {
 }
 
 impl SessionKind {
-    pub fn of_platform(platform: &str) -> Self {
+    fn of_platform(platform: &str) -> Self {
         match platform {
             "cron" => Self::Cron,
             "subagent" => Self::Subagent,

@@ -19,6 +19,7 @@ use super::{Handoff, Wishes, title};
 
 /// Stands for the old session of a note that Session Relay had already carried past it.
 const UNKNOWN_SESSION: &str = "session-relay:";
+const REASON: &str = "relay";
 const MAX_TITLE_TRIES: usize = 100;
 
 impl Handoff {
@@ -198,12 +199,16 @@ impl Handoff {
         let (Some(title), Some(source)) = (&old.title, ledger.provenance(old)?) else {
             return Ok(true);
         };
-        if ledger.provenance(new)? == Some(Provenance::User) {
+        let is_ours = ledger
+            .history(&new.id)?
+            .iter()
+            .any(|change| change.reason == REASON && change.title == new.title);
+        if is_ours || ledger.provenance(new)? == Some(Provenance::User) {
             return Ok(true);
         }
         let relayed = !self.profile.chain().earlier(&old.id)?.is_empty();
         for title in title::successors(&cut::one_line(title), relayed).take(MAX_TITLE_TRIES) {
-            match ledger.write(new, Some(&title), source, "relay")? {
+            match ledger.write(new, Some(&title), source, REASON)? {
                 SwapOutcome::Taken => {}
                 outcome => return Ok(outcome == SwapOutcome::Written),
             }

@@ -220,7 +220,7 @@ impl Handoff {
             Err(error) => Ok((
                 recipe,
                 Some(format!(
-                    "The note has no fresh summary: {}.",
+                    "The note has no fresh summary: {}",
                     clew_runtime::faults::describe(&error)
                 )),
             )),

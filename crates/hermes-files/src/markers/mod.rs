@@ -6,12 +6,13 @@ mod skills;
 pub(crate) mod summary;
 #[cfg(test)]
 mod tests;
-pub mod tools;
+pub(crate) mod tools;
 
 use std::borrow::Cow;
 
 use clew_conversation::{Frame, Injection, Kind};
 use clew_text::{cut, secrets};
+pub(crate) use parts::text_and_media;
 use serde_json::Value;
 
 /// A longer message keeps its start and its end, with a mark in between.
@@ -62,13 +63,7 @@ pub struct Cleaned {
     pub injected: Vec<Injection>,
 }
 
-/// Reads a user message as hooks receive it: a string, or a list of parts.
-pub fn read_content(content: &Value) -> Cleaned {
-    let (text, media) = text_and_media(content);
-    read_user_text(&text).with_media(media)
-}
-
-/// Reads the text of a user message.
+/// Reads the text of a user message, be it stored or still on its way to the model.
 pub fn read_user_text(text: &str) -> Cleaned {
     let text = text.trim();
     if let Some((summary, rest)) = summary::split(text) {
@@ -111,8 +106,6 @@ impl Cleaned {
         self
     }
 }
-
-pub(crate) use parts::text_and_media;
 
 /// Masks first, because a cut could split a secret so that it is no longer recognised.
 pub(crate) fn tidy(text: &str) -> String {

@@ -94,7 +94,8 @@ fn attachments_leave_their_names() {
             "cat.jpg",
         ),
     ] {
-        let cleaned = read_content(&content);
+        let (words, media) = text_and_media(&content);
+        let cleaned = read_user_text(&words).with_media(media);
         assert_eq!((cleaned.kind, &*cleaned.text), (Kind::Spoken, text), "{content}");
         assert_eq!(cleaned.attachments, [name]);
     }

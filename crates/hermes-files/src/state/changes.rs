@@ -30,11 +30,6 @@ pub struct Revision(pub i64);
 impl Revision {
     const TITLE_BITS: i64 = 0xff_ffff;
 
-    /// Whether the two differ at most in the title.
-    pub fn same_messages(self, other: Self) -> bool {
-        self.with_title(None) == other.with_title(None)
-    }
-
     fn with_title(self, title: Option<&u64>) -> Self {
         Self(self.0 & !Self::TITLE_BITS | title.map_or(0, |hash| *hash as i64 & Self::TITLE_BITS))
     }

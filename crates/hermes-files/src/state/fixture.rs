@@ -162,8 +162,8 @@ impl Fixture {
         let started = Some(session.started_at).filter(|at| *at != Timestamp::UNIX_EPOCH);
         self.run(
             "INSERT INTO sessions (id, source, user_id, session_key, chat_id, chat_type, model, \
-               model_config, parent_session_id, started_at, ended_at, end_reason, cwd, archived) \
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+               model_config, parent_session_id, started_at, ended_at, end_reason, cwd) \
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 session.id,
                 session.source,
@@ -178,7 +178,6 @@ impl Fixture {
                 session.ended_at.map(|at| self.seconds(Some(at))),
                 session.end_reason,
                 session.cwd,
-                session.archived,
             ],
         )?;
         self.set_title(&session.id, session.title.as_deref(), session.title_source.as_deref())

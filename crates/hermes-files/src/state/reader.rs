@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use rusqlite::types::{FromSql, ValueRef};
-use rusqlite::{Connection, OpenFlags, Result, Row};
+use rusqlite::{Connection, OpenFlags, Result, Row, RowIndex};
 
 use super::Problem;
 
@@ -86,7 +86,7 @@ impl Columns {
 }
 
 /// Any value as text. SQLite does not enforce types, and one odd value must not stop the rest.
-pub fn text(row: &Row, column: usize) -> Result<Option<String>> {
+pub fn text(row: &Row, column: impl RowIndex) -> Result<Option<String>> {
     Ok(match row.get_ref(column)? {
         ValueRef::Null => None,
         ValueRef::Integer(number) => Some(number.to_string()),
@@ -98,12 +98,12 @@ pub fn text(row: &Row, column: usize) -> Result<Option<String>> {
     })
 }
 
-pub fn flag(row: &Row, column: usize) -> Result<Option<bool>> {
+pub fn flag(row: &Row, column: impl RowIndex) -> Result<Option<bool>> {
     Ok(row.get_ref(column)?.as_i64().ok().map(|number| number != 0))
 }
 
 /// Seconds since the epoch. A time that is no number, or out of range, counts as absent.
-pub fn time(row: &Row, column: usize) -> Result<Option<Timestamp>> {
+pub fn time(row: &Row, column: impl RowIndex) -> Result<Option<Timestamp>> {
     let seconds = row.get::<_, f64>(column).ok();
     Ok(seconds.and_then(|seconds| Timestamp::from_microsecond((seconds * 1e6).round() as i64).ok()))
 }

@@ -10,7 +10,7 @@ use super::reader::{Reader, flag, text, time};
 
 const PAGE: i64 = 500;
 
-const COLUMNS: [&str; 18] = [
+const COLUMNS: [&str; 17] = [
     "id",
     "source",
     "title",
@@ -26,7 +26,6 @@ const COLUMNS: [&str; 18] = [
     "started_at",
     "ended_at",
     "end_reason",
-    "archived",
     "hidden",
     "thread_id",
 ];
@@ -91,10 +90,12 @@ impl Reader {
     }
 
     fn sessions_where(&self, condition: &str, parameters: impl Params) -> Result<Vec<Session>> {
-        let columns = COLUMNS.map(|name| self.session_columns.or_null(name)).join(", ");
+        let columns = COLUMNS
+            .map(|name| format!("{} AS {name}", self.session_columns.or_null(name)))
+            .join(", ");
         let query = format!(
             "SELECT {columns}, (SELECT max(timestamp) FROM messages WHERE session_id = sessions.id) \
-             FROM sessions WHERE {condition}"
+             AS last_active FROM sessions WHERE {condition}"
         );
         self.rows(&query, parameters, read)
     }
@@ -103,8 +104,8 @@ impl Reader {
 fn read(row: &Row) -> Result<Session> {
     let given =
         |column| Ok::<_, rusqlite::Error>(text(row, column)?.filter(|text| !text.is_empty()));
-    let (source, parent) = (text(row, 1)?.unwrap_or_default(), given(4)?);
-    let config = text(row, 5)?.unwrap_or_default();
+    let (source, parent) = (text(row, "source")?.unwrap_or_default(), given("parent_session_id")?);
+    let config = text(row, "model_config")?.unwrap_or_default();
     let lineage = if source == "subagent" || config.contains("\"_delegate_from\"") {
         Lineage::Delegate
     } else if config.contains("\"_branched_from\"") {
@@ -112,26 +113,25 @@ fn read(row: &Row) -> Result<Session> {
     } else {
         Lineage::Continuation
     };
-    let started_at = time(row, 12)?.unwrap_or_default();
+    let started_at = time(row, "started_at")?.unwrap_or_default();
     Ok(Session {
-        id: text(row, 0)?.unwrap_or_default(),
+        id: text(row, "id")?.unwrap_or_default(),
         source,
-        title: text(row, 2)?,
-        title_source: given(3)?,
+        title: text(row, "title")?,
+        title_source: given("title_source")?,
         lineage: parent.is_some().then_some(lineage),
         parent,
-        session_key: given(6)?,
-        user_id: given(7)?,
-        chat_id: given(8)?,
-        chat_type: given(9)?,
-        model: given(10)?,
-        cwd: given(11)?,
+        session_key: given("session_key")?,
+        user_id: given("user_id")?,
+        chat_id: given("chat_id")?,
+        chat_type: given("chat_type")?,
+        model: given("model")?,
+        cwd: given("cwd")?,
         started_at,
-        ended_at: time(row, 13)?,
-        end_reason: given(14)?,
-        archived: flag(row, 15)?.unwrap_or(false),
-        hidden: flag(row, 16)?.unwrap_or(false),
-        thread_id: given(17)?,
-        last_active: time(row, 18)?.unwrap_or(started_at),
+        ended_at: time(row, "ended_at")?,
+        end_reason: given("end_reason")?,
+        hidden: flag(row, "hidden")?.unwrap_or(false),
+        thread_id: given("thread_id")?,
+        last_active: time(row, "last_active")?.unwrap_or(started_at),
     })
 }

@@ -1,3 +1,4 @@
+use clew_hermes_files::failpoint::at_every_step;
 use clew_runtime::ChatKind;
 use clew_runtime::ledger::Provenance;
 use jiff::Timestamp;
@@ -29,6 +30,46 @@ fn the_note_arrives_once_in_that_chat_only_also_after_a_restart() {
     assert!(world.turn(&ann).unwrap().contains("Guilin"));
     world.restart();
     assert_eq!(world.turn(&ann), None);
+}
+
+#[test]
+fn a_failure_at_any_step_neither_loses_nor_repeats_the_note() {
+    at_every_step(|breakage| {
+        let mut world = prepared();
+        world.db.set_title("old", Some("Trip"), None).unwrap();
+        world.say("old", "and book the ferry", "Booked.");
+        let ann = world.messenger("ann", "new");
+        let mut seen = Vec::new();
+        let turn = |world: &World, seen: &mut Vec<String>| -> Result<()> {
+            let start = TurnStart {
+                chat: &ann,
+                text: "go on",
+                is_first: false,
+                in_context: seen,
+                budget: 8_000,
+            };
+            if let Some(advice) =
+                world.handoff.advise(&TurnStart { is_first: seen.is_empty(), ..start })?
+            {
+                seen.push(advice.text);
+                world.handoff.delivered(&ann, &advice.receipt)?;
+            }
+            world.handoff.catch_up().map(drop)
+        };
+
+        _ = breakage.during(|| {
+            let reset = Event::SessionReset { previous: Some("old".into()) };
+            world.handoff.observe(&ann, &reset).and_then(|()| turn(&world, &mut seen))
+        });
+        world.restart();
+        for _ in 0..2 {
+            turn(&world, &mut seen).unwrap();
+        }
+
+        assert_eq!(seen.len(), 1, "{breakage:?}");
+        assert_eq!(world.scratch.profile.chain().later("old").unwrap(), ["new"]);
+        assert_eq!(world.session("new").title.unwrap(), "Trip-2", "{breakage:?}");
+    });
 }
 
 #[test]

@@ -281,7 +281,7 @@ proptest! {
     #[test]
     fn the_budget_holds_for_any_text(
         limit in 2_000..=8_000usize,
-        texts in prop::collection::vec(("(Never |TODO: |## )?[a-c桂é<\n .]{1,40}", 1..60usize), 1..12),
+        texts in prop::collection::vec(("(Never |TODO: |## |Task:|rm |<<)?[a-c桂é<>|&'\\\\\n .]{1,40}", 1..60usize), 1..12),
     ) {
         let world = World::new(Layout::V19);
         world.scratch.set("handoff.note_chars", limit);
@@ -289,7 +289,9 @@ proptest! {
         for text in &texts {
             world.work("old", &format!("x{text}"), [write(text), Row::command("c", text, text, 1), todo(text, "pending")], text);
         }
-        let goal = Some(texts[0].chars().take(1_000).collect());
+        world.scratch.host.reply(texts.join("\nState: "));
+ prop_assert!(world.handoff.draft(&world.session("old"), &Wishes::default()).unwrap().characters <= limit);
+ let goal = Some(texts[0].chars().take(1_000).collect());
         let wishes = Wishes { goal, summary: Some(texts.concat()), no_model: true };
 
         prop_assert!(world.handoff.draft(&world.session("old"), &wishes).unwrap().characters <= limit);

@@ -53,15 +53,17 @@ fn every_kind_of_change_is_noticed_once() {
 }
 
 #[test]
-fn a_new_title_is_told_from_new_messages() {
+fn one_sessions_revision_follows_its_messages_and_not_its_title() {
     let (_home, db) = sample(Layout::V19);
-    let mut follower = three_chats(&db);
-    let before = follower.known.clone();
+    three_chats(&db);
+    let revisions = || ["a", "b", "c"].map(|id| db.state().revision(id).unwrap());
+    let before = revisions();
     db.set_title("a", Some("Taxes"), None).unwrap();
-    db.add_turn("b", "more", "sure").unwrap();
-    follower.look(&db);
+    db.undo("b").unwrap();
+    db.delete_session("c").unwrap();
 
-    assert_eq!(["a", "b"].map(|id| follower.known[id].same_messages(before[id])), [true, false]);
+    let [a, b, c] = revisions();
+    assert!(a == before[0] && b != before[1] && c.is_none());
 }
 
 #[test]
