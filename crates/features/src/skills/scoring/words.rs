@@ -41,7 +41,8 @@ impl<'a> WordMatch<'a> {
         let head = view.words(&query)?.documents;
         let rarest = view.rarity(&Pattern::raw(""));
         let mean_length = words.iter().map(Word::length).sum::<f32>() / words.len().max(1) as f32;
-        let (unit, said) = (rarest * (SATURATION + 1.0), all.rarity / rarest * mean_length);
+        let (unit, said) =
+            (telling(rarest) * (SATURATION + 1.0), all.rarity / rarest * mean_length);
         Ok(Self { view, whole: all.documents, head, unit, said })
     }
 
@@ -72,6 +73,14 @@ pub(super) fn known(snapshot: &Snapshot, mut words: Vec<Word>) -> Vec<Word> {
     let view = snapshot.view(|it| it == label::WORDS);
     words.retain(|word| clause(word, false).any_of.iter().any(|(it, _)| view.occurs(it)));
     words
+}
+
+/// The rarity that counts as 1. Among a handful of skills BM25 finds no word rare, so there a word
+/// that one skill holds keeps the share of the `rarest` that it has among eight.
+fn telling(rarest: f32) -> f32 {
+    const SHARE_AMONG_EIGHT: f32 = 0.62;
+    let held_by_one = rarest - 3_f32.ln();
+    rarest.min(held_by_one / SHARE_AMONG_EIGHT)
 }
 
 fn is_acronym(word: &str) -> bool {

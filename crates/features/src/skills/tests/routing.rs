@@ -207,3 +207,14 @@ fn any_message_gets_a_bounded_answer() {
     };
     TestRunner::new(config).run(&(messages, 0..300_usize), check).unwrap();
 }
+
+#[test]
+fn a_users_only_skill_is_found() {
+    let fixture = Fixture::by_meaning();
+    let root = fixture.scratch.profile.home().root().join("skills");
+    for (name, ..) in SKILLS.iter().filter(|(name, ..)| *name != "meme-maker") {
+        std::fs::remove_dir_all(root.join(name)).unwrap();
+    }
+    fixture.reload();
+    check(&fixture, &[("make a meme about Mondays", "meme-maker"), (MERGE, "")]);
+}
