@@ -20,9 +20,7 @@ pub trait Feature: Send + Sync {
     fn enabled(&self) -> bool;
 
     /// Its settings.
-    fn sections(&self) -> Vec<Section> {
-        Vec::new()
-    }
+    fn sections(&self) -> Vec<Section>;
 
     /// For `setup`: copies what its predecessor stored into Clew's keeping, and says what that was.
     /// It deletes nothing, and does no harm when it runs again.

@@ -26,7 +26,7 @@ const CLEW: Slash = Slash {
     name: "clew",
     description: "Search past chats, and manage skills, titles, hand-offs and guidelines",
     hint: "[search|skills|titles|topics|handoff|guidelines|status|config|help]",
-    words: |typed| split(if typed.trim().is_empty() { "status" } else { typed }),
+    words: clew_words,
 };
 
 pub const SLASHES: &[Slash] = &[CLEW, super::handoff::RELAY, super::titles::AUTOTITLER];
@@ -61,6 +61,21 @@ pub fn query(engine: &Engine, words: &[String]) -> Result<Value> {
     let arguments = Arguments::try_parse_from(words).map_err(|error| Usage(error.to_string()))?;
     let chat = Chat { origin: Origin::new("dashboard"), ..Chat::local("") };
     Ok(arguments.command.run(&Invocation { engine, chat, surface: Surface::Hermes })?.json)
+}
+
+/// In a search, quotes mean a phrase, so they stay unless they hold a flag's value.
+fn clew_words(typed: &str) -> Vec<String> {
+    let mut words = split(if typed.trim().is_empty() { "status" } else { typed });
+    if words.first().is_some_and(|command| command == "search") {
+        let mut follows_flag = false;
+        for word in &mut words {
+            if !follows_flag && word.contains(char::is_whitespace) && !word.contains('"') {
+                *word = format!("\"{word}\"");
+            }
+            follows_flag = word.starts_with("--") && word != "--" && !word.contains('=');
+        }
+    }
+    words
 }
 
 /// Splits what a person types in a chat. Unlike in a shell, an apostrophe or a backslash is just a
@@ -102,6 +117,13 @@ mod tests {
             split(r#"search don't  C:\temp "two words" “and more” —limit 2 "open"#),
             ["search", "don't", r"C:\temp", "two words", "and more", "--limit", "2", "\"open"]
         );
+    }
+
+    #[test]
+    fn a_quoted_phrase_reaches_search_as_a_phrase() {
+        let words = clew_words("search “staging backup” --after 'last week'");
+
+        assert_eq!(words, ["search", "\"staging backup\"", "--after", "last week"]);
     }
 
     #[test]
