@@ -152,7 +152,10 @@ impl Health {
             let at = fault.at.to_zoned_datetime(profile.now().time_zone().clone());
             let problem =
                 format!("{} failed at {}: {}", fault.subject, at.strftime("%H:%M"), fault.message);
-            Finding::warning(problem, "Mend the cause that it names. Queued work is retried, at once with `clew work`.")
+            Finding::warning(
+                problem,
+                "Mend the cause that it names. Queued work is retried, at once with `clew work`.",
+            )
         }));
         self.findings.extend(profile.store().set_aside().iter().map(|folder| {
             let problem = format!("A damaged clew.db was moved to {}, and Clew began a new one.", folder.display());
