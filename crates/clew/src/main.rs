@@ -6,6 +6,8 @@ mod engine;
 mod generated;
 mod health;
 mod logging;
+#[cfg(test)]
+mod released;
 mod serve;
 mod setup;
 

@@ -88,7 +88,7 @@ impl Command {
                 Ok(Output::new(route_json(&route, explain), route_text(&route, explain)))
             }
             Action::List(platform) => {
-                let list = skills.list(&platform.name(invocation));
+                let list = skills.list(&platform.name(invocation)).with_record(&skills.stats(0)?);
                 Ok(Output::new(&list, list_text(&list)))
             }
             Action::Stats { limit } => {

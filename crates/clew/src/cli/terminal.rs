@@ -126,8 +126,7 @@ pub fn invocation(engine: &Engine) -> Invocation<'_> {
 
 /// A line for the person at the terminal that is no part of the result.
 pub fn say(line: &str) {
-    // With stderr closed there is nobody left to tell.
-    _ = writeln!(anstream::stderr(), "{}", style::for_terminal(line));
+    anstream::eprintln!("{}", style::for_terminal(line));
 }
 
 fn show(output: &Output, as_json: bool) -> io::Result<()> {

@@ -1,5 +1,6 @@
 //! The catalog as `skills list`, `status` and `doctor` show it.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clew_hermes_files::skills::Unreadable;
@@ -9,6 +10,8 @@ use serde_json::json;
 
 use super::catalog::{Inventory, Offer, UNLISTED};
 use super::matrix::Matrix;
+use super::route::{Evidence, Level};
+use super::stats::Stats;
 
 /// Beyond these, `skills list` has the rest.
 const FINDINGS_OF_A_KIND: usize = 10;
@@ -30,6 +33,10 @@ pub struct ListedSkill {
     pub category: Option<String>,
     pub tags: Vec<String>,
     pub path: Option<PathBuf>,
+    /// How it has been suggested so far, as in [`Stats`].
+    pub level: Option<Level>,
+    pub confidence: f64,
+    pub evidence: BTreeSet<Evidence>,
     /// Why it is withheld.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -47,6 +54,9 @@ impl SkillList {
                 .filter(|it| !it.is_empty()),
             tags: item.card.tags.clone(),
             path: item.file.as_ref().map(|file| file.path.clone()),
+            level: None,
+            confidence: 0.0,
+            evidence: BTreeSet::new(),
             reason: offer.withheld[at].clone(),
         });
         let mut listed: Vec<_> = listed.collect();
@@ -58,6 +68,16 @@ impl SkillList {
             unreadable: inventory.unreadable.clone(),
             host_listed: offer.confirmed_by_host,
         }
+    }
+
+    pub fn with_record(mut self, stats: &Stats) -> Self {
+        for record in &stats.skills {
+            if let Some(skill) = self.skills.iter_mut().find(|skill| skill.name == record.name) {
+                (skill.level, skill.confidence) = (record.level, record.confidence);
+                skill.evidence.clone_from(&record.evidence);
+            }
+        }
+        self
     }
 }
 
