@@ -1,6 +1,7 @@
 //! How Clew is doing: what `status`, `doctor` and the dashboard's overview show.
 
 use anyhow::Result;
+use clew_hermes_files::state::StateError;
 use clew_retrieval::{Embedder, ModelSource};
 use clew_runtime::gate::usage::{self, Injected, Spend};
 use clew_runtime::queue::Queued;
@@ -94,15 +95,19 @@ impl Health {
 
     fn add_feature(&mut self, engine: &Engine, feature: &dyn Feature, store_opens: bool) {
         let name = feature.name();
-        let status = feature.status().unwrap_or_else(|error| {
+        let status = feature.status();
+        let is_readable = store_opens && status.is_ok();
+        let status = status.unwrap_or_else(|error| {
             let finding = Finding::error(
                 format!("{name}: {}", faults::describe(&error)),
                 "Mend the cause that it names.",
             );
-            let findings = store_opens.then_some(finding).into_iter().collect();
+            // A fault of either database is reported once, not for each feature.
+            let is_its_own = store_opens && !error.is::<StateError>();
+            let findings = is_its_own.then_some(finding).into_iter().collect();
             Status { summary: "cannot be read".into(), findings, details: Value::Null }
         });
-        let fails = !store_opens
+        let fails = !is_readable
             || status.findings.iter().any(|finding| finding.severity == Severity::Error);
         let (state, summary) = match engine.rival(feature) {
             _ if !feature.enabled() => (State::Off, "off".into()),
@@ -214,4 +219,36 @@ fn embedding_model(profile: &Profile) -> Option<Finding> {
         problem,
         "Run `clew setup` while online, or `clew config embeddings false`.",
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use clew_runtime::fixtures::Scratch;
+
+    use super::*;
+    use crate::cli::chat;
+
+    #[test]
+    fn a_damaged_history_is_reported_once_and_fails_search() {
+        let scratch = Scratch::new();
+        scratch.write("state.db", "not a database");
+
+        let health = Health::of(&Engine::new(scratch.profile.clone()));
+
+        let naming = health.findings.iter().filter(|finding| finding.problem.contains("state.db"));
+        assert_eq!(naming.count(), 1);
+        let search = health.features.iter().find(|feature| feature.name == "search").unwrap();
+        assert!(matches!(search.state, State::Failing));
+    }
+
+    #[test]
+    fn before_the_first_chat_search_says_why_it_is_empty_and_status_guesses_nothing() {
+        let scratch = Scratch::new();
+        let engine = Engine::new(scratch.profile.clone());
+
+        let found = chat::query(&engine, &chat::split("search dentist")).unwrap();
+
+        assert!(found["notes"].to_string().contains("state.db does not exist"), "{found}");
+        assert!(Health::of(&engine).features.iter().all(|it| !it.summary.contains("unknown")));
+    }
 }

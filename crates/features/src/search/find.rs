@@ -61,6 +61,9 @@ impl Search {
                     .into(),
             );
         }
+        if chat.scope.is_owner() && snapshot.is_empty() {
+            notes.extend(self.profile.state().recent_sessions(1).err().map(|why| why.to_string()));
+        }
         if !chat.scope.is_owner() {
             coverage = Coverage { sessions: hits.len(), ..Coverage::default() };
         }

@@ -30,8 +30,9 @@ impl Titles {
         } else {
             format!("evaluated every {} turns", settings.every_n_turns)
         };
+        let first = mode.map(|_| format!(", first titles by {writer}")).unwrap_or_default();
         Ok(Status {
-            summary: format!("{pace}, first titles by {writer}, model calls today: {calls}"),
+            summary: format!("{pace}{first}, model calls today: {calls}"),
             details: json!({
                 "enabled": settings.enabled,
                 "first_title_mode": settings.first_title_mode,
