@@ -70,9 +70,10 @@ def test_two_users_and_a_group_on_one_gateway_see_only_their_own(hermes):
     engine.kill()
     wait_for(lambda: not engine.is_running(), "the engine to be reaped")
     assert "allopurinol" in json.dumps(alice.call_tool("session_search", query="gout needs"))
+    # Not Bob's own chat: the subagent's report may start a turn there at any moment.
     for outsider in (gateway.chat("bob", group="club"), alice_in_group):
         assert "not available" in outsider.call_tool("session_search", query="gout")["error"]
-    assert "not available" in bob.command("/clew status")
+        assert "not available" in outsider.command("/clew status")
 
 
 def test_two_profiles_in_one_process_keep_apart(hermes):

@@ -33,6 +33,7 @@ pub enum Command {
     #[command(after_help = EXAMPLES)]
     Search(Query),
     /// Bring the search index up to date, then exit
+    #[command(after_help = "Example:\n  clew index --words-only")]
     Index {
         /// Leave the slow part, vectors for search by meaning, to the background
         #[arg(long)]

@@ -23,6 +23,9 @@ const ROWS_SHOWN: usize = 10;
 #[derive(Subcommand)]
 pub enum Command {
     /// Try skill routing, and see how it has been doing
+    #[command(
+        after_help = "Examples:\n  clew skills route --explain merge these PDFs\n  clew skills stats"
+    )]
     #[command(subcommand)]
     Skills(Action),
 }

@@ -48,6 +48,7 @@ enum TerminalCommand {
     #[command(flatten)]
     Anywhere(Command),
     /// Remove Clew from Hermes, and keep your data
+    #[command(after_help = "Example:\n  clew uninstall --yes --all-profiles")]
     Uninstall(setup::Uninstall),
     /// Print completions for a shell
     #[command(

@@ -41,6 +41,7 @@ pub enum Command {
         action: Option<Action>,
     },
     /// Show a chat's topics, as a table of contents
+    #[command(after_help = "Example:\n  clew topics 'Backup restore'")]
     Topics {
         /// A chat's id or title; in a chat, that one by default
         session: Option<String>,
