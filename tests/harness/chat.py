@@ -3,6 +3,7 @@
 import itertools
 import json
 import re
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from .model import call
@@ -36,7 +37,7 @@ class Turn:
         return self.requests[-1].tool_results
 
 
-class Chat:
+class Chat(ABC):
     """A conversation. Surfaces supply `_exchange`, which returns once Hermes is idle again."""
 
     def __init__(self, hermes, session_id=None):
@@ -72,8 +73,9 @@ class Chat:
     def title(self):
         return self.hermes.title(self.session_id)
 
+    @abstractmethod
     def _exchange(self, text):
-        raise NotImplementedError
+        """Sends the text, and returns what the user was shown."""
 
 
 class OneShot(Chat):

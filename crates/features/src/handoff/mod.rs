@@ -18,6 +18,7 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, ensure};
 use clew_conversation::{Scope, Session};
+use clew_hermes_files::state::or_no_history;
 use clew_runtime::gate::Job;
 use clew_runtime::queue::Task;
 use clew_runtime::settings::{Section, Settings};
@@ -53,11 +54,7 @@ impl Handoff {
             chat.scope != Scope::Nobody,
             "Clew cannot tell whose chat this is, so it cannot hand it over."
         );
-        let session = self
-            .profile
-            .state()
-            .session(&chat.session)
-            .or_else(|error| if error.is_no_history() { Ok(None) } else { Err(error) })?;
+        let session = or_no_history(self.profile.state().session(&chat.session))?;
         session.context(NO_MESSAGES)
     }
 

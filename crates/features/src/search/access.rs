@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 use clew_conversation::{Conversation, Lineage, Session, SessionKind};
-use clew_hermes_files::state::StateError;
+use clew_hermes_files::state::or_no_history;
 use clew_runtime::Chat;
 
 use super::found::Relay;
@@ -20,7 +20,7 @@ impl Search {
         if !chat.scope.is_owner() && self.visible(chat, id)?.is_none() {
             return Ok(None);
         }
-        or_no_history(self.profile.state().conversation(id))
+        Ok(or_no_history(self.profile.state().conversation(id))?)
     }
 
     /// The latest chats that are not this one, with one run at most for each cron job.
@@ -38,7 +38,7 @@ impl Search {
                 break;
             }
         }
-        or_no_history(state.conversations(chosen))
+        Ok(or_no_history(state.conversations(chosen))?)
     }
 
     fn choose_recent(
@@ -113,17 +113,10 @@ impl Search {
     }
 
     fn session(&self, id: &str) -> Result<Option<Session>> {
-        if id.is_empty() { Ok(None) } else { or_no_history(self.profile.state().session(id)) }
+        if id.is_empty() { Ok(None) } else { Ok(or_no_history(self.profile.state().session(id))?) }
     }
 }
 
 fn ended_by_compaction(session: &Session) -> bool {
     session.end_reason.as_deref() == Some("compression")
-}
-
-pub fn or_no_history<T: Default>(read: Result<T, StateError>) -> Result<T> {
-    match read {
-        Err(error) if error.is_no_history() => Ok(T::default()),
-        read => Ok(read?),
-    }
 }

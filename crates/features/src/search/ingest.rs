@@ -9,12 +9,11 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use clew_conversation::{Owners, Session};
 use clew_hermes_files::failpoint;
-use clew_hermes_files::state::{Changes, Revision, Watermark};
+use clew_hermes_files::state::{Changes, Revision, Watermark, or_no_history};
 use clew_retrieval::{Batch, Snapshot};
 use clew_runtime::guard;
 use clew_text::secrets;
 
-use super::access::or_no_history;
 use super::documents::{self, Flags};
 use super::{Coverage, Search};
 

@@ -34,6 +34,14 @@ impl StateError {
     }
 }
 
+/// Reads a profile without chats as an empty one. Every other fault stays an error.
+pub fn or_no_history<T: Default>(read: Result<T, StateError>) -> Result<T, StateError> {
+    match read {
+        Err(error) if error.is_no_history() => Ok(T::default()),
+        read => read,
+    }
+}
+
 impl Problem {
     pub fn fix(&self) -> &'static str {
         match self {

@@ -21,7 +21,7 @@ use clew_conversation::{Conversation, Owners, Scope, Session};
 use serde::Serialize;
 
 pub use changes::{Changes, Revision, Watermark};
-pub use error::{Problem, StateError};
+pub use error::{Problem, StateError, or_no_history};
 pub use messages::MAX_ROW_BYTES;
 use reader::Reader;
 pub use scopes::Scopes;

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use clew_text::pattern;
 use regex::Regex;
 
 use crate::host::HostError;
@@ -66,8 +67,7 @@ const OVERFLOW_PHRASES: [&str; 9] = [
     "maximum number of tokens",
 ];
 
-static TOKEN_COUNT: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(\d{3,9}) tokens").expect("the pattern is valid"));
+static TOKEN_COUNT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\d{3,9}) tokens"));
 
 impl Remedy {
     pub fn of(error: &HostError) -> Self {

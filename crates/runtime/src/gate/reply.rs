@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use clew_text::pattern;
 use regex::Regex;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -12,7 +13,7 @@ const MAX_JSON_STARTS: usize = 200;
 static REASONING_TAG: LazyLock<Regex> = LazyLock::new(|| {
     let tags =
         r"(?i)[<\[](/?)(?:think|thinking|thought|reasoning|reasoning_scratchpad|analysis)[>\]]";
-    Regex::new(tags).expect("the pattern is valid")
+    pattern(tags)
 });
 
 /// What follows the model's reasoning. Some servers drop the opening tag; an unclosed block hides all the rest.

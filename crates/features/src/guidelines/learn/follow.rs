@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clew_conversation::Conversation;
-use clew_hermes_files::state::{Revision, Watermark};
+use clew_hermes_files::state::{Revision, Watermark, or_no_history};
 use clew_runtime::guard;
 use clew_runtime::queue::NewTask;
 
@@ -106,10 +106,7 @@ impl Guidelines {
         &self,
         session: &str,
     ) -> Result<Option<Conversation>> {
-        match self.profile.state().conversation(session) {
-            Err(error) if error.is_no_history() => Ok(None),
-            conversation => Ok(conversation?),
-        }
+        Ok(or_no_history(self.profile.state().conversation(session))?)
     }
 
     /// Erases what Hermes has deleted, and queues what is unread.

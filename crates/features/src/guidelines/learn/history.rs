@@ -1,6 +1,7 @@
 //! Learning from the chats that came before Clew, when the user asks.
 
 use anyhow::Result;
+use clew_hermes_files::state::or_no_history;
 use clew_runtime::Chat;
 use clew_runtime::settings::ModelSettings;
 use jiff::Timestamp;
@@ -90,10 +91,7 @@ impl Guidelines {
             Some(id) => state.session(id).map(Vec::from_iter),
             None => state.sessions(),
         };
-        let sessions = match sessions {
-            Err(error) if error.is_no_history() => Vec::new(),
-            sessions => sessions?,
-        };
+        let sessions = or_no_history(sessions)?;
         let wanted = sessions
             .into_iter()
             .filter(|it| it.is_foreground() && Some(it.last_active) >= selection.active_since);
