@@ -33,6 +33,12 @@ pub trait Feature: Send + Sync {
         Ok(())
     }
 
+    /// Whether its advice carries another chat into this one. Such advice has a budget of its own,
+    /// and is also asked for when no user wrote the message.
+    fn carries_notes(&self) -> bool {
+        false
+    }
+
     /// Text for the model on this turn, of at most `turn.budget` characters.
     /// The user is waiting: no host call, no model call, no long lock.
     fn advise(&self, _turn: &TurnStart) -> Result<Option<Advice>> {

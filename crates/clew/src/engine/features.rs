@@ -28,8 +28,8 @@ impl Features {
         }
     }
 
-    /// In the order in which they advise a turn: handoff, skills, guidelines, search, titles.
-    pub fn all(&self) -> Vec<&dyn Feature> {
-        vec![&self.handoff, &self.skills, &self.guidelines, &self.search, &self.titles]
+    /// In the order in which they advise a turn.
+    pub fn all(&self) -> [&dyn Feature; 5] {
+        [&self.handoff, &self.skills, &self.guidelines, &self.search, &self.titles]
     }
 }

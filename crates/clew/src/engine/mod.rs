@@ -9,7 +9,7 @@ mod turn;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use clew_hermes_files::predecessors::{PREDECESSORS, Predecessor};
 use clew_runtime::settings::{GeneralSettings, ModelSettings, Resolved, Section, Settings};
 use clew_runtime::{Caller, Chat, Event, Feature, Finding, PLUGIN, Profile, Tool};
@@ -95,18 +95,20 @@ impl Engine {
         self.features.all().into_iter().flat_map(of).collect()
     }
 
-    pub fn call_tool(&self, caller: &Caller, name: &str, arguments: &Value) -> Result<Value> {
+    /// `None` if no active feature offers the tool.
+    pub fn call_tool(
+        &self,
+        caller: &Caller,
+        name: &str,
+        arguments: &Value,
+    ) -> Result<Option<Value>> {
         let offers = |feature: &&dyn Feature| {
             feature.tools().iter().any(|tool| tool.name == name && tool.offered)
         };
-        let feature = self
-            .active()
-            .into_iter()
-            .find(offers)
-            .with_context(|| format!("{name} is switched off"))?;
+        let Some(feature) = self.active().into_iter().find(offers) else { return Ok(None) };
         let result = feature.call_tool(&self.profile.chat(caller), name, arguments);
         self.pass_on_announcements();
-        result
+        result.map(Some)
     }
 
     /// Hands what one feature has announced to all of them.

@@ -22,6 +22,10 @@ impl Feature for Adviser {
         Vec::new()
     }
 
+    fn carries_notes(&self) -> bool {
+        self.name == "handoff"
+    }
+
     fn advise(&self, turn: &TurnStart) -> Result<Option<Advice>> {
         Ok(Some(Advice {
             text: self.name[..1].repeat((self.length)(turn.budget)),

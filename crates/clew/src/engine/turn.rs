@@ -13,8 +13,6 @@ use super::Engine;
 /// Above 10,000 characters Hermes puts the text in a file and shows the model a pointer.
 const MAX_CONTEXT_CHARS: usize = 9_900;
 const SEPARATOR: &str = "\n\n";
-/// Its note has a budget of its own. The others share `inject_chars`.
-const CARRIES_NOTES: &str = "handoff";
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -62,7 +60,7 @@ impl Engine {
         let mut advisers = self.active();
         // A relay opens its new chat with a message of Clew's own.
         advisers.retain(|feature| {
-            request.can_carry && (cleaned.kind == Kind::Spoken || feature.name() == CARRIES_NOTES)
+            request.can_carry && (cleaned.kind == Kind::Spoken || feature.carries_notes())
         });
         TurnAdvice { is_owner: chat.scope.is_owner(), ..self.gather_advice(&advisers, turn) }
     }
@@ -72,7 +70,7 @@ impl Engine {
         let (mut left, mut shared) = (MAX_CONTEXT_CHARS, turn.budget);
         for feature in advisers {
             let name = feature.name();
-            let budget = if name == CARRIES_NOTES { left } else { shared.min(left) };
+            let budget = if feature.carries_notes() { left } else { shared.min(left) };
             let advised = self.shielded(name, || {
                 let advice = feature.advise(&TurnStart { budget, ..turn })?;
                 let chars = advice.as_ref().map_or(0, |advice| advice.text.chars().count());
@@ -81,7 +79,7 @@ impl Engine {
             });
             let Some((advice, chars)) = advised.flatten() else { continue };
             left = left.saturating_sub(chars);
-            if name != CARRIES_NOTES {
+            if !feature.carries_notes() {
                 shared = shared.saturating_sub(chars);
             }
             let tokens = usage::estimate_tokens(&advice.text);

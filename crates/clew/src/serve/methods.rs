@@ -107,11 +107,10 @@ impl Methods {
     }
 
     fn call_tool(&self, Use { caller, name, arguments }: Use<Value>) -> Outcome {
-        if !self.engine.tools().iter().any(|tool| tool.name == name && tool.offered) {
-            return Ok(json!({"offered": false}));
-        }
-        let result = self.engine.call_tool(&caller, &name, &arguments).map_err(failure)?;
-        Ok(json!({"offered": true, "result": result}))
+        Ok(match self.engine.call_tool(&caller, &name, &arguments).map_err(failure)? {
+            Some(result) => json!({"offered": true, "result": result}),
+            None => json!({"offered": false}),
+        })
     }
 }
 
@@ -139,5 +138,19 @@ mod tests {
         let refusal = methods.handle("hello", json!({"protocol": PROTOCOL + 1})).unwrap_err();
         assert!(refusal.message.contains(VERSION), "{refusal:?}");
         assert_eq!(methods.handle("tools/list", json!({})).unwrap_err().code, Failure::NOT_GREETED);
+    }
+
+    #[test]
+    fn a_tool_that_is_switched_off_is_left_to_hermes() {
+        let scratch = Scratch::new();
+        let methods = Methods::new(Engine::new(scratch.profile.clone()));
+        let search = || {
+            let (caller, name) = (Caller::default(), "session_search".into());
+            methods.call_tool(Use { caller, name, arguments: json!({}) }).unwrap()
+        };
+        assert_eq!(search()["result"]["mode"], "browse");
+
+        scratch.set("search.enabled", false);
+        assert_eq!(search(), json!({"offered": false}));
     }
 }

@@ -98,6 +98,10 @@ impl Feature for Handoff {
         self.settings().enabled
     }
 
+    fn carries_notes(&self) -> bool {
+        true
+    }
+
     fn advise(&self, turn: &TurnStart) -> Result<Option<Advice>> {
         if !turn.chat.is_foreground() {
             return Ok(None);
