@@ -5,6 +5,7 @@
 
 use std::sync::LazyLock;
 
+use clew_text::prose::{self, sentences};
 use clew_text::{cut, pattern, terms};
 use regex::Regex;
 
@@ -75,9 +76,6 @@ static LIST_HEADING: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 static BULLET: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:[-*•]|[0-9]{1,2}[.)])\s+"));
-static SENTENCE_END: LazyLock<Regex> = LazyLock::new(|| pattern(r#"[.!?]+["”')]*\s+|[。！？]+"#));
-static ABBREVIATION: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)\b(?:e\.g|i\.e|etc|vs|z\.\s?b|dr|mrs?|no)\.\s*$"));
 static POINTS_BACK: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)\b(?:it|that|this|them|those|there)\b(?:\s+\w+)?\W*$"));
 
@@ -153,27 +151,9 @@ fn asks(sentence: &str) -> bool {
     sentence.ends_with(['?', '？'])
 }
 
-/// The lines outside code blocks and quotations.
 fn own_lines(text: &str) -> impl Iterator<Item = &str> {
-    let mut fenced = false;
-    text.lines().map(str::trim).filter(move |line| {
-        let fences = line.matches("```").count();
-        fenced ^= fences % 2 == 1;
-        !(fenced || fences == 1 || line.is_empty() || line.starts_with('>'))
-    })
-}
-
-/// Each sentence of a line, with the space after it.
-fn sentences(line: &str) -> Vec<&str> {
-    let (mut sentences, mut start) = (Vec::new(), 0);
-    for end in SENTENCE_END.find_iter(line).map(|end| end.end()).chain([line.len()]) {
-        let sentence = &line[start..end];
-        if !sentence.is_empty() && (end == line.len() || !ABBREVIATION.is_match(sentence)) {
-            sentences.push(sentence);
-            start = end;
-        }
-    }
-    sentences
+    let own = prose::lines(text).filter(|(_, is_quoted)| !is_quoted);
+    own.map(|(line, _)| line.trim()).filter(|line| !line.is_empty())
 }
 
 #[cfg(test)]
@@ -237,5 +217,12 @@ mod tests {
         let text = "Fine. We still need to rotate the key.\n- [ ] tag v2\n- [x] build\nMy todo app is slow.";
         assert_eq!(reminders(text), ["We still need to rotate the key.", "tag v2"]);
         assert_eq!(reminders(&text.repeat(100)), [""; 0]);
+    }
+
+    #[test]
+    fn a_rule_is_found_after_a_plain_no_and_after_a_list() {
+        for opening in ["No.", "It broke tests, docs etc."] {
+            assert_eq!(found(&format!("{opening} Never push to main.")), ["Never push to main."]);
+        }
     }
 }

@@ -14,7 +14,7 @@ use clew_text::terms::fold;
 use clew_text::{pattern, secrets};
 use regex::Regex;
 
-use super::literal::{essence, sentences};
+use super::literal::{essence, statements};
 use super::mirror::Mirror;
 use super::wording::Wording;
 
@@ -92,7 +92,7 @@ impl Known {
             let entries = memory::entries(&file)
                 .inspect_err(|error| tracing::warn!("{}: {error}", file.display()));
             for entry in entries.unwrap_or_default() {
-                memory.extend(sentences(&secrets::mask(&entry)).map(str::to_owned));
+                memory.extend(statements(&secrets::mask(&entry)).map(str::to_owned));
             }
         }
         let skills = self.0.exists().then(|| self.0.snapshot()).transpose()?;
@@ -142,7 +142,7 @@ impl Hermes {
             best.iter().flat_map(|(id, _)| Skill::read(Path::new(snapshot.entry(*id).group)))
         {
             near.extend(
-                sentences(&prose(&skill)).filter(|it| is_near(&lesson, it)).map(str::to_owned),
+                statements(&prose(&skill)).filter(|it| is_near(&lesson, it)).map(str::to_owned),
             );
         }
         Ok(near)

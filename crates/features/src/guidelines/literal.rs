@@ -1,21 +1,19 @@
-//! Texts taken letter by letter: their sentences, and when two are the same.
-
-use std::sync::LazyLock;
+//! Texts taken letter by letter: their statements, and when two are the same.
 
 use clew_hermes_files::predecessors::evolve::Entity;
-use clew_text::pattern;
+use clew_text::prose;
 use clew_text::terms::fold;
-use regex::Regex;
 
 /// Words that can be dropped without changing anything.
 const FILLERS: [&str; 5] = ["a", "an", "the", "please", "always"];
 
-/// Each sentence or list item, without its bullet.
-pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
-    static END: LazyLock<Regex> = LazyLock::new(|| pattern(r"[.!?](?:\s|$)|[\n。！？]"));
-    let sentences =
-        END.split(text).map(|sentence| sentence.trim().trim_start_matches(['-', '*', '#', ' ']));
-    sentences.filter(|sentence| sentence.contains(char::is_alphabetic))
+/// Each sentence or list item, without its bullet and its closing mark.
+pub fn statements(text: &str) -> impl Iterator<Item = &str> {
+    let bare = prose::sentences(text).map(|sentence| {
+        let sentence = sentence.trim().trim_start_matches(['-', '*', '#', ' ']);
+        sentence.trim_end_matches(['.', '!', '?', '。', '！', '？'])
+    });
+    bare.filter(|sentence| sentence.contains(char::is_alphabetic))
 }
 
 /// Whether two lessons may be merged without asking the model.

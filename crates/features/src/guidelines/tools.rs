@@ -11,7 +11,7 @@ use super::book::{Author, Evidence, EvidenceKind, Offer, Standing};
 use super::draft::{Draft, MAX_FIELD_CHARS};
 use super::learn::grounding::Grounds;
 use super::learn::speech;
-use super::literal::sentences;
+use super::literal::statements;
 use super::manage::Outcome;
 use super::wording::Wording;
 use super::{Guidelines, NAME};
@@ -136,7 +136,7 @@ fn source(conversation: &Conversation, draft: &Draft) -> (Option<Evidence>, Time
             let said = Wording::of(sentence);
             lesson.share_in(&said) >= SAID_SHARE && !lesson.reverses(&said)
         };
-        if let Some(sentence) = sentences(&speech::own_words(turn)).find(says_it) {
+        if let Some(sentence) = statements(&speech::own_words(turn)).find(says_it) {
             return (Some(Evidence::new(EvidenceKind::Said, session, turn, sentence)), turn.at);
         }
     }

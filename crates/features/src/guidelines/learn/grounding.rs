@@ -12,7 +12,7 @@ use super::recovery::{self, Recovery};
 use super::{speech, transcript};
 use crate::guidelines::book::{Evidence, EvidenceKind};
 use crate::guidelines::draft::Draft;
-use crate::guidelines::literal::{letters, sentences};
+use crate::guidelines::literal::{letters, statements};
 use crate::guidelines::wording::Wording;
 
 /// A shorter quote is found anywhere.
@@ -156,7 +156,7 @@ impl<'a> Grounds<'a> {
             call.name.clone()
         });
         let is_condemned = |subject: &str| {
-            sentences(content).filter(|sentence| !CONDITION.is_match(sentence)).any(|sentence| {
+            statements(content).filter(|sentence| !CONDITION.is_match(sentence)).any(|sentence| {
                 let said = Wording::of(sentence);
                 said.denies(subject) || said.mentions(subject) && OUT_OF_ORDER.is_match(sentence)
             })
@@ -193,7 +193,9 @@ fn refutes(reaction: &Turn, turn: &Turn, lesson: &Wording) -> bool {
         lesson.subjects().any(|it| correction.mentions(it) && !claim.mentions(it))
     };
     !restates(&correction)
-        && sentences(&turn.reply).map(Wording::of).any(|claim| restates(&claim) && !adds_to(&claim))
+        && statements(&turn.reply)
+            .map(Wording::of)
+            .any(|claim| restates(&claim) && !adds_to(&claim))
 }
 
 /// Whether the lesson speaks of what the agent changed, or of the error that a change mended.

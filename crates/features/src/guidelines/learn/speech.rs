@@ -5,7 +5,7 @@
 use std::sync::LazyLock;
 
 use clew_conversation::Turn;
-use clew_text::pattern;
+use clew_text::{pattern, prose};
 use regex::Regex;
 
 use crate::guidelines::recall::list::{HEADING, without_number};
@@ -62,13 +62,9 @@ pub fn request(turn: &Turn) -> String {
 
 /// What the user typed, and what they only passed on: files, code blocks and quotations.
 pub fn split(turn: &Turn) -> (String, String) {
-    let (mut own, mut passed_on, mut fenced) = (String::new(), String::new(), false);
-    for line in request(turn).lines() {
-        let start = line.trim_start();
-        let is_fence = start.starts_with("```") && start.matches("```").count() == 1;
-        let is_foreign = turn.embeds_file || fenced || is_fence || start.starts_with('>');
-        fenced ^= is_fence;
-        let part = if is_foreign { &mut passed_on } else { &mut own };
+    let (mut own, mut passed_on) = (String::new(), String::new());
+    for (line, is_quoted) in prose::lines(&request(turn)) {
+        let part = if is_quoted || turn.embeds_file { &mut passed_on } else { &mut own };
         part.push_str(line);
         part.push('\n');
     }

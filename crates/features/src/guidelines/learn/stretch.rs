@@ -4,7 +4,7 @@ use clew_conversation::Turn;
 use clew_conversation::topics::has_subject;
 
 use super::{recovery, speech, transcript};
-use crate::guidelines::literal::sentences;
+use crate::guidelines::literal::statements;
 use crate::guidelines::wording::Wording;
 
 /// About 3,000 tokens, which a small local model can still take in.
@@ -72,7 +72,7 @@ fn has_statement(words: &str) -> bool {
     /// A longer question has room for a preference: "could you use metric units in these recipes?"
     const MAX_QUESTION_WORDS: usize = 3;
     words.split_inclusive(['?', '？']).any(|part| {
-        let mut sentences: Vec<_> = sentences(part).collect();
+        let mut sentences: Vec<_> = statements(part).collect();
         let question = sentences.pop_if(|_| part.ends_with(['?', '？']));
         sentences.into_iter().any(has_subject)
             || question.is_some_and(|question| Wording::of(question).len() > MAX_QUESTION_WORDS)

@@ -10,12 +10,12 @@ use clew_text::secrets::mask;
 use clew_text::terms::{self, Kind};
 use serde::{Deserialize, Serialize};
 
-use super::outline::{Outline, Referral, sentences};
+use super::outline::{Outline, Referral, clauses};
 use crate::skills::request::english_words;
 
 /// The hundreds of the version change with the documents, and with the examples of intents.
 pub(super) const LAYOUT: Layout = Layout {
-    version: 200 + terms::VERSION,
+    version: 300 + terms::VERSION,
     fields: &["name", "tags", "description", "uses", "body"],
 };
 
@@ -65,13 +65,13 @@ impl Card {
         names: &HashSet<&str>,
         referred: &[String],
     ) -> Result<[Document; 3]> {
-        let is_about_another = |sentence| {
-            let referral = Referral::of(sentence, &self.name);
+        let is_about_another = |clause| {
+            let referral = Referral::of(clause, &self.name);
             referral.is_some_and(|it| it.names.iter().any(|name| names.contains(name.as_str())))
         };
-        let own = sentences(&self.description).enumerate();
-        let own = own.filter(|(at, sentence)| *at == 0 || !is_about_another(sentence));
-        let description: String = own.map(|(_, sentence)| sentence).collect();
+        let own = clauses(&self.description).enumerate();
+        let own = own.filter(|(at, clause)| *at == 0 || !is_about_another(clause));
+        let description: String = own.map(|(_, clause)| clause).collect();
         let (title, tags) = (name_words(&self.name).join(" "), self.tags.join(", "));
 
         let summary = format!("{title}: {} {tags}", description.trim());

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use clew_hermes_files::skills::Skill;
 use clew_text::cut::clip;
-use clew_text::pattern;
+use clew_text::{pattern, prose};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
@@ -54,8 +54,8 @@ enum Section {
 impl Outline {
     pub fn of(skill: &Skill) -> Self {
         let mut outline = Self::default();
-        for sentence in sentences(&skill.description).skip(1) {
-            outline.referrals.extend(Referral::of(sentence, &skill.name));
+        for clause in clauses(&skill.description).skip(1) {
+            outline.referrals.extend(Referral::of(clause, &skill.name));
         }
         let (mut section, mut in_code) = (Section::Other, false);
         let body = &skill.body[..skill.body.floor_char_boundary(BODY_BYTES)];
@@ -104,6 +104,7 @@ impl Referral {
     }
 }
 
-pub(super) fn sentences(text: &str) -> impl Iterator<Item = &str> {
-    text.split_inclusive(". ").flat_map(|sentence| sentence.split_inclusive("; "))
+/// A description often turns to another skill after a semicolon.
+pub(super) fn clauses(description: &str) -> impl Iterator<Item = &str> {
+    prose::sentences(description).flat_map(|sentence| sentence.split_inclusive("; "))
 }
