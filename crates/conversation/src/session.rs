@@ -1,5 +1,6 @@
 //! A chat as the host lists it.
 
+use clew_text::secrets;
 use jiff::Timestamp;
 
 use crate::Origin;
@@ -9,7 +10,7 @@ pub struct Session {
     pub id: String,
     /// The surface or messaging platform: `cli`, `telegram`, `cron`, `subagent`…
     pub source: String,
-    /// Exactly as stored, so that it can be compared and swapped. Mask it before showing it.
+    /// Exactly as stored, so that it can be compared and swapped. Show [`Self::masked_title`].
     pub title: Option<String>,
     /// `user`, `llm` or `derived`, on hosts that record it.
     pub title_source: Option<String>,
@@ -79,6 +80,16 @@ impl Session {
             chat_id: self.chat_id.clone(),
             chat_type: self.chat_type.clone(),
         }
+    }
+
+    /// The title as it may be shown, stored or sent.
+    pub fn masked_title(&self) -> Option<String> {
+        self.title.as_deref().map(|title| secrets::mask(title).into_owned())
+    }
+
+    /// Whether the chat goes on in a child session, which compaction split from this one.
+    pub fn ended_by_compaction(&self) -> bool {
+        self.end_reason.as_deref() == Some("compression")
     }
 
     pub fn kind(&self) -> SessionKind {

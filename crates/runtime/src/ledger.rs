@@ -13,6 +13,9 @@ use crate::host::{SwapOutcome, TitleSwap};
 /// The reason given for a title that somebody set without Clew.
 pub const BY_HAND: &str = "set by hand";
 
+/// Hermes refuses a longer title.
+pub const MAX_TITLE_CHARS: usize = 100;
+
 /// Who wrote a title. A later variant outranks an earlier one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -67,9 +70,8 @@ impl Ledger<'_> {
         }
         let history = self.history(&session.id)?;
         let since_confirmed = history.iter().rposition(|change| change.confirmed).unwrap_or(0);
-        let title = session.title.as_deref().map(mask);
-        let ours =
-            history[since_confirmed..].iter().rfind(|it| it.title.as_deref() == title.as_deref());
+        let title = session.masked_title();
+        let ours = history[since_confirmed..].iter().rfind(|change| change.title == title);
         Ok(Some(ours.map_or(Provenance::User, |change| change.source)))
     }
 

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Read, Write};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
-use clew_conversation::Session;
+use clew_conversation::{Conversation, Session};
 use clew_runtime::{Chat, Profile};
 use clew_text::{cut, decode};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -55,6 +55,12 @@ impl Invocation<'_> {
         visible
             .pop()
             .ok_or_else(|| anyhow!("No chat is called {name:?}. `clew search` finds chats."))
+    }
+
+    /// The whole of the chat that [`Self::session`] finds.
+    pub fn conversation(&self, name: Option<&str>) -> Result<Conversation> {
+        let id = self.session(name)?.id;
+        self.profile().state().conversation(&id)?.context("The chat was just deleted.")
     }
 
     /// A bar on a terminal's stderr, hidden elsewhere. It shows a count once it is given a length.

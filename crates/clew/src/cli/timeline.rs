@@ -1,10 +1,10 @@
 //! `clew timeline`: a chat's topics, titles and relays, in the order of time.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clew_conversation::topics::Topic;
 use clew_conversation::{Conversation, Session};
 use clew_runtime::ledger::{Provenance, TitleChange};
-use clew_text::{cut, dates, secrets};
+use clew_text::{cut, dates};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::json;
@@ -35,8 +35,7 @@ struct Named {
 }
 
 pub fn run(invocation: &Invocation, name: Option<&str>) -> Result<Output> {
-    let (profile, id) = (invocation.profile(), invocation.session(name)?.id);
-    let chat = profile.state().conversation(&id)?.context("The chat was just deleted.")?;
+    let (profile, chat) = (invocation.profile(), invocation.conversation(name)?);
     let (events, now) = (events(invocation, &chat)?, profile.now());
     let (Named { session_id, title }, turns) = (Named::of(&chat.session), chat.turns.len());
 
@@ -84,8 +83,7 @@ fn relays(invocation: &Invocation, ids: &[String], what: fn(Named) -> What) -> R
 
 impl Named {
     fn of(session: &Session) -> Self {
-        let title = session.title.as_deref().map(|title| secrets::mask(title).into_owned());
-        Self { session_id: session.id.clone(), title }
+        Self { session_id: session.id.clone(), title: session.masked_title() }
     }
 }
 

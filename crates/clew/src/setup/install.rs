@@ -11,7 +11,7 @@ use clew_hermes_files::predecessors::Predecessor;
 use clew_retrieval::ModelSource;
 use clew_runtime::host::NoHost;
 use clew_runtime::settings::GeneralSettings;
-use clew_runtime::{PLUGIN, Profile};
+use clew_runtime::{Feature, PLUGIN, Profile};
 use serde::Serialize;
 use serde_json::json;
 
@@ -20,7 +20,6 @@ use super::{ENABLED, confirm, files, find_hermes, profiles, set_listed, switchin
 use crate::cli::terminal::{self, say};
 use crate::cli::{Invocation, Output, guidelines, search, skills, style};
 use crate::engine::Engine;
-use clew_runtime::Feature;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clew_hermes_files::config::{self, Config};
 use clew_hermes_files::home::Home;
-use clew_hermes_files::predecessors::{PREDECESSORS, Predecessor};
+use clew_hermes_files::predecessors::{PREDECESSORS, Predecessor, auto_titler};
 use clew_runtime::settings::Source;
 use clew_runtime::{Finding, PLUGIN};
 
@@ -76,7 +76,7 @@ pub fn restore(home: &Home, disabled: &[String]) -> Result<Vec<&'static str>> {
 
 /// Older releases of hermes-auto-titler switched Hermes' titling off and never on again.
 pub fn titling_left_off(home: &Home, config: &Config) -> Option<Finding> {
-    let titler = PREDECESSORS.iter().find(|plugin| plugin.feature == "titles")?;
+    let titler = PREDECESSORS.iter().find(|plugin| plugin.plugin == auto_titler::PLUGIN)?;
     let was_here = titler.is_installed(home)
         || home.plugin_data_dir(titler.plugin).exists()
         || config.get(&["plugins", "entries", titler.plugin]).is_some();

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clew_hermes_files::predecessors::evolve::EntityPath;
 use clew_runtime::Chat;
-use clew_text::{cut, secrets};
+use clew_text::cut;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -187,9 +187,7 @@ impl Guidelines {
             let scope =
                 session.as_ref().map(|session| self.profile.scope_of(session)).transpose()?;
             if audience.is_owner() || scope.is_some_and(|scope| chat.scope.may_see(&scope)) {
-                let title = session
-                    .and_then(|session| session.title)
-                    .map(|title| secrets::mask(&title).into_owned());
+                let title = session.and_then(|session| session.masked_title());
                 details.evidence.push(Source { evidence, title });
             }
         }

@@ -142,12 +142,7 @@ impl Handoff {
         self.bind(chat, &session.id, successor)?
             .context("That chat has no prepared note. Run `clew handoff preview` for it first.")?;
         self.name_successors()?;
-        Ok(self
-            .profile
-            .state()
-            .session(successor)?
-            .and_then(|new| new.title)
-            .map(|title| secrets::mask(&title).into_owned()))
+        Ok(self.profile.state().session(successor)?.and_then(|new| new.masked_title()))
     }
 
     /// The relay succeeds here: the old chat is marked, linked to the new one and announced.

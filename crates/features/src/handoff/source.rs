@@ -65,8 +65,6 @@ impl Handoff {
             return Ok(None);
         };
         let parent = self.profile.state().session(parent)?;
-        Ok(parent
-            .filter(|parent| parent.end_reason.as_deref() == Some("compression"))
-            .map(|parent| parent.id))
+        Ok(parent.filter(Session::ended_by_compaction).map(|parent| parent.id))
     }
 }

@@ -2,11 +2,9 @@
 
 use std::sync::LazyLock;
 
+use clew_runtime::ledger::MAX_TITLE_CHARS;
 use clew_text::{cut, pattern};
 use regex::Regex;
-
-/// Hermes refuses longer titles.
-const MAX_CHARS: usize = 100;
 
 static COUNTER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(.*\S)-([0-9]{1,3})$"));
 /// What comes before a number that is part of a name: `GPT-4`, `OPS-12`, `2026-03-14`.
@@ -24,7 +22,7 @@ pub fn successors(title: &str, relayed: bool) -> impl Iterator<Item = String> {
     let [stem, digits] = counted.unwrap_or([title, "1"]);
     (digits.parse().unwrap_or(1_u32) + 1..).map(move |number| {
         let suffix = format!("-{number:0width$}", width = digits.len());
-        format!("{}{suffix}", cut::clip(stem, MAX_CHARS - suffix.len()))
+        format!("{}{suffix}", cut::clip(stem, MAX_TITLE_CHARS - suffix.len()))
     })
 }
 
@@ -60,6 +58,6 @@ mod tests {
         let title = next(&format!("{}-9", "é".repeat(98)), false);
 
         assert!(title.ends_with("…-10"), "{title}");
-        assert!(title.chars().count() <= MAX_CHARS);
+        assert!(title.chars().count() <= MAX_TITLE_CHARS);
     }
 }

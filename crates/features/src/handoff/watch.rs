@@ -8,7 +8,7 @@ use clew_conversation::{Frame, Scope, Session};
 use clew_runtime::queue::{NewTask, Task};
 use clew_runtime::{Advice, Chat, Next, guard, template};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::relay::send_new;
 use super::settings::Mode;
@@ -17,6 +17,8 @@ use super::{Handoff, NAME, Usage, Wishes, summary};
 
 const SUMMARISE: &str = "summarise";
 
+/// Above learning and bulk work: the user may ask for the relay at any moment.
+const SUMMARY_PRIORITY: i64 = 10;
 const LOOK_AGAIN: Duration = Duration::from_millis(250);
 /// A gateway's sessions may never close, so only this many are remembered.
 const MAX_WATCHED: usize = 512;
@@ -182,14 +184,12 @@ impl Handoff {
         if !self.settings().use_model {
             return Ok(());
         }
-        let (payload, delay) = (Value::Null, Duration::ZERO);
         self.profile.queue().push(&NewTask {
             feature: NAME,
             kind: SUMMARISE,
             key: &session.id,
-            payload,
-            priority: 10,
-            delay,
+            priority: SUMMARY_PRIORITY,
+            ..NewTask::default()
         })
     }
 

@@ -1,11 +1,11 @@
 //! A record of each decision, with no text of the message and no session id.
 
 use anyhow::Result;
+use clew_hermes_files::predecessors::short_digest;
 use jiff::Timestamp;
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
 use super::route::{Evidence, Level, Route, Silence, Suggestion, Verdict, rounded};
 use super::scoring::Reading;
@@ -171,5 +171,5 @@ pub(super) fn read(db: &Connection) -> Result<Vec<Decision>> {
 }
 
 pub(super) fn session_digest(session: &str) -> String {
-    Sha256::digest(session)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+    short_digest(session, 8)
 }

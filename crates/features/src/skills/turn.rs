@@ -13,7 +13,7 @@ use super::recent::Recent;
 use super::request::{Request, Word};
 use super::route::{Level, Route, Silence, rounded};
 use super::router::{Background, Router};
-use super::{SkillSettings, Skills, hint, loads};
+use super::{Skills, hint, loads};
 
 /// A gateway's chats never end, so the longest idle make room.
 const MAX_CHATS: usize = 512;
@@ -235,9 +235,7 @@ impl Skills {
             .filter(|it| was_heard && it.level == Level::Recommended && !loaded.contains(&it.name));
         let ignored: Vec<_> = ignored.map(|skill| skill.name.clone()).collect();
         // A cron job says the same thing every night, and would drown what people say.
-        let learns = self.profile.settings::<SkillSettings>().learning
-            && chat.is_foreground()
-            && !turn.words.is_empty();
+        let learns = self.settings().learning && chat.is_foreground() && !turn.words.is_empty();
         self.profile.store().write(|db| {
             turn.decision.save(db, turn.row)?;
             invoked.iter().try_for_each(|skill| loads::add(db, &chat.session, skill))?;

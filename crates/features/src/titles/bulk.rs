@@ -7,7 +7,6 @@ use clew_conversation::{Conversation, Role, Session};
 use clew_runtime::faults::describe;
 use clew_runtime::gate::GateError;
 use clew_runtime::queue::{NewTask, Task};
-use clew_text::secrets::mask;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -83,8 +82,7 @@ impl Titles {
             } else if selection.limit == Some(plan.chats.len()) {
                 plan.beyond_limit += 1;
             } else if self.is_long_enough(&session, selection.min_messages)? {
-                let title = session.title.map(|title| mask(&title).into_owned());
-                plan.chats.push(Planned { session_id: session.id, title });
+                plan.chats.push(Planned { title: session.masked_title(), session_id: session.id });
             } else {
                 plan.too_short += 1;
             }

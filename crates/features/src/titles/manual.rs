@@ -8,7 +8,6 @@ use clew_conversation::{Conversation, Session};
 use clew_runtime::gate::GateError;
 use clew_runtime::ledger::{BY_HAND, Provenance, TitleChange};
 use clew_runtime::queue::{NewTask, Task};
-use clew_text::secrets::mask;
 use serde::Serialize;
 
 use super::ask::{Asker, Question};
@@ -36,7 +35,7 @@ impl Retitled {
     fn new(session: &Session, title: Option<String>) -> Self {
         Self {
             session_id: session.id.clone(),
-            old_title: session.title.as_deref().map(|title| mask(title).into_owned()),
+            old_title: session.masked_title(),
             changed: title.is_some() && title != session.title,
             title,
         }

@@ -60,7 +60,6 @@ fn unwrapped(title: &str) -> Option<&str> {
 }
 
 fn spaced(chunk: &str, user_text: &str) -> String {
-    let is_wide = |c: char| matches!(Script::of(c), Some(Script::Han | Script::Kana));
     let is_latin = |c: char| c.is_ascii_alphanumeric() || Script::of(c) == Some(Script::Latin);
     // A file's name may mix the scripts itself.
     let mixes_in_a_name = chunk.as_bytes().windows(2).any(|pair| {
@@ -81,6 +80,11 @@ fn spaced(chunk: &str, user_text: &str) -> String {
         spaced.push(letter);
     }
     spaced
+}
+
+/// Chinese or Japanese.
+fn is_wide(letter: char) -> bool {
+    matches!(Script::of(letter), Some(Script::Han | Script::Kana))
 }
 
 /// A word's case changes only if the user always writes it in one other, telling way.
@@ -129,8 +133,7 @@ pub(super) fn fitted(title: &str, suffix: &str, settings: &TitleSettings) -> Str
 }
 
 fn without_last_word(text: &str) -> Option<&str> {
-    let is_unspaced = |c: char| matches!(Script::of(c), Some(Script::Han | Script::Kana));
-    let rest = text.strip_suffix(is_unspaced).or_else(|| Some(text.rsplit_once(' ')?.0))?;
+    let rest = text.strip_suffix(is_wide).or_else(|| Some(text.rsplit_once(' ')?.0))?;
     let rest = rest.trim_end_matches([' ', ',', ':', ';', '&', '-', '–', '—', '，', '：', '、']);
     (!rest.is_empty()).then_some(rest)
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use clew_hermes_files::config::Config;
 use clew_hermes_files::home::Home;
 use clew_hermes_files::predecessors::auto_titler;
+use clew_runtime::ledger::MAX_TITLE_CHARS;
 use clew_runtime::settings::Layer;
 use clew_runtime::{choice, settings};
 
@@ -81,8 +82,6 @@ settings! {
     }
 }
 
-/// Hermes refuses a longer title.
-const HOST_MAX_CHARS: usize = 100;
 const COMPLETE_STYLE_COLUMNS: usize = 12;
 
 impl TitleSettings {
@@ -95,7 +94,7 @@ impl TitleSettings {
 
     pub(super) fn max_chars(&self) -> usize {
         let chosen = self.max_title_length.filter(|&chars| chars > 0);
-        chosen.map_or(HOST_MAX_CHARS, |chars| chars.min(HOST_MAX_CHARS))
+        chosen.map_or(MAX_TITLE_CHARS, |chars| chars.min(MAX_TITLE_CHARS))
     }
 
     pub(super) fn cool_down(&self) -> Duration {

@@ -5,6 +5,8 @@ pub mod evolve;
 pub mod session_relay;
 pub mod skill_router;
 
+use sha2::{Digest, Sha256};
+
 use crate::config::Config;
 use crate::home::Home;
 
@@ -17,9 +19,9 @@ pub struct Predecessor {
 }
 
 pub static PREDECESSORS: [Predecessor; 4] = [
-    Predecessor { plugin: "skill-router", feature: "skills", is_memory_provider: false },
-    Predecessor { plugin: "hermes-auto-titler", feature: "titles", is_memory_provider: false },
-    Predecessor { plugin: "session-relay", feature: "handoff", is_memory_provider: false },
+    Predecessor { plugin: skill_router::PLUGIN, feature: "skills", is_memory_provider: false },
+    Predecessor { plugin: auto_titler::PLUGIN, feature: "titles", is_memory_provider: false },
+    Predecessor { plugin: session_relay::PLUGIN, feature: "handoff", is_memory_provider: false },
     Predecessor { plugin: "evolve", feature: "guidelines", is_memory_provider: true },
 ];
 
@@ -46,4 +48,9 @@ impl Config {
         };
         lists("enabled") && !lists("disabled")
     }
+}
+
+/// The first `bytes` of a SHA-256 in hexadecimal, which is how the predecessors name a chat.
+pub fn short_digest(text: &str, bytes: usize) -> String {
+    Sha256::digest(text).iter().take(bytes).map(|byte| format!("{byte:02x}")).collect()
 }

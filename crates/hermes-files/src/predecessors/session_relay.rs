@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::Deserialize;
-use sha2::{Digest, Sha256};
 
+use super::short_digest;
 use crate::home::Home;
 use crate::text_file;
 
@@ -39,8 +39,7 @@ pub fn carried_to(home: &Home, route: &str, session: &str) -> Option<Note> {
 }
 
 fn file(folder: PathBuf, key: &str) -> PathBuf {
-    let name: String = Sha256::digest(key)[..16].iter().map(|byte| format!("{byte:02x}")).collect();
-    folder.join(name + ".json")
+    folder.join(short_digest(key, 16) + ".json")
 }
 
 fn read(path: &Path) -> Option<Note> {

@@ -6,7 +6,6 @@ use clew_conversation::Conversation;
 use clew_features::titles::{Replay, Review, Strategy, TitleSettings};
 use clew_runtime::faults::describe;
 use clew_text::cut::one_line;
-use clew_text::secrets::mask;
 use serde_json::{Value, json};
 
 use super::shown;
@@ -59,7 +58,7 @@ impl Arguments {
         for chat in progress.wrap_iter(chats.iter()) {
             match invocation.engine.features.titles.replay(chat, &review) {
                 Ok(of_chat) => {
-                    let title = shown(&chat.session.title.as_deref().map(|it| mask(it).into()));
+                    let title = shown(&chat.session.masked_title());
                     lines.push(format!("{}  {}", style::bold(title), style::dim(&chat.session.id)));
                     lines.extend(of_chat.iter().map(|replay| line(replay, &review)));
                     replays.extend(of_chat);

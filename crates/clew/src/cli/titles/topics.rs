@@ -1,19 +1,17 @@
 //! `clew topics`.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clew_conversation::topics::Topic;
 use clew_text::dates::relative;
-use clew_text::secrets::mask;
 use serde_json::json;
 
 use super::shown;
 use crate::cli::{Invocation, Output, style};
 
 pub fn run(invocation: &Invocation, name: Option<&str>) -> Result<Output> {
-    let (profile, session) = (invocation.profile(), invocation.session(name)?);
-    let chat = profile.state().conversation(&session.id)?.context("The chat was just deleted.")?;
+    let (profile, chat) = (invocation.profile(), invocation.conversation(name)?);
     let (topics, now) = (profile.topics(&chat), profile.now());
-    let title = session.title.map(|title| mask(&title).into_owned());
+    let (id, title) = (&chat.session.id, chat.session.masked_title());
     let began = |topic: &Topic| chat.turns[topic.first_turn - 1].at;
     let digits = chat.turns.len().to_string().len();
     let line = |topic: &Topic| {
@@ -29,6 +27,6 @@ pub fn run(invocation: &Invocation, name: Option<&str>) -> Result<Output> {
     let heading = format!("{}, {}", style::bold(shown(&title)), style::count(turns, "turn"));
     let lines: Vec<_> = [heading].into_iter().chain(topics.iter().map(line)).collect();
     let topics: Vec<_> = topics.iter().map(described).collect();
-    let json = json!({"session_id": session.id, "title": title, "turns": turns, "topics": topics});
+    let json = json!({"session_id": id, "title": title, "turns": turns, "topics": topics});
     Ok(Output::new(json, lines.join("\n")))
 }

@@ -90,7 +90,7 @@ impl Outline {
                 heading.is_some_and(|name| name.eq_ignore_ascii_case(one.heading()))
             };
             if heading.is_some() {
-                section = Section::ALL.into_iter().find(is_named).unwrap_or(Section::Summary);
+                section = Section::BY_NEED.into_iter().find(is_named).unwrap_or(Section::Summary);
                 continue;
             }
             let [mark, separator] = section.punctuation();
@@ -115,7 +115,7 @@ impl Outline {
                 shelf.fill(budget * shelf.section.shares()[round] / 1000, &mut left, upgrade);
             }
         }
-        shelves.sort_by_key(|shelf| Section::ALL.iter().position(|one| *one == shelf.section));
+        shelves.sort_by_key(|shelf| shelf.section);
         shelves.iter().filter_map(Shelf::text).collect::<Vec<_>>().join("\n\n")
     }
 }

@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use clew_conversation::{Conversation, Frame, Turn};
 use clew_hermes_files::state::Revision;
 use clew_runtime::template;
-use clew_text::{cut, inert, secrets, terms};
+use clew_text::{cut, inert, terms};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -70,7 +70,7 @@ impl Source {
     /// The note, complete with its frame, in at most `max_chars` characters.
     pub fn note(&self, recipe: &Recipe, max_chars: usize) -> Result<String> {
         let session = &self.conversation.session;
-        let title = session.title.as_deref().map(|title| cut::one_line(&secrets::mask(title)));
+        let title = session.masked_title().as_deref().map(cut::one_line);
         let chain = &self.chain[..self.chain.len().min(MAX_NAMED_CHATS)];
         let context = json!({"session": session.id, "title": title, "chain": chain});
         let (preamble, budget) = preamble(context, max_chars)?;

@@ -1,6 +1,7 @@
 //! The parts of a note, and the room that each may take.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// In the order of the note.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Section {
     Goal,
     FromUser,
@@ -12,35 +13,16 @@ pub enum Section {
     Errors,
     Changed,
     Read,
+    Compacted,
     Done,
     Actions,
     Commands,
     Identifiers,
-    Compacted,
 }
 
 use Section::*;
 
 impl Section {
-    /// In the order of the note.
-    pub const ALL: [Self; 15] = [
-        Goal,
-        FromUser,
-        Rules,
-        Task,
-        Summary,
-        Next,
-        Todos,
-        Errors,
-        Changed,
-        Read,
-        Compacted,
-        Done,
-        Actions,
-        Commands,
-        Identifiers,
-    ];
-
     /// In the order in which they get room: what cannot be found again by searching comes first.
     pub const BY_NEED: [Self; 15] = [
         Goal,

@@ -134,9 +134,11 @@ fn actions(facts: &Facts) -> Vec<String> {
     let mut lines = Vec::new();
     for run in facts.actions.chunk_by(|a, b| a.tool == b.tool) {
         let is_common = |detail: &&String| run.iter().all(|action| action.details.contains(detail));
+        let common: Vec<_> = run[0].details.iter().filter(is_common).collect();
         for (index, action) in run.iter().enumerate() {
             let is_newest = index + 1 == run.len();
-            let details = action.details.iter().filter(|detail| is_newest || !is_common(detail));
+            let details =
+                action.details.iter().filter(|detail| is_newest || !common.contains(detail));
             let line = details.fold(action.tool.clone(), |line, detail| line + " " + detail);
             lines.push(cut::clip(&line, ACTION_CHARS).into_owned());
         }

@@ -1,8 +1,8 @@
 use clew_hermes_files::failpoint::at_every_step;
+use clew_hermes_files::predecessors::short_digest;
 use clew_runtime::ChatKind;
 use clew_runtime::ledger::Provenance;
 use jiff::Timestamp;
-use sha2::{Digest, Sha256};
 
 use super::*;
 
@@ -250,8 +250,7 @@ fn session_relays_pending_notes_are_picked_up_once_while_they_are_valid() {
             let world = World::new(Layout::V22);
             world.messenger("ann", "old");
             world.say("old", "plan the trip", "Planned.");
-            let name: String =
-                Sha256::digest(key)[..16].iter().map(|byte| format!("{byte:02x}")).collect();
+            let name = short_digest(key, 16);
             let created_at = Timestamp::now().as_second() - hours_old * 3600;
             let note = json!({"session_id": session, "route": key, "text": "their words", "created_at": created_at});
             let file = world

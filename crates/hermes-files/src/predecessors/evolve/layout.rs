@@ -8,12 +8,12 @@ use std::time::SystemTime;
 
 use clew_text::{inert, secrets};
 use jiff::Timestamp;
-use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Entity;
 use crate::home::Home;
+use crate::predecessors::short_digest;
 use crate::{failpoint, private, text_file};
 
 /// A lesson is a sentence or two; a larger file is something else.
@@ -69,9 +69,7 @@ impl Bucket {
     }
 
     fn named(folder: &str, id: &str) -> Self {
-        let digest: String =
-            Sha256::digest(id).iter().take(6).map(|byte| format!("{byte:02x}")).collect();
-        Self(format!("{folder}/{}-{digest}/", slug(id, 40)))
+        Self(format!("{folder}/{}-{}/", slug(id, 40), short_digest(id, 6)))
     }
 
     /// The folder below the store's root; empty for the shared bucket.
