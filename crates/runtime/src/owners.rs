@@ -50,10 +50,11 @@ impl Profile {
         };
         let inherited =
             |session: Option<Session>| session.and_then(|session| self.scope_of(&session).ok());
-        let scope = match (kind, &caller.delivery) {
-            (ChatKind::Cron, Some(delivery)) => Some(owners.scope_of(delivery)),
-            (ChatKind::Cron, None) => inherited(stored(&caller.session)),
-            (ChatKind::Subagent, _) => {
+        let scope = match kind {
+            // Hermes passes only a job's first target, and not whether that is a direct message.
+            ChatKind::Cron => inherited(stored(&caller.session))
+                .or_else(|| caller.delivery.as_ref().map(|target| owners.scope_of(target))),
+            ChatKind::Subagent => {
                 inherited(stored(&caller.parent_session).or_else(|| stored(&caller.session)))
             }
             _ => Some(owners.scope_of(&origin)),
@@ -109,6 +110,9 @@ fn sole_accounts(environment: &Environment) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
+    use clew_hermes_files::state::fixture::{Fixture, Layout};
+    use serde_json::json;
+
     use super::*;
     use crate::fixtures::Scratch;
 
@@ -152,5 +156,38 @@ mod tests {
 
         assert_eq!(scratch.profile.chat(&orphan).scope, Scope::Nobody);
         assert_eq!(scratch.profile.chat(&Caller::default()).scope, Scope::Nobody);
+    }
+
+    #[test]
+    fn a_running_cron_job_sees_what_all_its_targets_see() {
+        let scratch = Scratch::new();
+        scratch.set("owners", ["telegram:7"]);
+        let history = Fixture::create(scratch.profile.home().state_db(), Layout::V19).unwrap();
+        let (id, chat_type) = (Some("7".to_owned()), Some("dm".into()));
+        let direct = Session {
+            user_id: id.clone(),
+            chat_id: id,
+            chat_type,
+            ..Session::new("dm", "telegram")
+        };
+        history.add_session(&direct).unwrap();
+
+        for (job, first, targets, expected) in [
+            ("mine", "7", "telegram:7", "owner"),
+            ("group", "-5", "telegram:-5", "group:telegram:-5"),
+            ("both", "-5", "telegram:-5,telegram:-6", "nobody"),
+        ] {
+            scratch.write("cron/jobs.json", json!([{"id": job, "deliver": targets}]).to_string());
+            let run = Session::new(format!("cron_{job}_20260101_000000"), "cron");
+            history.add_session(&run).unwrap();
+            let caller = Caller {
+                session: Some(run.id),
+                platform: Some(run.source),
+                delivery: Some(Origin { chat_id: Some(first.into()), ..Origin::new("telegram") }),
+                ..Caller::default()
+            };
+
+            assert_eq!(scratch.profile.chat(&caller).scope.to_string(), expected);
+        }
     }
 }
