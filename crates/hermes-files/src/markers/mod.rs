@@ -135,7 +135,8 @@ pub(crate) fn take_frames<'a>(text: &'a str, found: &mut Vec<Injection>) -> Cow<
 
 fn before_appendices(text: &str) -> &str {
     let own_paragraph = |at: &usize| *at == 0 || text[..*at].ends_with("\n\n");
-    let starts = APPENDICES.iter().filter_map(|appendix| text.find(appendix).filter(own_paragraph));
+    let mentions = APPENDICES.iter().flat_map(|appendix| text.match_indices(appendix));
+    let starts = mentions.map(|(at, _)| at).filter(own_paragraph);
     &text[..starts.min().unwrap_or(text.len())]
 }
 

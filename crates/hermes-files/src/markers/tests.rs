@@ -37,6 +37,14 @@ fn brackets_that_a_user_types_stay() {
 }
 
 #[test]
+fn hermes_appendix_goes_even_if_the_user_names_it() {
+    let typed = "what is <memory-context>?";
+    let stored = format!("{typed}\n\n<memory-context>\nrecalled\n</memory-context>");
+
+    assert_eq!(read_user_text(&stored).text, typed);
+}
+
+#[test]
 fn messages_that_no_user_sent_are_known_for_what_they_are() {
     for (stored, kind) in [
         ("[ASYNC DELEGATION COMPLETE — d1]\nfound it", Kind::Delegation),
@@ -113,6 +121,19 @@ fn secrets_are_masked_in_requests_arguments_and_results() {
     );
 
     assert!(!all.contains(KEY) && !all.contains("hunter2"), "{all}");
+}
+
+#[test]
+fn a_passphrase_or_a_number_is_masked_by_its_arguments_name() {
+    let mut arguments = json!({"command": "echo \"hi\"", "max_tokens": 4096, "token": "a b c"});
+    let mut masked = arguments.clone();
+    for (name, secret) in [("passphrase", json!("correct horse")), ("passcode", json!(482913))] {
+        (arguments[name], masked[name]) = (secret, secrets::MASK.into());
+    }
+
+    let calls = tools::read_calls(json!([{"name": "t", "arguments": arguments}]));
+
+    assert_eq!(calls[0].arguments, masked);
 }
 
 #[test]

@@ -14,6 +14,8 @@ const UNTRUSTED_CLOSE: &str = "</untrusted_tool_result>";
 const BODY_FIELDS: [&str; 2] = ["output", "content"];
 /// Fields that [`ToolResult`] gives in another form.
 const STATUS_FIELDS: [&str; 2] = ["success", "exit_code"];
+/// A longer argument with spaces in it is content, whatever its name.
+const MAX_PASSPHRASE_BYTES: usize = 200;
 
 /// What a tool answered, as masked plain text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,7 +43,7 @@ fn read_call(mut call: Value) -> Option<ToolCall> {
         name = inner.to_owned();
         arguments = take_arguments(&mut arguments);
     }
-    mask_strings("", &mut arguments);
+    mask_values("", &mut arguments);
     Some(ToolCall { id, name, arguments, ..ToolCall::default() })
 }
 
@@ -52,24 +54,36 @@ fn take_arguments(call: &mut Value) -> Value {
     }
 }
 
-fn mask_strings(field: &str, value: &mut Value) {
+fn mask_values(field: &str, value: &mut Value) {
     match value {
         Value::String(text) => {
             *text = tidy(text);
-            // Some secrets are known only by the name that they are given.
-            if !field.is_empty() && !text.contains(char::is_whitespace) {
-                let label = format!("{field}=");
-                if let Cow::Owned(masked) = secrets::mask(&format!("{label}{text}")) {
-                    masked.strip_prefix(&label).unwrap_or(&masked).clone_into(text);
-                }
+            if let Some(masked) = masked_by_name(field, text) {
+                *text = masked;
             }
         }
-        Value::Array(items) => items.iter_mut().for_each(|item| mask_strings(field, item)),
-        Value::Object(fields) => {
-            fields.iter_mut().for_each(|(name, item)| mask_strings(name, item));
+        Value::Number(number) => {
+            if let Some(masked) = masked_by_name(field, &number.to_string()) {
+                *value = masked.into();
+            }
         }
-        _ => {}
+        Value::Array(items) => items.iter_mut().for_each(|item| mask_values(field, item)),
+        Value::Object(fields) => fields.iter_mut().for_each(|(name, item)| mask_values(name, item)),
+        Value::Null | Value::Bool(_) => {}
     }
+}
+
+/// Some secrets are known only by the name that they are given.
+fn masked_by_name(field: &str, text: &str) -> Option<String> {
+    let has_spaces = text.contains(char::is_whitespace);
+    if field.is_empty() || has_spaces && text.len() > MAX_PASSPHRASE_BYTES {
+        return None;
+    }
+    let quote = if has_spaces { "\"" } else { "" };
+    let label = format!("{field}={quote}");
+    let Cow::Owned(masked) = secrets::mask(&format!("{label}{text}{quote}")) else { return None };
+    let value = masked.strip_prefix(&label).unwrap_or(&masked);
+    Some(value.strip_suffix(quote).unwrap_or(value).to_owned())
 }
 
 /// Reads a tool's result.
