@@ -93,11 +93,12 @@ impl Titles {
         if is_outdated || !self.is_open(&session)? {
             return Ok(None);
         }
-        let candidate = record.candidate.clone().zip(session.title).map(|(proposed, base)| {
-            let title = cleaned(&clew_text::secrets::mask(&proposed.0), "");
-            let title = fitted(&title, "", &self.settings());
-            Candidate { title, base, confirmations: proposed.1 }
-        });
+        let candidate =
+            record.candidate.clone().zip(session.masked_title()).map(|(proposed, base)| {
+                let title = cleaned(&clew_text::secrets::mask(&proposed.0), "");
+                let title = fitted(&title, "", &self.settings());
+                Candidate { title, base, confirmations: proposed.1 }
+            });
         let candidate = candidate.filter(|candidate| !candidate.title.is_empty());
         Ok(Some(Progress { candidate, inherited_renames: record.renames, ..Progress::default() }))
     }

@@ -38,6 +38,8 @@ pub(super) fn evaluation(session: &str, closed: bool) -> NewTask<'_> {
 /// A chat whose title may be replaced, and what is known about it.
 pub(super) struct Case {
     pub chat: Conversation,
+    /// Masked, since a candidate is stored with the title that it is to replace.
+    title: Option<String>,
     pub provenance: Option<Provenance>,
     pub topic: Option<Topic>,
     pub progress: Progress,
@@ -46,7 +48,7 @@ pub(super) struct Case {
 impl Case {
     /// The title, if it deserves a hearing. A derived one is replaced unseen.
     fn model_title(&self) -> Option<&str> {
-        self.chat.session.title.as_deref().filter(|_| self.provenance == Some(Provenance::Llm))
+        self.title.as_deref().filter(|_| self.provenance == Some(Provenance::Llm))
     }
 
     fn note_asked(&mut self) {
@@ -125,11 +127,12 @@ impl Titles {
     pub(super) fn case(&self, chat: Conversation) -> Result<Case> {
         let session = &chat.session;
         let progress = self.profile.store().read(|db| Progress::load(db, &session.id))?;
-        let turns = completed(&chat.turns).count();
+        let (turns, title) = (completed(&chat.turns).count(), session.masked_title());
         Ok(Case {
             provenance: self.profile.ledger().provenance(session)?,
             topic: self.profile.topics(&chat).pop(),
-            progress: progress.brought_level(turns, session.title.as_deref()),
+            progress: progress.brought_level(turns, title.as_deref()),
+            title,
             chat,
         })
     }

@@ -182,3 +182,19 @@ fn closing_before_any_chat_is_stored_is_no_fault() {
     titles.observe(&Chat::local(CHAT), &CLOSED).unwrap();
     assert!(titles.catch_up().is_ok() && matches!(scratch.run_tasks(&titles)[..], [Ok(())]));
 }
+
+#[test]
+fn a_key_in_hermes_title_is_not_stored_with_the_candidate() {
+    let world = World::titled(Layout::V22);
+    let title = format!("Backup sk-{}", "a1B2".repeat(10));
+    world.db.set_title(CHAT, Some(&title), Some("llm")).unwrap();
+    world.model_says(rename("Sourdough"));
+    world.say(&BREAD[..2]);
+
+    let stored = world.scratch.profile.store().read(|db| progress::Progress::load(db, CHAT));
+    assert_eq!(stored.unwrap().candidate.unwrap().base, "Backup [redacted]");
+
+    world.model_says(APPROVE);
+    world.say(&BREAD[2..]);
+    assert_eq!(world.title(), "Sourdough");
+}
