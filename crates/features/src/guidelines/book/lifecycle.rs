@@ -113,6 +113,10 @@ impl Book<'_> {
     /// Deletes a record that has no file, with the wordings that were merged into it.
     pub fn erase(&self, record: &Record) -> Result<()> {
         self.run("DELETE FROM guideline_recalls WHERE path = ?", [record.path.as_str()])?;
+        // Other lessons' histories quote it, or name it by a stem that is made of its words.
+        let unquote = "UPDATE guideline_history SET detail = NULL
+            WHERE event <> 'edited' AND detail IN (?, ?)";
+        self.run(unquote, (&record.entity.content, record.path.stem()))?;
         let delete = "DELETE FROM guidelines
                       WHERE settled AND status <> 'active' AND (key = ?1 OR successor = ?1 AND status = 'merged')";
         self.run(delete, [record.key]).map(drop)

@@ -75,7 +75,11 @@ pub fn mark(db: &Connection, session: &str, mark: Mark) -> Result<()> {
 
 /// A chat that Clew has written about and not yet looked at counts too, so that its deletion is noticed.
 pub fn revisions(db: &Connection) -> Result<HashMap<String, Revision>> {
-    let mut all = db.prepare("SELECT session, coalesce(revision, 0) FROM guideline_sessions")?;
+    let mut all = db.prepare(
+        "SELECT session, coalesce(revision, 0) FROM guideline_sessions
+         UNION SELECT session, 0 FROM guideline_evidence
+         WHERE quote IS NOT NULL AND session NOT IN (SELECT session FROM guideline_sessions)",
+    )?;
     let all = all.query_map([], |row| Ok((row.get(0)?, Revision(row.get(1)?))))?;
     Ok(all.collect::<Result<_, _>>()?)
 }

@@ -40,7 +40,9 @@ fn is_retry(failed: &ToolCall, call: &ToolCall) -> bool {
 pub fn steps<'a>(turns: impl IntoIterator<Item = &'a Turn>) -> impl Iterator<Item = Step<'a>> {
     let all =
         turns.into_iter().flat_map(|turn| turn.calls.iter().map(move |call| Step { turn, call }));
-    all.filter(|step| !step.call.name.starts_with("evolve_") && step.call.name != "memory")
+    let remembers =
+        |tool: &str| tool.starts_with("evolve_") || matches!(tool, "memory" | "session_search");
+    all.filter(move |step| !remembers(&step.call.name))
 }
 
 pub fn worked(call: &ToolCall) -> bool {

@@ -166,3 +166,42 @@ fn a_pasted_key_reaches_no_lesson_trajectory_or_request() {
         assert!(!text.to_lowercase().contains("a1b2a1b2"), "{text}");
     }
 }
+
+#[test]
+fn a_quote_leaves_with_a_chat_that_was_deleted_before_any_catch_up() {
+    let mut world = World::new();
+    world.say("a", &["Use pnpm on the wombat project."]);
+    world.save(&Chat::local("a"), "Use pnpm.").unwrap();
+
+    world.history.delete_session("a").unwrap();
+    world.restart();
+
+    let details = world.guidelines.show(&owner(), "use-pnpm").unwrap();
+    assert_eq!(details.evidence[0].evidence.quote, None);
+}
+
+#[test]
+fn what_a_search_quoted_from_other_chats_is_kept_in_no_trajectory() {
+    let world = World::new();
+    let search = Row::tool_use("1", "session_search", &json!({"query": "dentist"}), "wombat");
+    world.append("a", [Row::user("When was it?")].into_iter().chain(search));
+    world.teach("a", "No, use pnpm.", "Use pnpm.");
+
+    let trajectory = world.read("evolve/trajectories/a.jsonl");
+    assert!(trajectory.contains("When was it?") && !trajectory.contains("wombat"), "{trajectory}");
+}
+
+#[test]
+fn an_erased_duplicate_leaves_the_history_of_the_lesson_that_absorbed_it() {
+    let world = World::new();
+    world.model_judges("same");
+    let keeper = world.add(&owner(), "Install with pnpm.");
+    let duplicate = world.add(&owner(), "Install wombat with pnpm.");
+    world.work();
+    let history = || json!(world.guidelines.show(&owner(), &keeper).unwrap().history).to_string();
+    assert!(history().contains("wombat"), "{}", history());
+
+    world.guidelines.forget(&owner(), &duplicate, true).unwrap();
+
+    assert!(!history().contains("wombat"), "{}", history());
+}
