@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::fs;
-use std::io;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -163,6 +163,21 @@ pub struct Listing {
     pub problems: Vec<StoreError>,
 }
 
+impl Listing {
+    /// A folder that is not there is empty. One that cannot be reached is a problem.
+    fn unless_absent<T>(&mut self, folder: &Path, opened: io::Result<T>) -> Option<T> {
+        match opened {
+            Ok(opened) => return Some(opened),
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
+            Err(source) => {
+                self.problems.push(StoreError::Unreadable { path: folder.into(), source })
+            }
+        }
+        None
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Store(PathBuf);
 
@@ -186,7 +201,8 @@ impl Store {
         for kind in [USERS, CHATS] {
             let folder = self.0.join(kind);
             listing.folders.push((folder.clone(), Stamp::of(&folder)));
-            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let entries = listing.unless_absent(&folder, fs::read_dir(&folder));
+            for entry in entries.into_iter().flatten().flatten() {
                 let bucket = Bucket(format!("{kind}/{}/", entry.file_name().to_string_lossy()));
                 self.list_bucket(&bucket, &mut listing);
             }
@@ -196,7 +212,7 @@ impl Store {
 
     fn list_bucket(&self, bucket: &Bucket, listing: &mut Listing) {
         let top = self.0.join(&bucket.0).join(ENTITIES);
-        if !top.is_dir() {
+        if !listing.unless_absent(&top, top.metadata()).is_some_and(|found| found.is_dir()) {
             listing.folders.push((top, None));
             return;
         }
@@ -305,5 +321,19 @@ mod tests {
             Err(StoreError::Empty(_)), Ok(windows), Err(StoreError::Unreadable { .. }), Ok(own),
         ] if windows.content == "Theirs." && windows.trigger() == "x" && own.content == "Mine."));
         assert_eq!(files[3].0, mine);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_folder_that_cannot_be_reached_is_named_and_not_taken_for_empty() {
+        let root = tempfile::tempdir().unwrap();
+        let store = Store::new(root.path());
+        private::write(&root.path().join(CHATS).join(".DS_Store"), "").unwrap();
+        assert!(store.list().problems.is_empty());
+
+        for looping in [ENTITIES, USERS] {
+            std::os::unix::fs::symlink(looping, root.path().join(looping)).unwrap();
+        }
+        assert_eq!(store.list().problems.len(), 2);
     }
 }
