@@ -27,7 +27,7 @@ const MAX_SUMMARY_CHARS: usize = 2_400;
 /// A label at the start of a line, however the model decorates it.
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?im)^[-*#\d. \t]*(?:current )?(task|state|done|next|details)(?: steps?)?\**[ \t]*(?:[:：]\**|$)\s*",
+        r"(?im)^[-*#\d. \t]*(?:current )?((?-u:task|state|done|next|details))(?: steps?)?\**[ \t]*(?:[:：]\**|$)\s*",
     )
 });
 
@@ -123,9 +123,13 @@ mod tests {
 
     #[test]
     fn a_refusal_a_fragment_or_the_prompt_itself_is_no_summary() {
-        for reply in
-            ["I cannot help with that.", "{", "Task: a", include_str!("templates/summarise.md")]
-        {
+        for reply in [
+            "I cannot help with that.",
+            "{",
+            "Task: a",
+            "ſtate: a",
+            include_str!("templates/summarise.md"),
+        ] {
             assert!(read(reply).is_err(), "{reply}");
         }
     }
