@@ -116,6 +116,9 @@ impl Health {
                 self.findings.push(Finding::warning(problem, "Run `clew setup` to switch over."));
                 (State::StandingDown, format!("standing down for {}", rival.plugin))
             }
+            None if !engine.is_active(feature) => {
+                (State::Off, "off while the plugin is disabled".into())
+            }
             None => (if fails { State::Failing } else { State::On }, status.summary),
         };
         self.findings.extend(status.findings);
@@ -250,5 +253,16 @@ mod tests {
 
         assert!(found["notes"].to_string().contains("state.db does not exist"), "{found}");
         assert!(Health::of(&engine).features.iter().all(|it| !it.summary.contains("unknown")));
+    }
+
+    #[test]
+    fn as_the_memory_provider_alone_only_guidelines_are_on() {
+        let scratch = Scratch::new();
+        scratch.write("config.yaml", "memory: {provider: clew}");
+
+        let mut features = Health::of(&Engine::new(scratch.profile.clone())).features;
+
+        features.retain(|feature| !matches!(feature.state, State::Off));
+        assert_eq!(Vec::from_iter(features.iter().map(|feature| feature.name)), ["guidelines"]);
     }
 }
