@@ -1,4 +1,4 @@
-//! Words in any script, identifiers, dates, excerpts, display width and secret masking.
+//! Words in any script, sentences, identifiers, dates, excerpts, display width and secret masking.
 
 pub mod cut;
 pub mod dates;
