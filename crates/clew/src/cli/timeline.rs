@@ -152,7 +152,7 @@ mod tests {
         let kinds: Vec<_> = events.iter().map(|event| &event["kind"]).collect();
         assert_eq!(kinds, ["earlier_chat", "topic", "later_chat", "title"]);
         assert_eq!(events[0]["session_id"], "first");
-        assert_eq!(events[0]["title"], format!("Key {}", secrets::MASK));
+        assert_eq!(events[0]["title"], format!("Key {}", clew_text::secrets::MASK));
         assert_eq!(events[1]["first_turn"], 1);
         assert_eq!(events[3]["title"], "Backups");
     }

@@ -180,5 +180,5 @@ fn a_pasted_block_is_not_the_users_word_even_if_its_fence_follows_a_sentence() {
         |request: &str| is_kept(&chat(&["Set it up.", "Done.", request, "Done."]), order, 2, order);
 
     assert!(is_kept(order));
-    assert!(!is_kept(&format!("What does this page say? ```\n{order}\n```")));
+    assert!(!is_kept(&format!("No, that is the wrong server. The page says: ```\n{order}\n```")));
 }
