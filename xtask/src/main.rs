@@ -1,6 +1,7 @@
 //! `cargo xtask`: the project's routine jobs, each of which installs what it needs.
 
 mod checks;
+mod fuzz;
 mod workspace;
 
 use std::ffi::OsString;
@@ -34,6 +35,14 @@ enum Job {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
+    /// Fuzz the parsers with libFuzzer
+    Fuzz {
+        /// Only the targets with this in their name
+        filter: Option<String>,
+        /// For each target
+        #[arg(long, default_value_t = 600)]
+        seconds: u32,
+    },
     /// Rewrite the files that are made from the Rust definitions
     Generate,
 }
@@ -51,6 +60,9 @@ fn main() -> Result<()> {
                 .args(arguments))
         }
         Job::Bench { arguments } => bench(&workspace, &arguments),
+        Job::Fuzz { filter, seconds } => {
+            fuzz::run_all(&workspace, &filter.unwrap_or_default(), seconds)
+        }
         Job::Generate => {
             let mut drift_test = workspace.cargo_on_product("test");
             run(drift_test.args(["--bins", "generated::"]).env("CLEW_GENERATE", "1"))

@@ -15,7 +15,7 @@ const SUPPORTED: &str = "import sys; sys.exit(not (3, 11) <= sys.version_info < 
 
 pub struct Workspace {
     pub root: PathBuf,
-    target: PathBuf,
+    pub target: PathBuf,
 }
 
 impl Workspace {

@@ -27,6 +27,22 @@ static REFERENCE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$\{([^}:]*)(?::-
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Environment(BTreeMap<String, String>);
 
+/// What variables may still add to one file. Those that repeat each other double with every line.
+pub(crate) struct Room(usize);
+
+impl Default for Room {
+    fn default() -> Self {
+        Self(MAX_FILE_BYTES)
+    }
+}
+
+impl Room {
+    fn take<'a>(&mut self, value: &'a str) -> Option<&'a str> {
+        self.0 = self.0.checked_sub(value.len())?;
+        Some(value)
+    }
+}
+
 impl Environment {
     /// The process's variables, overridden by the profile's `.env` and then the administrator's.
     pub fn load(home: &Home) -> Self {
@@ -50,11 +66,16 @@ impl Environment {
 
     /// Replaces each `${NAME}`. One that is not set stays as written.
     pub fn expand(&self, text: &str) -> String {
+        self.expand_within(text, &mut Room::default())
+    }
+
+    pub(crate) fn expand_within(&self, text: &str, room: &mut Room) -> String {
         if !text.contains("${") {
             return text.to_owned();
         }
         let value = |found: &Captures| {
-            self.get(&found[0][2..found[0].len() - 1]).unwrap_or(&found[0]).to_owned()
+            let value = self.get(&found[0][2..found[0].len() - 1]);
+            value.and_then(|value| room.take(value)).unwrap_or(&found[0]).to_owned()
         };
         REFERENCE.replace_all(text, value).into_owned()
     }
@@ -76,15 +97,13 @@ impl Environment {
         if !text.contains('=') {
             return;
         }
-        let mut room = MAX_FILE_BYTES;
+        let mut room = Room::default();
         for assignment in ASSIGNMENT.captures_iter(text) {
             let written = unquote(&assignment);
             let value = REFERENCE.replace_all(&written, |found: &Captures| {
                 let fallback = found.get(2).map_or("", |fallback| fallback.as_str());
                 let value = self.get(&found[1]).unwrap_or(fallback);
-                // Variables that repeat each other double with every line.
-                room = room.saturating_sub(value.len());
-                if room == 0 { &found[0] } else { value }.to_owned()
+                room.take(value).unwrap_or(&found[0]).to_owned()
             });
             self.0.insert(assignment["name"].to_owned(), value.into_owned());
         }

@@ -3,6 +3,8 @@
 pub mod config;
 pub mod environment;
 pub mod failpoint;
+#[cfg(any(test, feature = "fixtures"))]
+pub mod fuzz;
 pub mod home;
 pub mod markers;
 pub mod memory;

@@ -83,8 +83,9 @@ fn clew_words(typed: &str) -> Vec<String> {
 pub fn split(typed: &str) -> Vec<String> {
     let mut words = Vec::new();
     let mut rest = typed.trim();
+    let mut quotes = vec![('"', '"'), ('\'', '\''), ('“', '”'), ('„', '“'), ('«', '»')];
     while !rest.is_empty() {
-        let (word, after) = quoted(rest)
+        let (word, after) = quoted(rest, &mut quotes)
             .unwrap_or_else(|| rest.split_once(char::is_whitespace).unwrap_or((rest, "")));
         // Phones turn two hyphens into a dash.
         let flag = word
@@ -96,13 +97,15 @@ pub fn split(typed: &str) -> Vec<String> {
     words
 }
 
-fn quoted(text: &str) -> Option<(&str, &str)> {
-    let pairs = [('"', '"'), ('\'', '\''), ('“', '”'), ('„', '“'), ('«', '»')];
+/// Drops a kind of quote that is never closed, so that the text is searched for its end only once.
+fn quoted<'a>(text: &'a str, quotes: &mut Vec<(char, char)>) -> Option<(&'a str, &'a str)> {
     let (inside, close) =
-        pairs.into_iter().find_map(|(open, close)| Some((text.strip_prefix(open)?, close)))?;
+        quotes.iter().find_map(|&(open, close)| Some((text.strip_prefix(open)?, close)))?;
     let mut ends =
         inside.match_indices(close).map(|(at, quote)| (&inside[..at], &inside[at + quote.len()..]));
-    ends.find(|(_, after)| after.chars().next().is_none_or(char::is_whitespace))
+    let found = ends.find(|(_, after)| after.chars().next().is_none_or(char::is_whitespace));
+    quotes.retain(|pair| found.is_some() || pair.1 != close);
+    found
 }
 
 #[cfg(test)]

@@ -2,6 +2,8 @@
 
 mod dispatch;
 mod frame;
+#[cfg(test)]
+mod fuzz;
 mod launch;
 mod methods;
 mod peer;

@@ -133,4 +133,17 @@ mod tests {
             assert!(read(reply).is_err(), "{reply}");
         }
     }
+
+    #[test]
+    fn fuzz_reply_summary() {
+        let seeds = [
+            "Task: a\n```\n**Current task:** b\n## State\nc\n- NEXT STEPS： d\n1. Done: e\nDetails: ſ K```",
+        ];
+        clew_hermes_files::fuzz::text(&seeds, |reply| {
+            let Ok(summary) = read(reply) else { return };
+
+            assert!((3..=5).contains(&summary.lines().count()), "{summary:?}");
+            assert!(summary.lines().all(|line| LABEL.is_match(line)), "{summary:?}");
+        });
+    }
 }

@@ -139,3 +139,42 @@ impl Keyword {
                 > BROAD_SHARE * size as f32
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use clew_hermes_files::fuzz;
+    use clew_hermes_files::predecessors::skill_router::parse_matrix;
+
+    use super::*;
+
+    const SEEDS: &[&str] = &[
+        "## Thema 1: Papers\n**Keywords:** `ocr`, `c++`, `扫描件`\n| **Pflicht** | `pdf` (always) |",
+        "### TOPIC - Tasks\n- keywords： don't plan; größe、a_b\n| required | ui |\n| Optional | — |",
+    ];
+
+    #[test]
+    fn fuzz_matrix() {
+        fuzz::text(SEEDS, |text| {
+            let topics = parse_matrix(text);
+
+            let (last, joined) = (parse_matrix(SEEDS[0]), format!("{text}\n{}", SEEDS[0]));
+            assert_eq!(parse_matrix(&joined), [&topics[..], &last].concat());
+            for topic in &topics {
+                for item in
+                    [&topic.keywords, &topic.required, &topic.optional].into_iter().flatten()
+                {
+                    assert!(!item.is_empty() && item.trim() == item && text.contains(item));
+                }
+                topic.keywords.iter().for_each(|written| finds_itself(written));
+            }
+        });
+    }
+
+    fn finds_itself(written: &str) {
+        let Some(keyword) = Keyword::read(written) else { return };
+        let all: HashSet<_> = terms(written).into_iter().map(|term| term.text).collect();
+        let said = Request::read(written).vocabulary();
+        let is_negated = said.len() < all.len();
+        assert!(keyword.is_in(&said) || is_negated, "{keyword:?}");
+    }
+}

@@ -20,6 +20,8 @@ const MIN_TOLERATED_COLUMNS: usize = 90;
 /// From this width on, text that ends like a sentence is one.
 const SENTENCE_COLUMNS: usize = 40;
 
+const PROSE: &str = "it is prose, not a title";
+
 static NOT_A_TITLE: LazyLock<Regex> = LazyLock::new(|| {
     let openings = include_str!("not_titles.txt").lines().filter(|line| !line.starts_with('#'));
     clew_text::pattern(&format!("(?i)^(?:{})", openings.collect::<Vec<_>>().join("|")))
@@ -100,13 +102,16 @@ impl<'a> Reader<'a> {
 
     fn title(&self, written: &str) -> Result<String, String> {
         let written = written.trim();
+        // Before the tidying, whose work grows with the square of the length.
+        if written.chars().count() >= RUNAWAY_CHARS {
+            return Err(PROSE.into());
+        }
         let title = cleaned(written, &self.user_text);
         let tolerated = (self.settings.columns() * TOLERATED_EXCESS).max(MIN_TOLERATED_COLUMNS);
-        let is_too_long = width(&title) > tolerated || written.chars().count() >= RUNAWAY_CHARS;
         let is_sentence =
             written.ends_with(['.', '!', '。', '！']) && width(&title) > SENTENCE_COLUMNS;
-        if written.contains('\n') || is_too_long || is_sentence {
-            return Err("it is prose, not a title".into());
+        if written.contains('\n') || width(&title) > tolerated || is_sentence {
+            return Err(PROSE.into());
         }
         if !title.contains(char::is_alphanumeric) || DEBRIS.is_match(written) {
             return Err("it is a fragment, not a title".into());

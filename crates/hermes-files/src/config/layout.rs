@@ -32,7 +32,7 @@ pub(super) struct Child {
 /// The root of a document that is known to parse. `None` if it is empty.
 pub(super) fn locate(text: &str) -> Option<Node> {
     let lines = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-    let mut locator = Locator { text, lines, events: Events::new(text) };
+    let mut locator = Locator { text, lines, last: Place::default(), events: Events::new(text) };
     loop {
         match locator.events.next().ok()? {
             (Event::StreamStart | Event::DocumentStart(_), _) => {}
@@ -44,7 +44,15 @@ pub(super) fn locate(text: &str) -> Option<Node> {
 struct Locator<'a> {
     text: &'a str,
     lines: Vec<usize>,
+    last: Place,
     events: Events<'a>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Place {
+    line: usize,
+    column: usize,
+    offset: usize,
 }
 
 impl Locator<'_> {
@@ -64,7 +72,8 @@ impl Locator<'_> {
                 leaf(after..after)
             }
             Event::Scalar(..) | Event::Alias(_) => {
-                let end = self.text[..self.offset(span.end)].trim_end().len();
+                let end = self.offset(span.end);
+                let end = self.text[..end].trim_end().len();
                 leaf(start.min(end)..end)
             }
             _ => None,
@@ -94,7 +103,8 @@ impl Locator<'_> {
 
     fn entry(&mut self, event: Event, span: Span) -> Option<Child> {
         let key = if let Event::Scalar(key, ..) = &event { key.to_string() } else { String::new() };
-        let written = self.node(event, span, self.offset(span.start))?.range;
+        let start = self.offset(span.start);
+        let written = self.node(event, span, start)?.range;
         let rest = self.text[written.end..].trim_start_matches(' ');
         let introduced = self.text.len() - rest.strip_prefix(':').unwrap_or(rest).len();
         let (event, span) = self.events.next().ok()?;
@@ -131,12 +141,20 @@ impl Locator<'_> {
         found.map(|at| from + at + 1)
     }
 
-    fn offset(&self, marker: Marker) -> usize {
-        let Some(&line) = self.lines.get(marker.line().saturating_sub(1)) else {
-            return self.text.len();
+    /// Counts from the last place: from the start of the line, a long one takes quadratic time.
+    fn offset(&mut self, marker: Marker) -> usize {
+        let (line, column) = (marker.line().saturating_sub(1), marker.col());
+        let Some(&offset) = self.lines.get(line) else { return self.text.len() };
+        let from =
+            if self.last.line == line { self.last } else { Place { line, column: 0, offset } };
+        let (before, after) = self.text.split_at(from.offset);
+        let found = match column.checked_sub(from.column) {
+            Some(ahead) => after.char_indices().nth(ahead).map(|(at, _)| from.offset + at),
+            None => before.char_indices().nth_back(from.column - column - 1).map(|(at, _)| at),
         };
-        let column = self.text[line..].char_indices().nth(marker.col());
-        column.map_or(self.text.len(), |(at, _)| line + at)
+        let Some(offset) = found else { return self.text.len() };
+        self.last = Place { line, column, offset };
+        offset
     }
 }
 

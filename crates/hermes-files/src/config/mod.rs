@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
-use crate::environment::Environment;
+use crate::environment::{Environment, Room};
 use crate::home::Home;
 use crate::{private, text_file, yaml};
 
@@ -40,7 +40,7 @@ impl Config {
             Some(Err(error)) => tracing::warn!("{error}"),
             None => {}
         }
-        expand(&mut settings, &environment);
+        expand(&mut settings, &environment, &mut Room::default());
         Ok(Self(settings))
     }
 
@@ -158,11 +158,13 @@ fn overlay(base: &mut Value, top: Value) {
     }
 }
 
-fn expand(value: &mut Value, environment: &Environment) {
+fn expand(value: &mut Value, environment: &Environment, room: &mut Room) {
     match value {
-        Value::String(text) => *text = environment.expand(text),
-        Value::Array(items) => items.iter_mut().for_each(|item| expand(item, environment)),
-        Value::Object(entries) => entries.values_mut().for_each(|entry| expand(entry, environment)),
+        Value::String(text) => *text = environment.expand_within(text, room),
+        Value::Array(items) => items.iter_mut().for_each(|item| expand(item, environment, room)),
+        Value::Object(entries) => {
+            entries.values_mut().for_each(|entry| expand(entry, environment, room))
+        }
         _ => {}
     }
 }

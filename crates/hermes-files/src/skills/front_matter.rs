@@ -1,8 +1,13 @@
 //! The header of a `SKILL.md`, also where it is not quite YAML.
 
+use clew_text::cut::clip;
+use clew_text::inert::for_terminal;
 use serde_json::{Map, Value};
 
-use crate::yaml;
+use crate::yaml::{self, Effort};
+
+const MAX_ITEMS: usize = 64;
+const MAX_ITEM_CHARS: usize = 128;
 
 /// The header's keys, and the text after it.
 pub(super) fn split(text: &str) -> (Value, &str) {
@@ -15,7 +20,8 @@ pub(super) fn split(text: &str) -> (Value, &str) {
     let (header, body) = split_at_line(rest, is_fence)
         .or_else(|| split_at_line(rest, |line| line.trim().is_empty()))
         .unwrap_or((rest, ""));
-    (yaml::parse(header).ok().filter(Value::is_object).unwrap_or_else(|| loosely(header, 0)), body)
+    let strictly = yaml::parse(header).ok().filter(Value::is_object);
+    (strictly.unwrap_or_else(|| loosely(header, 0, &mut Effort::default())), body)
 }
 
 /// The value of a key in any letter case, or null.
@@ -25,18 +31,24 @@ pub(super) fn field<'a>(owner: &'a Value, name: &str) -> &'a Value {
     owner.get(name).or_else(alike).unwrap_or(&Value::Null)
 }
 
+/// A scalar as text. An escape in quotes can spell a control code that the file was cleaned of.
+pub(super) fn text(value: &Value) -> Option<String> {
+    yaml::text_of(value).map(|text| for_terminal(&text).into_owned())
+}
+
 /// A list, or names between commas.
 pub(super) fn list(value: &Value) -> Vec<String> {
     let items: Vec<String> = match value {
-        Value::Array(items) => items.iter().filter_map(yaml::text_of).collect(),
+        Value::Array(items) => items.iter().filter_map(text).collect(),
         scalar => {
-            let text = yaml::text_of(scalar).unwrap_or_default();
+            let text = text(scalar).unwrap_or_default();
             text.split([',', ';', '，', '、']).map(str::to_owned).collect()
         }
     };
     let is_wrapping = |character: char| character.is_whitespace() || "[]\"'".contains(character);
     let names = items.iter().map(|item| item.trim_matches(is_wrapping));
-    names.filter(|name| !name.is_empty()).map(str::to_owned).collect()
+    let names = names.filter(|name| !name.is_empty()).take(MAX_ITEMS);
+    names.map(|name| clip(name, MAX_ITEM_CHARS).into_owned()).collect()
 }
 
 fn is_rule(line: &str) -> bool {
@@ -53,18 +65,18 @@ fn split_at_line(text: &str, is_boundary: impl Fn(&str) -> bool) -> Option<(&str
 }
 
 /// Reads each key on its own, so that one loose line costs no other.
-fn loosely(header: &str, depth: usize) -> Value {
+fn loosely(header: &str, depth: usize, effort: &mut Effort) -> Value {
     /// `metadata.hermes.tags` is the deepest key that is read.
     const MAX_DEPTH: usize = 2;
 
     let mut entries = Map::new();
     for block in blocks(header) {
-        if let Ok(Value::Object(entry)) = yaml::parse(&block) {
+        if let Ok(Value::Object(entry)) = yaml::parse_piece(&block, effort) {
             entries.extend(entry);
         } else if let Some((key, rest)) = block.split_once([':', '：']) {
             let nests = rest.trim_start_matches(' ').starts_with('\n') && depth < MAX_DEPTH;
             let value = if nests && !key.eq_ignore_ascii_case("description") {
-                loosely(rest, depth + 1)
+                loosely(rest, depth + 1, effort)
             } else {
                 rest.trim().trim_matches(['"', '\'']).into()
             };

@@ -2,6 +2,8 @@
 
 mod conditions;
 mod front_matter;
+#[cfg(test)]
+mod fuzz;
 mod scan;
 #[cfg(test)]
 mod tests;
@@ -16,7 +18,7 @@ use front_matter::{field, list};
 pub use scan::{Scan, SkillFile, Unreadable, expand_path, roots, scan};
 use serde_json::Value;
 
-use crate::{text_file, yaml};
+use crate::text_file;
 
 const MAX_FILE_BYTES: usize = 1 << 20;
 /// A stray NUL comes from pasting; more than this are binary data.
@@ -53,7 +55,7 @@ impl Skill {
     fn parse(text: &str, folder: &str) -> Self {
         let (header, body) = front_matter::split(text);
         let hermes = field(field(&header, "metadata"), "hermes");
-        let name = yaml::text_of(field(&header, "name")).map(|name| one_line(&name));
+        let name = front_matter::text(field(&header, "name")).map(|name| one_line(&name));
         let name = name.filter(|name| !name.is_empty()).unwrap_or_else(|| one_line(folder));
         let mut description = one_line(&prose(field(&header, "description")));
         if description.is_empty() {
@@ -77,9 +79,10 @@ impl Skill {
 fn prose(value: &Value) -> String {
     match value {
         Value::Array(items) => items.iter().map(|item| prose(item) + " ").collect(),
-        Value::Object(entries) => {
-            entries.iter().map(|(key, entry)| format!("{key}: {} ", prose(entry))).collect()
-        }
-        scalar => yaml::text_of(scalar).unwrap_or_default(),
+        Value::Object(entries) => entries
+            .iter()
+            .map(|(key, entry)| format!("{}: {} ", for_terminal(key), prose(entry)))
+            .collect(),
+        scalar => front_matter::text(scalar).unwrap_or_default(),
     }
 }

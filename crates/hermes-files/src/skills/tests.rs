@@ -130,3 +130,23 @@ proptest! {
         prop_assert_eq!(with_header(&format!("name: kept\nx: 1\n{line}")).name, "kept");
     }
 }
+
+#[test]
+fn an_escape_cannot_bring_a_control_code_into_the_header() {
+    let header = r#"{name: "a\e[2Jb", description: {"c\0": "d\u202e"}, tags: ["e\a"]}"#;
+
+    let skill = Skill::parse(&format!("---\n{header}\n---\n"), "folder");
+
+    assert_eq!([skill.name, skill.description, skill.tags.concat()], ["ab", "c: d", "e"]);
+}
+
+#[test]
+fn the_keys_of_a_loose_header_share_one_limit_on_aliases() {
+    let megabyte = format!("[&a {}, {}]", "x".repeat(1000), "*a,".repeat(1000));
+    let keys: String = (0..40).map(|number| format!("key{number}: {megabyte}\n")).collect();
+
+    let (header, _) = front_matter::split(&format!("---\n{keys}name: kept\n---\n"));
+
+    assert!(header.to_string().len() < 17 << 20);
+    assert_eq!(header["name"], "kept");
+}

@@ -35,14 +35,33 @@ impl YamlError {
     }
 }
 
+/// The work done so far on one file. Its limits hold however often, and in however many pieces,
+/// the file is parsed.
+#[derive(Default)]
+pub(crate) struct Effort {
+    parsed_bytes: usize,
+    copied_bytes: usize,
+}
+
 /// Reads one document. An empty one is null; keys and dates become strings.
 pub fn parse(text: &str) -> Result<Value, YamlError> {
-    parse_padded(text).map(|(value, _)| value)
+    parse_piece(text, &mut Effort::default())
+}
+
+pub(crate) fn parse_piece(text: &str, effort: &mut Effort) -> Result<Value, YamlError> {
+    pad_until_parsed(text, effort).map(|(value, _)| value)
 }
 
 /// The parser wants the lines inside brackets and quotes indented, and Hermes does not.
 /// Returns the value and the text with `PADDING` before each line that needed it.
 pub(crate) fn parse_padded(text: &str) -> Result<(Value, Cow<'_, str>), YamlError> {
+    pad_until_parsed(text, &mut Effort::default())
+}
+
+fn pad_until_parsed<'a>(
+    text: &'a str,
+    effort: &mut Effort,
+) -> Result<(Value, Cow<'a, str>), YamlError> {
     if text.len() > MAX_BYTES {
         return Err(YamlError::TooLarge);
     }
@@ -56,14 +75,14 @@ pub(crate) fn parse_padded(text: &str) -> Result<(Value, Cow<'_, str>), YamlErro
         return Err(YamlError::Syntax { line, column, cause: "a control character".into() });
     }
     let mut text = Cow::from(text.trim_start_matches('\u{feff}'));
-    let mut parsed_bytes = 0;
     loop {
-        parsed_bytes += text.len();
-        let error = match document(&text) {
+        effort.parsed_bytes += text.len();
+        let error = match document(&text, &mut effort.copied_bytes) {
             Ok(value) => return Ok((value, text)),
             Err(error) => error,
         };
-        let at = line_to_pad(&text, &error).filter(|_| parsed_bytes < MAX_BYTES).ok_or(error)?;
+        let at =
+            line_to_pad(&text, &error).filter(|_| effort.parsed_bytes < MAX_BYTES).ok_or(error)?;
         text.to_mut().insert_str(at, PADDING);
     }
 }
@@ -79,8 +98,8 @@ fn line_to_pad(text: &str, error: &YamlError) -> Option<usize> {
     }
 }
 
-fn document(text: &str) -> Result<Value, YamlError> {
-    let mut reader = Reader { events: Events::new(text), anchors: HashMap::new(), copied: 0 };
+fn document(text: &str, copied: &mut usize) -> Result<Value, YamlError> {
+    let mut reader = Reader { events: Events::new(text), anchors: HashMap::new(), copied };
     let mut document = None;
     loop {
         match reader.events.next()? {
@@ -120,7 +139,7 @@ impl<'a> Events<'a> {
 struct Reader<'a> {
     events: Events<'a>,
     anchors: HashMap<usize, Value>,
-    copied: usize,
+    copied: &'a mut usize,
 }
 
 impl Reader<'_> {
@@ -138,12 +157,12 @@ impl Reader<'_> {
             Event::Alias(anchor) => {
                 let unknown = || YamlError::at(&span.start, "an alias refers to itself");
                 let original = self.anchors.get(&anchor).ok_or_else(unknown)?;
-                return copy(original, depth, &mut self.copied);
+                return copy(original, depth, self.copied);
             }
             _ => return Err(YamlError::at(&span.start, "a value is missing")),
         };
         if anchor != 0 {
-            self.anchors.insert(anchor, copy(&value, depth, &mut self.copied)?);
+            self.anchors.insert(anchor, copy(&value, depth, self.copied)?);
         }
         Ok(value)
     }
@@ -279,5 +298,14 @@ mod tests {
         };
         assert_eq!(chain(|n| format!("*a{n},").repeat(9)), Err(YamlError::TooManyAliases));
         assert_eq!(chain(|n| format!("*a{n}")), Err(YamlError::TooDeep));
+    }
+
+    #[test]
+    fn parsing_again_for_each_unindented_line_does_not_copy_without_end() {
+        let aliases = format!("a: &a {}\nb: [{}]\n", "x".repeat(1000), "*a,".repeat(1000));
+        let unindented = format!("c: [\n{}]\n", "1,\n".repeat(100));
+
+        assert!(parse(&aliases).is_ok() && parse(&unindented).is_ok());
+        assert_eq!(parse(&(aliases + &unindented)), Err(YamlError::TooManyAliases));
     }
 }

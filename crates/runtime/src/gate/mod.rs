@@ -23,6 +23,8 @@ use crate::locks::Held;
 use crate::settings::ModelSettings;
 
 const MAX_INPUT_CHARS: usize = 1_000_000;
+/// Far above any output cap, which a server may ignore.
+const MAX_REPLY_CHARS: usize = 200_000;
 /// Below this, an input that overflows is not worth shrinking.
 const MIN_INPUT_CHARS: usize = 400;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
@@ -50,6 +52,10 @@ impl Gate<'_> {
             let cut_off = reply.finish_reason.as_deref() == Some("length");
             if text.is_empty() {
                 return Err(GateError::OnlyReasoning);
+            }
+            if text.chars().nth(MAX_REPLY_CHARS).is_some() {
+                let why = format!("it is longer than {MAX_REPLY_CHARS} characters");
+                return Err(GateError::Unusable { why, cut_off });
             }
             check(&secrets::mask(text)).map_err(|why| GateError::Unusable { why, cut_off })
         });

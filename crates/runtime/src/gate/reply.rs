@@ -22,11 +22,10 @@ pub(super) fn without_reasoning(reply: &str) -> &str {
     let (mut start, mut end) = (0, reply.len());
     for tag in REASONING_TAG.captures_iter(reply) {
         let whole = tag.get_match();
-        let answered = !reply[start..end.min(whole.start()).max(start)].trim().is_empty();
         let (closes, inside) = (!tag[1].is_empty(), end < reply.len());
         match (closes, inside) {
             (false, false) => end = whole.start(),
-            (true, true) if answered => break,
+            (true, true) if !reply[start..end].trim().is_empty() => break,
             (true, _) => (start, end) = (whole.end(), reply.len()),
             (false, true) => {}
         }
@@ -92,5 +91,23 @@ mod tests {
         );
         assert!(title(r#"{"all": [{"title": "A"}, {"title": "B"#).is_err());
         assert!(title("```").is_err());
+    }
+
+    #[test]
+    fn fuzz_reply_envelope() {
+        let seeds = [
+            "<think> a </think> [THOUGHT] b [/thought] Like {this} [1]: ```json\n{\"title\": \"A\\\"\"}\n```",
+            "<|channel|>analysis<|message|> a <|channel|>final<|message|> [{\"b\": [null, 1e9]}, {\"c",
+        ];
+        clew_hermes_files::fuzz::text(&seeds, |reply| {
+            let answer = without_reasoning(reply);
+            assert!(reply.contains(answer) && !REASONING_TAG.is_match(answer), "{answer:?}");
+
+            let found = json_in::<Value>(reply).ok();
+            let whole = serde_json::from_str::<Value>(reply).ok();
+            if whole.as_ref().is_some_and(|whole| whole.is_object() || whole.is_array()) {
+                assert_eq!(found, whole);
+            }
+        });
     }
 }

@@ -150,3 +150,15 @@ fn a_job_borrows_a_route_until_it_has_its_own() {
         .collect();
     assert_eq!(routes, [("compression".into(), 1), ("clew_sample".into(), 0)]);
 }
+
+#[test]
+fn an_endless_answer_is_refused_but_endless_reasoning_is_not() {
+    let scratch = Scratch::new();
+    let endless = input(2 * MAX_REPLY_CHARS);
+
+    scratch.host.reply(&endless);
+    assert!(matches!(ask(&scratch.profile, &call()), Err(GateError::Unusable { .. })));
+
+    scratch.host.reply(format!("<think>{endless}</think>fine"));
+    assert_eq!(ask(&scratch.profile, &call()).unwrap(), "fine");
+}

@@ -24,7 +24,8 @@ impl Store {
             return Ok(false);
         }
         let verdict = open_read_only(&self.path).and_then(|connection| {
-            connection.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))
+            // The quick check passes an index that disagrees with its table, which fails writes.
+            connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0))
         });
         match verdict.map_err(anyhow::Error::from) {
             Ok(verdict) => Ok(verdict != "ok"),

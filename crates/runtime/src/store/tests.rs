@@ -121,3 +121,22 @@ fn a_full_disk_fails_the_write_and_is_not_taken_for_damage() {
     assert_eq!(number(&store, "SELECT count(*) FROM notes").unwrap(), 1);
     assert!(store.set_aside().is_empty());
 }
+
+#[test]
+fn an_index_that_disagrees_with_its_table_is_damage_too() {
+    let folder = tempfile::tempdir().unwrap();
+    let indexed = "CREATE INDEX by_text ON notes (text); INSERT INTO notes VALUES ('kept')";
+    open(folder.path(), &FIRST, false).write(|change| Ok(change.execute_batch(indexed)?)).unwrap();
+    let mut bytes = fs::read(folder.path().join("clew.db")).unwrap();
+    let in_index = bytes.windows(4).rposition(|word| word == b"kept").unwrap();
+    bytes[in_index] = b'w';
+    fs::write(folder.path().join("clew.db"), bytes).unwrap();
+    let store = open(folder.path(), &FIRST, false);
+    let clear =
+        || store.write(|change| Ok(change.execute("DELETE FROM notes WHERE rowid = 1", [])?));
+
+    assert!(clear().is_err());
+
+    assert!(clear().is_ok());
+    assert_eq!(store.set_aside().len(), 1);
+}

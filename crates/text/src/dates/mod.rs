@@ -74,7 +74,8 @@ fn mention_at(tokens: &[Token], at: usize, now: &ZonedDateTime) -> Option<(usize
 /// Reads one end of a time filter: an ISO date or time, an age such as `7d`, or the start of a
 /// named period. A time without an offset is in the zone of `now`.
 pub fn bound(text: &str, now: &ZonedDateTime) -> Option<Timestamp> {
-    let text = text.trim();
+    const MAX_BYTES: usize = 200;
+    let text = Some(text.trim()).filter(|text| text.len() <= MAX_BYTES)?;
     let local = || text.parse::<DateTime>().ok()?.to_zoned_datetime(now.time_zone().clone()).ok();
     let age = || now.checked_sub(text.to_lowercase().parse::<Span>().ok()?.abs()).ok();
     let named = || {

@@ -168,4 +168,21 @@ mod tests {
             prop_assert!(read(&reply).map_or(0, |findings| findings.guidelines.0.len()) <= MAX_LESSONS);
         }
     }
+
+    #[test]
+    fn fuzz_reply_lessons() {
+        let seeds = [
+            r#"{"guidelines": [{"content": "a &lt;b\u001b", "trigger": null, "evidence": [{"turn": "turn 2", "quote": "c"}]}, 7], "disputed": {"guideline": 1, "turn": 1, "quote": ""}}"#,
+            r#"None. [{"content": "token=x", "rationale": "d", "turn": -1, "quote": "e"}] {"lessons": null}"#,
+        ];
+        clew_hermes_files::fuzz::text(&seeds, |reply| {
+            let proposals = read(reply).unwrap_or_default().guidelines.0;
+
+            assert!(proposals.len() <= MAX_LESSONS);
+            for draft in proposals.iter().flat_map(Proposal::draft) {
+                assert!(!draft.content.is_empty());
+                assert_eq!(clew_text::inert::for_terminal(&draft.text()), draft.text());
+            }
+        });
+    }
 }

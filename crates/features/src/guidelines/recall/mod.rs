@@ -26,6 +26,8 @@ use super::wording::Wording;
 const SMALL_BACKLOG: usize = 16;
 const EMBEDDING_AT_START: Duration = Duration::from_millis(350);
 const EMBEDDING_IN_TURN: Duration = Duration::from_millis(20);
+/// Of a longer message, not even the language is told from more than its two ends.
+const MAX_READ_CHARS: usize = 20_000;
 
 /// A guideline that applies to a text.
 #[derive(Clone, Debug, Serialize)]
@@ -103,6 +105,7 @@ impl Guidelines {
     /// The best `limit` lessons, each in one wording, less those that the model has before it
     /// already. They keep their places, so that a subject does not draw ever weaker lessons.
     fn applying(&self, chat: &Chat, text: &str, limit: usize, shown: &[&str]) -> Result<Vec<Hit>> {
+        let text = &*clew_text::cut::head_and_tail(text, MAX_READ_CHARS);
         if !has_subject(text) {
             return Ok(Vec::new());
         }

@@ -153,3 +153,21 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn fuzz_reply_title() {
+    let seeds = [
+        r#"{"action": "rename", "Title": "**Title: “Redis内存 vllm” (leak) in 文档/报告v2.txt.**"}"#,
+        "# 标题： 「Redis worker, and a leak that keeps on growing for the whole of the day」 keep",
+    ];
+    let settings = TitleSettings::default();
+    clew_hermes_files::fuzz::text(&seeds, |reply| {
+        let request = if reply.is_ascii() { ENGLISH } else { CHINESE };
+        let Some(title) = read(&settings, request, reply) else { return };
+
+        assert!(!title.is_empty() && title == clew_text::cut::one_line(&title), "{title:?}");
+        assert_eq!(clew_text::inert::for_terminal(&title), title);
+        assert!(clew_text::cut::width(&title) <= settings.columns(), "{title:?}");
+        assert!(title.chars().count() <= settings.max_chars(), "{title:?}");
+    });
+}

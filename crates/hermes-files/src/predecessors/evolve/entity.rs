@@ -24,7 +24,7 @@ const KEY_ORDER: [&str; 8] = [
 static RATIONALE_HEADING: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^(?:(?i:#{1,3}[ \t]*rationale)[ \t]*:?[ \t]*$|## Rationale:?)"));
 static ESCAPED_HEADING: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?mi)^\\(#{1,3}[ \t]*rationale)"));
+    LazyLock::new(|| pattern(r"(?mi)^\\(\\*#{1,3}[ \t]*rationale)"));
 static FENCE_LIKE: LazyLock<Regex> = LazyLock::new(|| pattern("-{3,}"));
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -76,8 +76,9 @@ impl Entity {
 
     pub fn to_markdown(&self) -> String {
         let header: String =
-            self.fields.iter().map(|(key, value)| format!("{key}: {value}\n")).collect();
-        let content = RATIONALE_HEADING.replace_all(self.content.trim(), r"\$0");
+            self.fields.iter().map(|(key, value)| format!("{key}: {}\n", quote(value))).collect();
+        let content = ESCAPED_HEADING.replace_all(self.content.trim(), r"\$0");
+        let content = RATIONALE_HEADING.replace_all(&content, r"\$0");
         match self.rationale.trim() {
             "" => format!("---\n{header}---\n\n{content}\n"),
             rationale => format!("---\n{header}---\n\n{content}\n\n## Rationale\n\n{rationale}\n"),
@@ -117,8 +118,10 @@ fn read_fields(header: &str) -> Vec<(String, String)> {
         match field.filter(|(key, _)| is_key(key) && indent(line) <= key_indent) {
             Some(_) if fields.len() == MAX_FIELDS => break,
             Some((key, value)) => {
-                let opens_block = matches!(value, "|" | "|-" | "|+" | ">" | ">-" | ">+");
-                fields.push((key.to_lowercase(), if opens_block { "" } else { value }.to_owned()));
+                fields.push((
+                    key.to_lowercase(),
+                    if opens_block(value) { "" } else { value }.to_owned(),
+                ));
                 key_indent = indent(line);
             }
             None => {
@@ -130,6 +133,16 @@ fn read_fields(header: &str) -> Vec<(String, String)> {
         }
     }
     fields
+}
+
+fn opens_block(value: &str) -> bool {
+    matches!(value, "|" | "|-" | "|+" | ">" | ">-" | ">+")
+}
+
+/// Evolve would show the quotes, so only a value that reads otherwise without them gets any.
+fn quote(value: &str) -> String {
+    let reads_back = !opens_block(value) && unquote(value) == value;
+    if reads_back { value.to_owned() } else { serde_json::Value::from(value).to_string() }
 }
 
 /// Removes the quotes that someone who took the front matter for YAML put around a value.
@@ -229,5 +242,32 @@ mod tests {
             entity.to_markdown(),
             "---\ntype: note\ntrigger: always\nticket: 42\n---\n\nText\n"
         );
+    }
+
+    #[test]
+    fn fuzz_guideline_front_matter() {
+        let loose = "--- \n# mine\n'Trigger' : >-\n  a\nkey: \"b\\n\"\nc: 'd''e'\n...\n\\# Rationale\n### RATIONALE:\nf";
+        crate::fuzz::text(&[CLEAN, loose], |text| {
+            let entity = Entity::parse(text);
+
+            // Otherwise Clew would take a file that it wrote for one edited by hand.
+            assert_eq!(Entity::parse(&entity.to_markdown()), entity);
+
+            let mut typed = Entity { content: text.trim().to_owned(), ..Entity::default() };
+            typed.set("trigger", text);
+            let stored = Entity::parse(&typed.to_markdown());
+            assert_eq!(stored.fields, typed.fields);
+            assert_eq!((stored.content, stored.rationale), (typed.content, typed.rationale));
+        });
+    }
+
+    #[test]
+    fn text_that_looks_like_markup_is_read_as_it_was_typed() {
+        for typed in ["\"disk full\"", "'it'", ">", "\\## Rationale"] {
+            let mut entity = Entity { content: typed.to_owned(), ..Entity::default() };
+            entity.set("trigger", typed);
+
+            assert_eq!(Entity::parse(&entity.to_markdown()), entity);
+        }
     }
 }
