@@ -23,9 +23,12 @@ impl Engine {
     pub fn start_background(self: &Arc<Self>, long_lived: bool) {
         let engine = self.clone();
         thread::spawn(move || {
-            for feature in engine.active() {
-                engine.shielded(feature.name(), || feature.warm_up());
-            }
+            // Side by side, since the first turn waits for them all.
+            thread::scope(|threads| {
+                for feature in engine.active() {
+                    threads.spawn(|| engine.shielded(feature.name(), || feature.warm_up()));
+                }
+            });
             if long_lived {
                 thread::scope(|threads| {
                     threads.spawn(|| engine.keep_catching_up());

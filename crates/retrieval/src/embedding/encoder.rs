@@ -15,7 +15,7 @@ use tokenizers::{Tokenizer, TruncationParams};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::recipe::Pooling;
-use super::threads::Thread;
+use super::threads::{self, Thread};
 use crate::{Error, ModelFiles, Result};
 
 const MOST_TOKENS: usize = 128;
@@ -43,12 +43,12 @@ enum Input {
 impl Encoder {
     pub fn load(files: &ModelFiles) -> Result<Self> {
         let path = &files.weights;
-        let tokenizer = load_tokenizer(&files.tokenizer)
-            .map_err(|error| unreadable(&files.tokenizer, error))?;
-        let model = ModelOptions::with_all_ops()
-            .prepack_weights(true)
-            .load_file(path)
-            .map_err(|error| unreadable(path, error))?;
+        let (model, (tokenizer, fingerprint)) = threads::both(
+            || ModelOptions::with_all_ops().prepack_weights(true).load_file(path),
+            || (load_tokenizer(&files.tokenizer), fingerprint(&[path, &files.tokenizer])),
+        );
+        let tokenizer = tokenizer.map_err(|error| unreadable(&files.tokenizer, error))?;
+        let model = model.map_err(|error| unreadable(path, error))?;
         if has_unsigned_weights(&model) {
             let fix = "use model.onnx, or weights quantised as signed integers (QInt8)";
             return Err(Error::model(
@@ -70,8 +70,7 @@ impl Encoder {
             .or(model.output_ids().first().copied())
             .filter(|_| inputs.len() == model.input_ids().len())
             .ok_or_else(|| Error::model(path, "it is not a BERT-like text encoder"))?;
-        let fingerprint = fingerprint(&[path, &files.tokenizer])?;
-        Ok(Self { fingerprint, path: path.clone(), tokenizer, model, inputs, output })
+        Ok(Self { fingerprint: fingerprint?, path: path.clone(), tokenizer, model, inputs, output })
     }
 
     pub fn vocabulary_size(&self) -> usize {

@@ -3,6 +3,7 @@
 
 use std::num::NonZero;
 use std::sync::{Arc, OnceLock};
+use std::thread::ScopedJoinHandle;
 
 use rten::ThreadPool;
 
@@ -47,12 +48,24 @@ impl Threads {
             let threads = self.foreground.iter().take(cores.min(jobs));
             let running: Vec<_> =
                 threads.map(|thread| scope.spawn(|| work(thread.get_or_init(start)))).collect();
-            let joined = running.into_iter().map(|worker| worker.join());
-            joined
-                .map(|done| done.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .collect()
+            running.into_iter().map(finished).collect()
         })
     }
+}
+
+/// Does two jobs at once.
+pub(super) fn both<A, B: Send>(
+    here: impl FnOnce() -> A,
+    beside: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    std::thread::scope(|scope| {
+        let beside = scope.spawn(beside);
+        (here(), finished(beside))
+    })
+}
+
+fn finished<T>(worker: ScopedJoinHandle<T>) -> T {
+    worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 fn start() -> Thread {
