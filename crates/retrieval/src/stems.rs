@@ -8,9 +8,10 @@ use clew_text::terms::{STEM_MARK, stem};
 const ENDINGS: [&str; 10] = ["", "s", "e", "ed", "ing", "es", "ly", "er", "ion", "al"];
 
 /// Whether a stem term goes without saying beside the word that it came from.
+#[inline]
 pub fn is_implied(term: &str, word: &str) -> bool {
     let ending = term.strip_prefix(STEM_MARK).and_then(|stem| word.strip_prefix(stem));
-    ending.is_some_and(|ending| ENDINGS.contains(&ending))
+    ending.is_some_and(|ending| ending.is_empty() || ENDINGS.contains(&ending))
 }
 
 /// The words beside which this term goes without saying: none, unless it is a stem.

@@ -6,8 +6,7 @@ use rusqlite::Transaction;
 
 use crate::Profile;
 
-/// Also ends the walk if the links should ever form a loop.
-const MAX_LENGTH: u32 = 1000;
+const MAX_LENGTH: usize = 1000;
 
 #[derive(Clone, Copy)]
 pub struct Chain<'a>(pub(crate) &'a Profile);
@@ -22,23 +21,25 @@ impl Chain<'_> {
 
     /// The chats that led to this one, nearest first.
     pub fn earlier(self, session: &str) -> Result<Vec<String>> {
-        self.walk(session, "SELECT previous, step + 1 FROM chain JOIN walk ON session = id")
+        self.walk(session, "SELECT previous FROM chain WHERE session = ? ORDER BY previous")
     }
 
     /// The chats that continue this one, nearest first.
     pub fn later(self, session: &str) -> Result<Vec<String>> {
-        self.walk(session, "SELECT session, step + 1 FROM chain JOIN walk ON previous = id")
+        self.walk(session, "SELECT session FROM chain WHERE previous = ? ORDER BY session")
     }
 
     fn walk(self, session: &str, step: &str) -> Result<Vec<String>> {
         self.0.store().read(|connection| {
-            let mut walk = connection.prepare_cached(&format!(
-                "WITH RECURSIVE walk(id, step) AS (SELECT ?1, 0 UNION ALL {step} LIMIT ?2)
-                 SELECT id FROM walk WHERE id <> ?1 GROUP BY id ORDER BY min(step)"
-            ))?;
-            Ok(walk
-                .query_map((session, MAX_LENGTH), |row| row.get(0))?
-                .collect::<Result<_, _>>()?)
+            let mut step = connection.prepare_cached(step)?;
+            let (mut reached, mut followed) = (vec![session.to_owned()], 0);
+            while let Some(from) = reached.get(followed).filter(|_| reached.len() < MAX_LENGTH) {
+                for next in step.query_map([from], |row| row.get(0))? {
+                    reached.extend(Some(next?).filter(|next| !reached.contains(next)));
+                }
+                followed += 1;
+            }
+            Ok(reached.split_off(1))
         })
     }
 }

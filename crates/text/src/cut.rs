@@ -22,7 +22,10 @@ pub fn fit(text: &str, columns: usize) -> Cow<'_, str> {
 
 /// Both ends of `text` in at most `max_chars` characters: a request often follows a long paste.
 pub fn head_and_tail(text: &str, max_chars: usize) -> Cow<'_, str> {
-    if max_chars < MIN_CHARS_FOR_TWO_ENDS || text.chars().nth(max_chars).is_none() {
+    if text.len() <= max_chars || length(text) <= max_chars {
+        return text.into();
+    }
+    if max_chars < MIN_CHARS_FOR_TWO_ENDS {
         return clip(text, max_chars);
     }
     let room = max_chars - length(GAP);
@@ -39,6 +42,9 @@ pub fn one_line(text: &str) -> String {
 
 /// The terminal columns that `text` takes.
 pub fn width(text: &str) -> usize {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.len();
+    }
     text.graphemes(true).map(UnicodeWidthStr::width).sum()
 }
 

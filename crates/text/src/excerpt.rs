@@ -2,9 +2,13 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::OnceLock;
+
+use aho_corasick::{AhoCorasick, Input};
+use foldhash::fast::RandomState;
 
 use crate::cut::{clip, one_line};
-use crate::terms::{self, Kind};
+use crate::terms::{self, Kind, Term};
 
 /// How far a cut moves to spare a word.
 const NEAR_BYTES: usize = 20;
@@ -12,9 +16,11 @@ const NEAR_BYTES: usize = 20;
 /// The terms to look for. Several terms can stand for one idea, which then counts once.
 #[derive(Clone, Debug, Default)]
 pub struct Wanted {
-    terms: HashMap<String, usize>,
+    terms: HashMap<String, usize, RandomState>,
     prefixes: Vec<(String, usize)>,
     weights: Vec<f32>,
+    /// Finds the few places that are worth analysing. `None` if the terms are too many for that.
+    sieve: OnceLock<Option<AhoCorasick>>,
 }
 
 /// A piece of a text, with `…` where it was cut.
@@ -39,6 +45,12 @@ impl Wanted {
             self.terms.entry(term).or_insert(idea);
         }
         self.prefixes.extend(prefixes.into_iter().map(|prefix| (prefix, idea)));
+        self.sieve.take();
+    }
+
+    /// Gives the ideas other weights, in the order in which they were added.
+    pub fn reweigh(&mut self, weights: &[f32]) {
+        self.weights.iter_mut().zip(weights).for_each(|(old, new)| *old = *new);
     }
 
     /// The summed weight of the ideas that the text holds.
@@ -94,17 +106,52 @@ impl Wanted {
         if self.weights.is_empty() {
             return hits;
         }
-        terms::each(text, |term| {
-            let by_prefix = || {
-                let mut prefixes = self.prefixes.iter().filter(|_| term.kind != Kind::Stem);
-                prefixes.find(|(prefix, _)| term.text.starts_with(prefix)).map(|(_, idea)| idea)
-            };
-            if let Some(&idea) = self.terms.get(term.text).or_else(by_prefix) {
-                hits.push(Hit { range: term.range, idea });
+        terms::with_analyzer(|analyzer| {
+            for Range { start, end } in self.suspects(text) {
+                analyzer.each(&text[start..end], |term| {
+                    let range = start + term.range.start..start + term.range.end;
+                    hits.extend(self.idea_of(&term).map(|idea| Hit { range, idea }));
+                });
             }
         });
         hits.sort_by_key(|hit| hit.range.start);
         hits
+    }
+
+    fn idea_of(&self, term: &Term<&str>) -> Option<usize> {
+        let by_prefix = || {
+            let mut prefixes = self.prefixes.iter().filter(|_| term.kind != Kind::Stem);
+            prefixes.find(|(prefix, _)| term.text.starts_with(prefix)).map(|(_, idea)| idea)
+        };
+        self.terms.get(term.text).or_else(by_prefix).copied()
+    }
+
+    /// The stretches between spaces that may hold a term. No term reaches across a space.
+    fn suspects(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        let (sieve, bytes, mut done) =
+            (self.sieve.get_or_init(|| self.sieve()), text.as_bytes(), 0);
+        let is_space = |byte: &u8| b" \t\n".contains(byte);
+        std::iter::from_fn(move || {
+            let at = match sieve {
+                _ if done >= text.len() => return None,
+                Some(sieve) => sieve.find(Input::new(text).range(done..))?.start(),
+                None => done,
+            };
+            let start = bytes[done..at].iter().rposition(is_space).map_or(done, |it| done + it + 1);
+            let end = bytes[at..].iter().position(is_space).map_or(text.len(), |it| at + it);
+            done = end + 1;
+            Some(start..end)
+        })
+    }
+
+    fn sieve(&self) -> Option<AhoCorasick> {
+        let prefixes = self.prefixes.iter().map(|(prefix, _)| prefix.as_str());
+        let traces = self.terms.keys().flat_map(|term| terms::traces(term)).chain(prefixes);
+        // Any other letter may fold to an ASCII one, so all text beyond ASCII is analysed.
+        let leading_bytes: Vec<u8> = (0xc2..=0xf4).collect();
+        let signs =
+            traces.filter(|it| it.is_ascii()).map(str::as_bytes).chain(leading_bytes.chunks(1));
+        AhoCorasick::builder().ascii_case_insensitive(true).prefilter(false).build(signs).ok()
     }
 
     fn weight_of(&self, hits: &[Hit]) -> f32 {
@@ -228,6 +275,19 @@ mod tests {
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn every_term_of_a_text_is_found_in_it(
+            text in "([a-zA-Z]{0,5}(ing|ying|ies|bility|ational|ly|ed|y|ness|ization|enci|logy|s)?\
+                |went|skies|Müller|ﬁle|漢字|v1\\.2|--x|[ \r\n._/]){1,8}",
+        ) {
+            let all = terms::terms(&text);
+            for term in &all {
+                let found = wanted(&[&term.text]).hits(&text).into_iter().map(|hit| hit.range);
+                let same = all.iter().filter(|other| other.text == term.text);
+                prop_assert_eq!(found.count(), same.count(), "{}", term.text);
+            }
+        }
 
         #[test]
         fn any_excerpt_keeps_to_its_limit(text in "(\\PC| ab |漢|a\\.b){0,80}", limit in 0..60_usize) {

@@ -1,6 +1,6 @@
 //! Names a stretch of turns in the user's own words.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::Range;
 
 use clew_text::cut::{fit, head_and_tail, one_line, width};
@@ -8,6 +8,8 @@ use clew_text::identifiers;
 use clew_text::inert::for_terminal;
 use clew_text::language::Script;
 use clew_text::secrets::MASK;
+use foldhash::fast::RandomState;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::sketch::READ_CHARS;
 use super::words::{KeyWord, key_words};
@@ -20,10 +22,29 @@ const MOST_PHRASES: usize = 3;
 /// A longer run of key words is a list or a clause.
 const PHRASE_COLUMNS: usize = 26;
 
+/// By the id of a word or a phrase.
+type Tally = HashMap<u64, f32, RandomState>;
+
 /// Key words that follow each other.
 struct Phrase<'a> {
-    text: &'a str,
-    words: Vec<u64>,
+    request: &'a str,
+    words: &'a [KeyWord],
+    /// Equal for phrases of the same words.
+    id: u64,
+}
+
+impl<'a> Phrase<'a> {
+    fn range(&self) -> Range<usize> {
+        self.words[0].range.start..self.words[self.words.len() - 1].range.end
+    }
+
+    fn text(&self) -> &'a str {
+        &self.request[whole(self.request, self.range())]
+    }
+
+    fn shares_a_word(&self, other: &Self) -> bool {
+        self.words.iter().any(|word| other.words.iter().any(|other| other.id == word.id))
+    }
 }
 
 /// What `turns` are about, in at most `columns` columns. Empty if the user wrote nothing.
@@ -73,12 +94,13 @@ fn whole(text: &str, range: Range<usize>) -> Range<usize> {
 }
 
 /// A word weighs more for each request that has it, and for each reply that takes it up.
-fn weights(turns: &[&Turn], requests: &[Vec<KeyWord>]) -> HashMap<u64, f32> {
-    let mut weights = HashMap::new();
+fn weights(turns: &[&Turn], requests: &[Vec<KeyWord>]) -> Tally {
+    let mut weights = Tally::default();
     let mut add = |words: &[KeyWord], weight: f32| {
-        for id in words.iter().map(|word| word.id).collect::<HashSet<_>>() {
-            *weights.entry(id).or_default() += weight;
-        }
+        let mut ids: Vec<_> = words.iter().map(|word| word.id).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        ids.into_iter().for_each(|id| *weights.entry(id).or_default() += weight);
     };
     for (turn, request) in turns.iter().zip(requests) {
         add(request, 1.0);
@@ -88,7 +110,7 @@ fn weights(turns: &[&Turn], requests: &[Vec<KeyWord>]) -> HashMap<u64, f32> {
 }
 
 /// Every short run of neighbouring key words.
-fn phrases<'a>(text: &'a str, words: &[KeyWord]) -> Vec<Phrase<'a>> {
+fn phrases<'a>(text: &'a str, words: &'a [KeyWord]) -> Vec<Phrase<'a>> {
     let are_neighbours = |left: &KeyWord, right: &KeyWord| {
         // Pairs of characters overlap, and leave no gap to look at.
         matches!(text.get(left.range.end..right.range.start), None | Some("" | " " | "-"))
@@ -96,13 +118,14 @@ fn phrases<'a>(text: &'a str, words: &[KeyWord]) -> Vec<Phrase<'a>> {
     let mut phrases = Vec::new();
     for run in words.chunk_by(are_neighbours) {
         for start in 0..run.len() {
+            let mut id = 0;
             for end in start..run.len() {
-                let range = run[start].range.start..run[end].range.end;
-                if end > start && width(&text[range.clone()]) > PHRASE_COLUMNS {
+                id = xxh3_64_with_seed(&run[end].id.to_le_bytes(), id);
+                let phrase = Phrase { request: text, words: &run[start..=end], id };
+                if end > start && width(&text[phrase.range()]) > PHRASE_COLUMNS {
                     break;
                 }
-                let words = run[start..=end].iter().map(|word| word.id).collect();
-                phrases.push(Phrase { text: &text[whole(text, range)], words });
+                phrases.push(phrase);
             }
         }
     }
@@ -110,38 +133,41 @@ fn phrases<'a>(text: &'a str, words: &[KeyWord]) -> Vec<Phrase<'a>> {
 }
 
 /// The weightiest phrases that fit and repeat no word, in the order in which they were written.
-fn best_phrases(phrases: &[Phrase], weights: &HashMap<u64, f32>, columns: usize) -> String {
-    let mut repeats = HashMap::<&[u64], f32>::new();
+fn best_phrases(phrases: &[Phrase], weights: &Tally, columns: usize) -> String {
+    let mut repeats = Tally::default();
     for phrase in phrases {
-        *repeats.entry(&phrase.words).or_default() += 1.0;
+        *repeats.entry(phrase.id).or_default() += 1.0;
     }
     // A phrase that the user repeats as a whole is a name, not words that happened to meet.
     let score = |phrase: &Phrase| {
-        let weight: f32 = phrase.words.iter().filter_map(|id| weights.get(id)).sum();
-        let repeats = if phrase.words.len() > 1 { repeats[&phrase.words[..]] } else { 1.0 };
+        let weight: f32 = phrase.words.iter().filter_map(|word| weights.get(&word.id)).sum();
+        let repeats = if phrase.words.len() > 1 { repeats[&phrase.id] } else { 1.0 };
         weight * repeats.powf(0.3) / (phrase.words.len() as f32).powf(0.4)
     };
     let mut ranked: Vec<_> = phrases.iter().map(score).enumerate().collect();
     ranked.sort_by(|(_, one), (_, other)| other.total_cmp(one));
 
-    let mut chosen: Vec<usize> = Vec::new();
+    let mut chosen: Vec<(usize, &str)> = Vec::new();
     let mut room = columns;
     for &(index, score) in &ranked {
         let phrase = &phrases[index];
-        let repeats = |other: &Phrase| {
-            other.text.contains(phrase.text) || other.words.iter().any(|w| phrase.words.contains(w))
-        };
         if chosen.len() == MOST_PHRASES || score < ranked[0].1 / 4.0 {
             break;
         }
-        let is_new = !chosen.iter().any(|&other| repeats(&phrases[other]));
-        if chosen.is_empty() || is_new && width(phrase.text) <= room {
-            chosen.push(index);
-            room = room.saturating_sub(width(phrase.text) + ", ".len());
+        let is_ruled_out = |&(other, _): &(usize, _)| phrase.shares_a_word(&phrases[other]);
+        let fits = |text: &str| chosen.is_empty() || width(text) <= room;
+        // Finding the whole text is slow, and only makes it longer.
+        if chosen.iter().any(is_ruled_out) || !fits(&phrase.request[phrase.range()]) {
+            continue;
+        }
+        let text = phrase.text();
+        if fits(text) && !chosen.iter().any(|(_, other)| other.contains(text)) {
+            chosen.push((index, text));
+            room = room.saturating_sub(width(text) + ", ".len());
         }
     }
     chosen.sort_unstable();
-    chosen.iter().map(|&index| phrases[index].text).collect::<Vec<_>>().join(", ")
+    chosen.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join(", ")
 }
 
 /// A first word that is an identifier keeps its case.

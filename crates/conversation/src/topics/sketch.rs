@@ -1,6 +1,5 @@
 //! What a turn is about, in a form that is quick to compare.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use clew_text::cut::head_and_tail;
@@ -25,7 +24,7 @@ const MOST_MEANING_SHARE: f32 = 0.8;
 /// and between terse turns it mostly is.
 const UNASKED_WEIGHT: f32 = 0.7;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Weight {
     value: f32,
     asked: bool,
@@ -50,31 +49,27 @@ pub(super) struct Likeness {
 impl Sketch {
     /// `None` for a turn that is about nothing, such as thanks.
     pub fn of(turn: &Turn, vector: impl FnOnce() -> Option<Arc<[f32]>>) -> Option<Self> {
-        let mut words = BTreeMap::<u64, Weight>::new();
-        for word in key_words(&head_and_tail(&turn.request, READ_CHARS)) {
-            let weight = words.entry(word.id).or_insert(Weight { value: 0.0, asked: true });
-            weight.value += 2.0;
-        }
-        let asked_words = words.len();
-        for word in key_words(&head_and_tail(&turn.reply, READ_CHARS)) {
-            words.entry(word.id).or_default().value += 1.0;
-        }
+        let weighed = |text, weight| {
+            key_words(&head_and_tail(text, READ_CHARS))
+                .into_iter()
+                .map(move |word| (word.id, weight))
+        };
+        let request = weighed(&turn.request, Weight { value: 2.0, asked: true });
+        let reply = weighed(&turn.reply, Weight { value: 1.0, asked: false });
+        let mut words = added_up(request.chain(reply));
+        let asked_words = count_asked(&words);
         if asked_words == 0 && words.len() < RICH_WORDS / 2 {
             return None;
         }
-        words.values_mut().for_each(|weight| weight.value = weight.value.sqrt());
+        words.iter_mut().for_each(|(_, weight)| weight.value = weight.value.sqrt());
         let meaning = (asked_words >= WORDS_FOR_A_VECTOR).then(vector).flatten();
         Some(Self { words: normalised(words), meaning, asked_words })
     }
 
-    pub fn sum<'a>(sketches: impl Iterator<Item = &'a Self>) -> Self {
-        let mut words = BTreeMap::<u64, Weight>::new();
+    pub fn sum<'a>(sketches: impl Iterator<Item = &'a Self> + Clone) -> Self {
+        let words = added_up(sketches.clone().flat_map(|sketch| sketch.words.iter().copied()));
         let mut meaning = Vec::new();
         for sketch in sketches {
-            for (id, weight) in &sketch.words {
-                let sum = words.entry(*id).or_default();
-                *sum = Weight { value: sum.value + weight.value, asked: sum.asked || weight.asked };
-            }
             if let Some(vector) = &sketch.meaning {
                 meaning.resize(vector.len(), 0.0);
                 meaning.iter_mut().zip(vector.iter()).for_each(|(sum, value)| *sum += value);
@@ -82,7 +77,7 @@ impl Sketch {
         }
         let length = dot(&meaning, &meaning).sqrt();
         Self {
-            asked_words: words.values().filter(|weight| weight.asked).count(),
+            asked_words: count_asked(&words),
             words: normalised(words),
             meaning: (length > 0.0).then(|| meaning.iter().map(|value| value / length).collect()),
         }
@@ -115,11 +110,27 @@ impl Sketch {
     }
 }
 
-fn normalised(words: BTreeMap<u64, Weight>) -> Vec<(u64, Weight)> {
-    let length = words.values().map(|weight| weight.value.powi(2)).sum::<f32>().sqrt();
-    let scaled =
-        |(id, weight): (u64, Weight)| (id, Weight { value: weight.value / length, ..weight });
-    words.into_iter().map(scaled).collect()
+/// Each word once, in order.
+fn added_up(words: impl Iterator<Item = (u64, Weight)>) -> Vec<(u64, Weight)> {
+    let mut words: Vec<_> = words.collect();
+    words.sort_by_key(|(id, _)| *id);
+    words.dedup_by(|(id, weight), (kept, sum)| {
+        if id == kept {
+            *sum = Weight { value: sum.value + weight.value, asked: sum.asked || weight.asked };
+        }
+        id == kept
+    });
+    words
+}
+
+fn count_asked(words: &[(u64, Weight)]) -> usize {
+    words.iter().filter(|(_, weight)| weight.asked).count()
+}
+
+fn normalised(mut words: Vec<(u64, Weight)>) -> Vec<(u64, Weight)> {
+    let length = words.iter().map(|(_, weight)| weight.value.powi(2)).sum::<f32>().sqrt();
+    words.iter_mut().for_each(|(_, weight)| weight.value /= length);
+    words
 }
 
 fn dot(one: &[f32], other: &[f32]) -> f32 {

@@ -5,13 +5,15 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use clew_text::secrets::MASK;
-use clew_text::terms::{Kind, Term, terms};
+use clew_text::terms::{self, Kind, Term};
 use xxhash_rust::xxh3::xxh3_64;
 
-/// Greetings, thanks and the verbs of asking, which every subject shares.
-static FILLER: LazyLock<HashSet<String>> = LazyLock::new(|| {
-    let words = [include_str!("filler.txt"), MASK].into_iter().flat_map(terms);
-    words.filter(is_unit).map(|term| term.text).collect()
+/// Greetings, thanks and the verbs of asking, which every subject shares. Sorted.
+static FILLER: LazyLock<Vec<u64>> = LazyLock::new(|| {
+    let words = [include_str!("filler.txt"), MASK].into_iter().flat_map(terms::terms);
+    let mut ids: Vec<_> = words.filter(is_unit).map(|term| id_of(&term.text)).collect();
+    ids.sort_unstable();
+    ids
 });
 
 /// A stemmed word, or two neighbouring characters of a script without spaces.
@@ -22,51 +24,42 @@ pub(super) struct KeyWord {
 }
 
 pub(super) fn key_words(text: &str) -> Vec<KeyWord> {
-    let terms = terms(text);
-    let empty_characters = empty_characters(&terms);
-    let is_key = |term: &&Term| {
-        let word = &text[term.range.clone()];
-        let is_broken_pair = term.kind == Kind::Gram
-            && (empty_characters.contains(&term.position)
-                || empty_characters.contains(&(term.position + 1)));
-        is_unit(term)
-            && !term.stop
-            && !is_broken_pair
-            && word.len() > 1
-            && word.contains(char::is_alphabetic)
-            && !FILLER.contains(&term.text)
-    };
-    let mut keys: Vec<_> = terms.iter().filter(is_key).collect();
-    keys.dedup_by_key(|term| term.position);
-    let key_word =
-        |term: &Term| KeyWord { id: xxh3_64(term.text.as_bytes()), range: term.range.clone() };
-    keys.into_iter().map(key_word).collect()
+    // In scripts without spaces, particles and filler part the words.
+    let (mut found, mut empty_characters) = (Vec::new(), HashSet::new());
+    terms::each(text, |term| {
+        if term.kind == Kind::Character && (term.stop || term.text.starts_with(is_hiragana)) {
+            empty_characters.insert(term.position);
+        }
+        if !is_unit(&term) {
+            return;
+        }
+        let (id, word, is_pair) =
+            (id_of(term.text), &text[term.range.clone()], term.kind == Kind::Gram);
+        let is_filler = || FILLER.binary_search(&id).is_ok();
+        if is_pair && is_filler() {
+            empty_characters.extend([term.position, term.position + 1]);
+        } else if !term.stop && word.len() > 1 && word.contains(char::is_alphabetic) && !is_filler()
+        {
+            found.push((term.position, is_pair, KeyWord { id, range: term.range }));
+        }
+    });
+    let is_broken = |pair: u32| [pair, pair + 1].iter().any(|it| empty_characters.contains(it));
+    found.retain(|&(position, is_pair, _)| !(is_pair && is_broken(position)));
+    found.dedup_by_key(|(position, ..)| *position);
+    found.into_iter().map(|(.., word)| word).collect()
 }
 
-fn is_unit(term: &Term) -> bool {
+fn id_of(term: &str) -> u64 {
+    xxh3_64(term.as_bytes())
+}
+
+fn is_unit<Text>(term: &Term<Text>) -> bool {
     matches!(term.kind, Kind::Stem | Kind::Gram)
 }
 
 /// Japanese writes its grammar in these letters, and its subjects in the others.
 fn is_hiragana(letter: char) -> bool {
     ('ぁ'..='ゖ').contains(&letter)
-}
-
-/// The positions of particles and filler in scripts without spaces, where they part the words.
-fn empty_characters(terms: &[Term]) -> HashSet<u32> {
-    let mut positions = HashSet::new();
-    for term in terms {
-        match term.kind {
-            Kind::Character if term.stop || term.text.starts_with(is_hiragana) => {
-                positions.extend([term.position])
-            }
-            Kind::Gram if FILLER.contains(&term.text) => {
-                positions.extend([term.position, term.position + 1]);
-            }
-            _ => {}
-        }
-    }
-    positions
 }
 
 /// Whether `text` is about anything, unlike a greeting or "go on".

@@ -4,28 +4,39 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 use clew_conversation::{Conversation, Lineage, Session, SessionKind};
-use clew_hermes_files::state::or_no_history;
-use clew_runtime::Chat;
+use clew_hermes_files::state::{StateDb, or_no_history};
+use clew_runtime::{Chat, Profile};
 
+use super::Request;
 use super::found::Relay;
-use super::{Request, Search};
 
 /// Also ends the walk if a damaged table makes it circular.
 const MAX_ANCESTORS: usize = 64;
 /// Browsing looks at this many sessions first, and at all of them only if those are not enough.
 const RECENT_SESSIONS: usize = 64;
 
-impl Search {
-    pub(super) fn open(&self, chat: &Chat, id: &str) -> Result<Option<Conversation>> {
-        if !chat.scope.is_owner() && self.visible(chat, id)?.is_none() {
+/// Its reads share one connection, so it must not be kept through anything slow.
+pub struct Access<'a> {
+    profile: &'a Profile,
+    pub chat: &'a Chat,
+    pub state: StateDb,
+}
+
+impl<'a> Access<'a> {
+    pub fn new(profile: &'a Profile, chat: &'a Chat) -> Self {
+        Self { profile, chat, state: profile.state().visit() }
+    }
+
+    pub fn open(&self, id: &str) -> Result<Option<Conversation>> {
+        if self.visible(id)?.is_none() {
             return Ok(None);
         }
-        Ok(or_no_history(self.profile.state().conversation(id))?)
+        Ok(or_no_history(self.state.conversation(id))?)
     }
 
     /// The latest chats that are not this one, with one run at most for each cron job.
-    pub(super) fn recent(&self, chat: &Chat, request: &Request) -> Result<Vec<Conversation>> {
-        let state = self.profile.state();
+    pub fn recent(&self, request: &Request) -> Result<Vec<Conversation>> {
+        let state = &self.state;
         let mut chosen = Vec::new();
         for everything in [false, true] {
             let sessions =
@@ -33,7 +44,7 @@ impl Search {
             let mut sessions = or_no_history(sessions)?;
             let are_all = sessions.len() < RECENT_SESSIONS;
             sessions.sort_by_key(|session| std::cmp::Reverse(session.last_active));
-            chosen = self.choose_recent(chat, request, sessions)?;
+            chosen = self.choose_recent(request, sessions)?;
             if are_all || chosen.len() == request.limit {
                 break;
             }
@@ -41,19 +52,14 @@ impl Search {
         Ok(or_no_history(state.conversations(chosen))?)
     }
 
-    fn choose_recent(
-        &self,
-        chat: &Chat,
-        request: &Request,
-        sessions: Vec<Session>,
-    ) -> Result<Vec<String>> {
-        let (owners, mut jobs) = (self.profile.owners(), HashSet::new());
-        let mut scopes = self.profile.state().scopes(&owners);
+    fn choose_recent(&self, request: &Request, sessions: Vec<Session>) -> Result<Vec<String>> {
+        let (chat, owners, mut jobs) = (self.chat, self.profile.owners(), HashSet::new());
+        let mut scopes = self.state.scopes(&owners);
         let mut chosen = Vec::new();
         for session in sessions {
             let is_listed = matches!(session.kind(), SessionKind::Foreground | SessionKind::Cron)
                 && !session.hidden
-                && !ended_by_compaction(&session)
+                && !session.ended_by_compaction()
                 && session.id != chat.session
                 && !request.excluded_sessions.contains(&session.id)
                 && request.after.is_none_or(|after| session.last_active >= after)
@@ -71,14 +77,14 @@ impl Search {
 
     /// The sessions that are earlier parts of the same chat, nearest first: those that compaction
     /// split it from, or that it branched from.
-    pub(super) fn ancestors(&self, id: &str) -> Result<Vec<Session>> {
+    pub fn ancestors(&self, id: &str) -> Result<Vec<Session>> {
         let mut child = self.session(id)?;
         let mut ancestors = Vec::new();
         while let Some(Session { parent: Some(parent), lineage, .. }) =
             child.filter(|_| ancestors.len() < MAX_ANCESTORS)
         {
             let is_same_chat = |parent: &Session| match lineage {
-                Some(Lineage::Continuation) => ended_by_compaction(parent),
+                Some(Lineage::Continuation) => parent.ended_by_compaction(),
                 _ => lineage == Some(Lineage::Branch),
             };
             child = self.session(&parent)?.filter(is_same_chat);
@@ -88,13 +94,13 @@ impl Search {
     }
 
     /// The session that stands for a whole chat.
-    pub(super) fn root(&self, id: &str) -> Result<String> {
+    pub fn root(&self, id: &str) -> Result<String> {
         Ok(self.ancestors(id)?.pop().map_or_else(|| id.to_owned(), |root| root.id))
     }
 
-    pub(super) fn relay(&self, chat: &Chat, id: &str) -> Result<Relay> {
+    pub fn relay(&self, id: &str) -> Result<Relay> {
         let first_visible = |ids: Vec<String>| {
-            let mut sessions = ids.iter().filter_map(|id| self.visible(chat, id).transpose());
+            let mut sessions = ids.iter().filter_map(|id| self.visible(id).transpose());
             sessions.next().transpose().map(|session| session.map(|session| session.id))
         };
         let (earlier, mut later) =
@@ -103,20 +109,15 @@ impl Search {
         Ok(Relay { continued_from: first_visible(earlier)?, continued_in: first_visible(later)? })
     }
 
-    fn visible(&self, chat: &Chat, id: &str) -> Result<Option<Session>> {
+    pub fn visible(&self, id: &str) -> Result<Option<Session>> {
         let Some(session) = self.session(id)? else { return Ok(None) };
-        let may_see = chat.scope.is_owner()
-            || chat
-                .scope
-                .may_see(&self.profile.state().scope_of(&session, &self.profile.owners())?);
+        let scope = &self.chat.scope;
+        let may_see = scope.is_owner()
+            || scope.may_see(&self.state.scope_of(&session, &self.profile.owners())?);
         Ok(may_see.then_some(session))
     }
 
     fn session(&self, id: &str) -> Result<Option<Session>> {
-        if id.is_empty() { Ok(None) } else { Ok(or_no_history(self.profile.state().session(id))?) }
+        if id.is_empty() { Ok(None) } else { Ok(or_no_history(self.state.session(id))?) }
     }
-}
-
-fn ended_by_compaction(session: &Session) -> bool {
-    session.end_reason.as_deref() == Some("compression")
 }

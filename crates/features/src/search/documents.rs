@@ -1,4 +1,4 @@
-//! How a chat is laid out in the index: a head for its title, and a document for each turn.
+//! How a chat is laid out in the index: a head for its title and contents, and a document for each turn.
 
 use std::borrow::Cow;
 
@@ -8,14 +8,18 @@ use clew_retrieval::{Document, Entry, Layout};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Part;
+use super::contents::Contents;
 use super::gist::gists;
 use super::passage::Passage;
 
 pub const LAYOUT: Layout =
-    Layout { version: 1, fields: &["title", "user", "assistant", "call", "output"] };
+    Layout { version: 2, fields: &["title", "user", "assistant", "call", "output"] };
 
 /// Opens the name of the group that holds a cron job's prompts. No session id has this character.
 const JOB_GROUP: &str = "/job/";
+
+/// A shorter chat is read whole about as quickly, so its contents are not stored.
+const LEAST_MESSAGES_FOR_CONTENTS: usize = 5;
 
 /// A document's kind in the low byte and, for a cron run, a hash of its job above that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,6 +120,10 @@ impl Chat<'_> {
         head.flags |= Flags::HEAD;
         head.fields[Part::Title as usize] = self.titles.join("\n");
         head.passages.extend(title_gist(session));
+        if self.conversation.messages.len() >= LEAST_MESSAGES_FOR_CONTENTS {
+            let contents = Contents::of(self.conversation);
+            head.payload = serde_json::to_string(&contents).expect("the contents are plain data");
+        }
         head
     }
 }
@@ -125,7 +133,7 @@ fn turn(passage: &Passage, session: &Session, mut turn: Document) -> Document {
     for piece in passage.pieces() {
         let field = &mut turn.fields[piece.part as usize];
         field.extend([if field.is_empty() { "" } else { "\n" }, &piece.text]);
-        is_live &= piece.is_live;
+        is_live &= piece.message.is_live();
     }
     turn.key = passage.key;
     turn.at = passage.at.as_second();
@@ -152,5 +160,5 @@ pub fn turn_gists(passage: &Passage, session: &Session) -> Vec<String> {
 }
 
 pub fn title_gist(session: &Session) -> Option<String> {
-    super::found::title(session).filter(|_| session.is_foreground())
+    session.masked_title().filter(|_| session.is_foreground())
 }

@@ -1,45 +1,63 @@
 //! One search, from the request to its hits.
 
 use std::collections::HashSet;
+use std::ops::Range;
 use std::time::Duration;
-use std::{panic, thread};
 
 use anyhow::Result;
 use clew_hermes_files::state::StateError;
 use clew_retrieval::{Embedder, Priority, View};
 use clew_runtime::Chat;
 
+use super::access::Access;
 use super::evidence::Witness;
-use super::found::{Found, Hit};
+use super::found::{Found, Hit, Reach};
 use super::query::{MAX_QUERY_BYTES, Plan};
-use super::rank::{self, Ranking};
+use super::rank::{self, Ranked, Ranking};
 use super::{Coverage, Request, Search, filter};
 
 /// One-shot runs of Hermes do no background work, so a search makes up a small lag in vectors.
 const SMALL_LAG: usize = 200;
 const EMBEDDING_PATIENCE: Duration = Duration::from_secs(1);
-const CHATS_AT_ONCE: usize = 3;
 
 impl Search {
     /// Indexes what is new for up to `patience`, and then searches what the index holds.
     pub fn find(&self, chat: &Chat, request: &Request, patience: Duration) -> Result<Found> {
-        match self.find_once(chat, request, patience) {
+        self.find_with(Reach::default(), chat, request, patience)
+    }
+
+    /// Also reads the messages around the matches.
+    pub(super) fn find_with(
+        &self,
+        reach: Reach,
+        chat: &Chat,
+        request: &Request,
+        patience: Duration,
+    ) -> Result<Found> {
+        match self.find_once(reach, chat, request, patience) {
             // The index has now noticed the damage, and starts over.
             Err(error)
                 if matches!(error.downcast_ref(), Some(clew_retrieval::Error::Damaged(_))) =>
             {
-                self.find_once(chat, request, patience)
+                self.find_once(reach, chat, request, patience)
             }
             outcome => outcome,
         }
     }
 
-    fn find_once(&self, chat: &Chat, request: &Request, patience: Duration) -> Result<Found> {
+    fn find_once(
+        &self,
+        reach: Reach,
+        chat: &Chat,
+        request: &Request,
+        patience: Duration,
+    ) -> Result<Found> {
         let embedder = self.profile.embedder();
-        let (mut coverage, mut notes) = self.refresh(embedder.as_deref(), chat, patience)?;
+        let access = Access::new(&self.profile, chat);
+        let (mut coverage, mut notes) = self.refresh(embedder.as_deref(), &access, patience)?;
         let snapshot = self.store()?.snapshot()?;
         let mut view =
-            filter::candidates(&snapshot, chat, &self.ancestors(&chat.session)?, request);
+            filter::candidates(&snapshot, chat, &access.ancestors(&chat.session)?, request);
         let plan = Plan::new(request, &view, &self.profile.now());
 
         if request.query.len() > MAX_QUERY_BYTES {
@@ -50,9 +68,18 @@ impl Search {
         let embedder =
             embedder.filter(|_| request.searches_all_prose() && !plan.words.clauses.is_empty());
         let ranking = Ranking::new(&view, &plan, embedder.as_deref())?;
-        let witness = Witness { search: self, chat, request, plan: &plan };
+        let (access, snapshot, wanted) = (&access, &*snapshot, ranking.wanted());
+        let witness = Witness {
+            search: self,
+            access,
+            snapshot,
+            request,
+            plan: &plan,
+            wanted: &wanted,
+            reach,
+        };
         let hits = match &request.within {
-            Some(session) => witness.turns_of(session, &view, &ranking)?,
+            Some(session) => witness.turns_of(session, &ranking)?,
             None => witness.chats(&view, &ranking)?,
         };
         if !is_exact && !hits.is_empty() {
@@ -62,13 +89,13 @@ impl Search {
             );
         }
         if chat.scope.is_owner() && snapshot.is_empty() {
-            notes.extend(self.profile.state().recent_sessions(1).err().map(|why| why.to_string()));
+            notes.extend(access.state.recent_sessions(1).err().map(|why| why.to_string()));
         }
         if !chat.scope.is_owner() {
             coverage = Coverage { sessions: hits.len(), ..Coverage::default() };
         }
         let corrections = if hits.is_empty() { Vec::new() } else { plan.corrections };
-        Ok(Found { hits, wanted: plan.wanted, corrections, notes, coverage })
+        Ok(Found { hits, wanted, corrections, notes, coverage })
     }
 
     /// Catches up, and says what is still missing. An index that cannot be written, as on a full
@@ -76,12 +103,12 @@ impl Search {
     fn refresh(
         &self,
         embedder: Option<&Embedder>,
-        chat: &Chat,
+        access: &Access,
         patience: Duration,
     ) -> Result<(Coverage, Vec<String>)> {
         let catch_up = |patience| -> Result<Coverage> {
-            let coverage = self.index_words(patience)?;
-            let lag = embedder.map(|embedder| self.top_up_vectors(embedder, chat, patience));
+            let coverage = self.index_new_words(&access.state, patience)?;
+            let lag = embedder.map(|embedder| self.top_up_vectors(embedder, access, patience));
             Ok(Coverage { vectors_pending: lag.transpose()?.unwrap_or(0), ..coverage })
         };
         let error = match catch_up(patience) {
@@ -101,9 +128,10 @@ impl Search {
     fn top_up_vectors(
         &self,
         embedder: &Embedder,
-        chat: &Chat,
+        access: &Access,
         patience: Duration,
     ) -> Result<usize> {
+        let chat = access.chat;
         let lag = || -> Result<usize> {
             let snapshot = self.store()?.snapshot()?;
             Ok(snapshot
@@ -114,6 +142,7 @@ impl Search {
         };
         match lag()? {
             1..=SMALL_LAG if !patience.is_zero() => {
+                access.state.pause();
                 self.embed(
                     embedder,
                     patience.min(EMBEDDING_PATIENCE),
@@ -130,68 +159,59 @@ impl Search {
 impl Witness<'_> {
     /// One hit for each chat, with cron jobs after the user's own chats.
     fn chats(&self, view: &View, ranking: &Ranking) -> Result<Vec<Hit>> {
-        let (request, search) = (self.request, self.search);
+        let request = self.request;
         let mut ranked = ranking.chats();
-        rank::by_date(&mut ranked, request.order, &self.plan.times);
-        let jobs = rank::fold_jobs(&mut ranked, view);
-        let mut seen: HashSet<_> =
-            request.excluded_sessions.iter().map(|id| search.root(id)).collect::<Result<_>>()?;
-        let mut take = |ranked, limit| self.distinct_hits(ranked, limit, ranking, &mut seen);
-        let mut hits = take(&ranked, request.limit)?;
+        rank::order_by_date(&mut ranked, request.order, &self.plan.times);
+        let excluded = request.excluded_sessions.iter().map(|id| self.access.root(id));
+        let mut seen: HashSet<_> = excluded.collect::<Result<_>>()?;
+        let own = rank::best_first(ranked.iter().filter(|it| it.job().is_none()));
+        let mut hits = self.distinct_hits(own, 0..request.limit, ranking, &mut seen)?;
         // A job that matches better than the last chat takes its place, though never the first's.
-        let yields_place = |last: &Hit| jobs.first().is_some_and(|job| job.score > last.score);
-        let spare = usize::from(
-            hits.len() == request.limit && hits.len() > 1 && hits.last().is_some_and(yields_place),
-        );
-        let jobs = take(&jobs, request.limit - hits.len() + spare)?;
+        let is_full = hits.len() == request.limit;
+        let last = hits.last().filter(|_| is_full && hits.len() > 1).map(|last| last.score);
+        let displaces = |run: &Ranked| last.is_some_and(|last| run.score > last);
+        if is_full && !ranked.iter().any(|it| it.job().is_some() && displaces(it)) {
+            return Ok(hits);
+        }
+        let jobs = rank::fold_jobs(&ranked, view);
+        let spare = usize::from(jobs.first().is_some_and(displaces));
+        let jobs =
+            self.distinct_hits(jobs, hits.len() - spare..request.limit, ranking, &mut seen)?;
         hits.truncate(request.limit - jobs.len());
         hits.extend(jobs);
         Ok(hits)
     }
 
-    /// The first hits whose chats are not among those `seen`. Reading a chat takes longer than
-    /// ranking them all, so several are read at once.
-    fn distinct_hits(
+    /// Hits for these ranks, from the first chats that are not among those `seen`.
+    fn distinct_hits<'a>(
         &self,
-        mut ranked: &[rank::Ranked],
-        limit: usize,
+        ranked: impl IntoIterator<Item = Ranked<'a>>,
+        ranks: Range<usize>,
         ranking: &Ranking,
         seen: &mut HashSet<String>,
     ) -> Result<Vec<Hit>> {
-        let mut hits = Vec::new();
-        while hits.len() < limit && !ranked.is_empty() {
-            let (next, rest) =
-                ranked.split_at(ranked.len().min(limit - hits.len()).min(CHATS_AT_ONCE));
-            ranked = rest;
-            let read = |chat: &rank::Ranked| -> Result<_> {
-                let root = self.search.root(chat.entry.group)?;
-                if seen.contains(&root) {
-                    return Ok(None);
-                }
-                Ok(self.chat_hit(chat, &ranking.turns(chat.entry.group_id))?.map(|hit| (root, hit)))
-            };
-            let found: Result<Vec<_>> = thread::scope(|threads| {
-                let readers: Vec<_> =
-                    next.iter().map(|chat| threads.spawn(|| read(chat))).collect();
-                readers
-                    .into_iter()
-                    .map(|it| it.join().unwrap_or_else(|bug| panic::resume_unwind(bug)))
-                    .collect()
-            });
-            hits.extend(
-                found?
-                    .into_iter()
-                    .flatten()
-                    .filter_map(|(root, hit)| seen.insert(root).then_some(hit)),
-            );
+        let (mut hits, mut ranked) = (Vec::new(), ranked.into_iter());
+        while hits.len() < ranks.len()
+            && let Some(chat) = ranked.next()
+        {
+            let root = self.access.root(chat.entry.group)?;
+            if seen.contains(&root) {
+                continue;
+            }
+            let turns = ranking.turns(chat.entry.group_id);
+            if let Some(hit) = self.chat_hit(&chat, &turns, ranks.start + hits.len())? {
+                seen.insert(root);
+                hits.push(hit);
+            }
         }
         Ok(hits)
     }
 
-    fn turns_of(&self, session: &str, view: &View, ranking: &Ranking) -> Result<Vec<Hit>> {
-        let mut turns =
-            view.snapshot().group(session).map(|group| ranking.turns(group)).unwrap_or_default();
-        rank::by_date(&mut turns, self.request.order, &self.plan.times);
-        self.turn_hits(session, &turns)
+    fn turns_of(&self, session: &str, ranking: &Ranking) -> Result<Vec<Hit>> {
+        let Some(chat) = self.snapshot.group(session) else { return Ok(Vec::new()) };
+        let mut turns = ranking.turns(chat);
+        rank::order_by_date(&mut turns, self.request.order, &self.plan.times);
+        turns.sort_unstable();
+        self.turn_hits(chat, &turns)
     }
 }

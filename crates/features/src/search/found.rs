@@ -1,10 +1,7 @@
 //! What a search found, and its form for people and scripts.
 
-use std::sync::Arc;
-
-use clew_conversation::{Conversation, Session};
+use clew_conversation::{Message, Session};
 use clew_text::excerpt::{Excerpt, Wanted};
-use clew_text::secrets;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -21,9 +18,11 @@ pub struct Found {
 }
 
 pub(super) struct Hit {
-    pub conversation: Arc<Conversation>,
+    pub session: Session,
     /// The best first. Never empty.
     pub matches: Vec<Match>,
+    /// Those of the best match.
+    pub surroundings: Surroundings,
     pub score: f32,
     pub topic: Option<String>,
     /// How many runs of a cron job matched, if this is one of several.
@@ -31,12 +30,35 @@ pub(super) struct Hit {
     pub relay: Relay,
 }
 
+#[derive(Clone)]
 pub(super) struct Match {
-    /// The place in [`Conversation::messages`]; for a title, that of the first message.
-    pub message: usize,
+    /// Its message's place among those worth reading; for a title, that of the first message.
+    pub place: usize,
+    pub row: i64,
     pub turn: usize,
+    pub at: Timestamp,
     pub part: Part,
     pub text: String,
+    /// How much of the query it holds.
+    pub weight: f32,
+}
+
+/// Messages with their places, in order.
+pub(super) struct Surroundings {
+    /// The match and its neighbours.
+    pub around: Vec<(usize, Message)>,
+    /// The first and the last things said in the chat.
+    pub opening: Vec<(usize, Message)>,
+    pub closing: Vec<(usize, Message)>,
+    /// How many places the chat has.
+    pub total: usize,
+}
+
+/// The first `hits` come with `window` messages on each side of the match, and with bookends.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Reach {
+    pub hits: usize,
+    pub window: usize,
 }
 
 /// A chat's neighbours in a chain of hand-offs.
@@ -120,40 +142,38 @@ impl Found {
     }
 }
 
+impl Surroundings {
+    /// How many messages from each end of the chat go with a window.
+    pub fn bookends(window: usize) -> usize {
+        window.div_ceil(2)
+    }
+}
+
+impl Reach {
+    pub fn window(self, rank: usize) -> usize {
+        if rank < self.hits { self.window } else { 0 }
+    }
+}
+
 impl Hit {
-    pub fn session(&self) -> &Session {
-        &self.conversation.session
-    }
-
-    pub fn when(&self) -> Timestamp {
-        match &self.matches[0] {
-            Match { part: Part::Title, .. } => self.session().last_active,
-            best => self.conversation.messages[best.message].at,
-        }
-    }
-
-    pub fn message_id(&self, found: &Match) -> i64 {
-        self.conversation.messages[found.message].id
-    }
-
     fn entry(&self, wanted: &Wanted) -> Entry {
         let excerpts: Vec<_> =
             self.matches.iter().map(|it| wanted.excerpt(&it.text, SNIPPET_CHARS)).collect();
         let quote = |(found, excerpt): (&Match, &Excerpt)| Quote {
             part: found.part,
             turn: found.turn,
-            message_id: self.message_id(found),
+            message_id: found.row,
             spans: excerpt
                 .pieces()
                 .map(|(text, matched)| Span { text: text.into(), matched })
                 .collect(),
         };
         Entry {
-            session_id: self.session().id.clone(),
-            title: title(self.session()),
-            when: self.when(),
+            session_id: self.session.id.clone(),
+            title: self.session.masked_title(),
+            when: self.matches[0].at,
             snippet: excerpts[0].text.clone(),
-            source: self.session().source.clone(),
+            source: self.session.source.clone(),
             topic: self.topic.clone(),
             score: self.score,
             excerpts: self.matches.iter().zip(&excerpts).map(quote).collect(),
@@ -161,8 +181,4 @@ impl Hit {
             relay: self.relay.clone(),
         }
     }
-}
-
-pub(super) fn title(session: &Session) -> Option<String> {
-    session.title.as_deref().map(|title| secrets::mask(title).into_owned())
 }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use clew_conversation::{Owners, Session};
 use clew_hermes_files::failpoint;
-use clew_hermes_files::state::{Changes, Revision, Watermark, or_no_history};
+use clew_hermes_files::state::{Changes, Revision, StateDb, Watermark, or_no_history};
 use clew_retrieval::{Batch, Snapshot};
 use clew_runtime::guard;
 use clew_text::secrets;
@@ -23,7 +23,18 @@ const SESSIONS_AT_ONCE: usize = 16;
 const LOCK_PATIENCE: Duration = Duration::from_millis(1500);
 
 /// A step in the foreground. Whoever waits this long has the machine's cores and memory.
-pub(super) const LONG_STEP: Duration = Duration::from_secs(4);
+pub(super) const LONG_STEP: Duration = Duration::from_secs(8);
+
+/// Background work looks more often than this, so only an engine without it makes a search wait.
+const GLANCES_SUFFICE: Duration = Duration::from_secs(90);
+
+#[derive(Clone, Copy)]
+pub(super) enum Look<'a> {
+    /// Over a search's own connection. It misses some removals, which the search then notices
+    /// when it reads its hits.
+    Glance(&'a StateDb),
+    Thorough,
+}
 
 /// What this engine remembers between two looks at `state.db`.
 #[derive(Default)]
@@ -34,6 +45,8 @@ pub struct Progress {
     /// All that changed before it is indexed, or is in `backlog`. It can be ahead of the stored one.
     watermark: Watermark,
     backlog: Vec<(String, Revision)>,
+    /// The last thorough look whose findings have been dealt with.
+    looked_at: Option<Instant>,
 }
 
 /// Stored with each commit.
@@ -60,7 +73,14 @@ impl Progress {
                 .collect(),
             watermark: stored.unwrap_or_default().watermark,
             backlog: Vec::new(),
+            looked_at: self.looked_at,
         };
+    }
+
+    fn note(&mut self, look: Look) {
+        if let Look::Thorough = look {
+            self.looked_at = Some(Instant::now());
+        }
     }
 
     fn coverage(&self, pending: &[(String, Revision)]) -> Coverage {
@@ -76,14 +96,35 @@ impl Progress {
 impl Search {
     /// Indexes changed chats, newest first, until they are done or `patience` has run out.
     pub(super) fn index_words(&self, patience: Duration) -> Result<Coverage> {
+        self.catch_up_words(Look::Thorough, patience, |_| {})
+    }
+
+    /// As [`Self::index_words`], but with only a glance if a thorough look was taken lately.
+    pub(super) fn index_new_words(&self, state: &StateDb, patience: Duration) -> Result<Coverage> {
+        let is_recent = |at: Instant| at.elapsed() < GLANCES_SUFFICE;
+        let has_looked = guard(&self.progress).looked_at.is_some_and(is_recent);
+        let look = if has_looked { Look::Glance(state) } else { Look::Thorough };
+        self.catch_up_words(look, patience, |_| {})
+    }
+
+    /// `report` hears how many chats are left.
+    pub(super) fn catch_up_words(
+        &self,
+        look: Look,
+        patience: Duration,
+        mut report: impl FnMut(usize),
+    ) -> Result<Coverage> {
         let deadline = Instant::now() + patience;
         let index = self.store()?;
         let seen = index.snapshot()?;
-        let (changes, coverage) = self.look(&seen)?;
+        let (changes, coverage) = self.look(look, &seen)?;
         if patience.is_zero() || changes.changed.is_empty() && changes.vanished.is_empty() {
             return Ok(coverage);
         }
 
+        if let Look::Glance(state) = look {
+            state.pause();
+        }
         let Some(mut batch) = index.batch(patience.min(LOCK_PATIENCE))? else {
             return Ok(coverage);
         };
@@ -91,8 +132,11 @@ impl Search {
             batch.hurry();
         }
         let before = batch.snapshot();
-        let changes =
-            if before.checkpoint() == seen.checkpoint() { changes } else { self.look(&before)?.0 };
+        let changes = if before.checkpoint() == seen.checkpoint() {
+            changes
+        } else {
+            self.look(Look::Thorough, &before)?.0
+        };
         if before.checkpoint().is_none() {
             self.summaries.clear()?;
         }
@@ -104,6 +148,7 @@ impl Search {
             let (next, rest) = pending.split_at(pending.len().min(SESSIONS_AT_ONCE));
             self.write(&mut batch, next, &mut written)?;
             pending = rest;
+            report(pending.len());
         }
         if written.has_erased {
             drop_unused_prompts(&mut batch, &written);
@@ -121,6 +166,7 @@ impl Search {
         batch.commit()?;
         (progress.checkpoint, progress.watermark) = (Some(stored), changes.watermark);
         progress.backlog = pending.to_vec();
+        progress.note(look);
         for (id, revision) in written.revisions {
             match revision {
                 Some(revision) => progress.revisions.insert(id, revision),
@@ -131,17 +177,20 @@ impl Search {
     }
 
     /// Compares `state.db` with a snapshot, and writes nothing.
-    pub(super) fn look(&self, snapshot: &Snapshot) -> Result<(Changes, Coverage)> {
+    pub(super) fn look(&self, look: Look, snapshot: &Snapshot) -> Result<(Changes, Coverage)> {
         let mut progress = guard(&self.progress);
         progress.follow(snapshot);
-        let mut changes =
-            match self.profile.state().changes(&progress.watermark, &progress.revisions) {
-                Err(error) if error.is_no_history() => Changes {
-                    vanished: progress.revisions.keys().cloned().collect(),
-                    ..Changes::default()
-                },
-                changes => changes?,
-            };
+        let Progress { watermark, revisions, .. } = &*progress;
+        let changes = match look {
+            Look::Glance(state) => state.glance(watermark, revisions),
+            Look::Thorough => self.profile.state().changes(watermark, revisions),
+        };
+        let mut changes = match changes {
+            Err(error) if error.is_no_history() => {
+                Changes { vanished: revisions.keys().cloned().collect(), ..Changes::default() }
+            }
+            changes => changes?,
+        };
         let is_listed: HashSet<_> =
             changes.changed.iter().map(|(id, _)| id).chain(&changes.vanished).collect();
         let left: Vec<_> =
@@ -149,6 +198,7 @@ impl Search {
         changes.changed.extend(left);
         if changes.changed.is_empty() && changes.vanished.is_empty() {
             progress.watermark = changes.watermark.clone();
+            progress.note(look);
         }
         let coverage = progress.coverage(&changes.changed);
         Ok((changes, coverage))

@@ -1,8 +1,9 @@
 //! Finds past chats by words, meaning and date, at a bounded cost.
 //!
-//! The index holds no text. It says which turns match, and `state.db` says what they hold.
+//! The index holds no messages. It says which turns match, and `state.db` says what they hold.
 
 mod access;
+mod contents;
 mod documents;
 mod evidence;
 mod filter;
@@ -10,6 +11,7 @@ mod find;
 mod found;
 mod gist;
 mod ingest;
+mod pages;
 mod passage;
 mod query;
 mod rank;

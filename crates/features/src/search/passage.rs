@@ -21,7 +21,7 @@ const CATALOGUE_TOOLS: [&str; 4] = ["skill_view", "skills_list", "tool_search", 
 const GO_BETWEEN: &str = "tool_call";
 
 /// The key of a summary that stands in for deleted turns. The preface has key 0.
-const SUMMARY_KEY: u64 = 1;
+pub(super) const SUMMARY_KEY: u64 = 1;
 
 /// Where in a chat some text stands. Each is a field of the index, in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -68,66 +68,66 @@ pub(super) struct Passage<'a> {
     pub key: u64,
     pub turn: usize,
     pub at: Timestamp,
+    /// Where it lies in [`Conversation::messages`].
+    pub span: Range<usize>,
     conversation: &'a Conversation,
-    messages: Range<usize>,
 }
 
 /// The text of one part of one message.
 pub(super) struct Piece<'a> {
-    /// Its place in [`Conversation::messages`].
-    pub message: usize,
+    pub message: &'a Message,
     pub part: Part,
     pub text: Cow<'a, str>,
-    pub is_live: bool,
 }
 
 impl<'a> Passage<'a> {
     pub fn all(conversation: &'a Conversation) -> impl Iterator<Item = Self> {
         let summary = conversation.orphaned_summary().and_then(|summary| {
             let at = conversation.messages.iter().position(|it| std::ptr::eq(it, summary))?;
-            Some(Self {
-                key: SUMMARY_KEY,
-                turn: 0,
-                at: summary.at,
-                conversation,
-                messages: at..at + 1,
-            })
+            Some(Self { key: SUMMARY_KEY, turn: 0, at: summary.at, span: at..at + 1, conversation })
         });
         summary.into_iter().chain(conversation.all_turns().map(move |turn| Self {
             key: turn.key,
             turn: turn.number,
             at: turn.at,
+            span: turn.messages.clone(),
             conversation,
-            messages: turn.messages.clone(),
         }))
     }
 
     pub fn pieces(&self) -> impl Iterator<Item = Piece<'a>> + use<'a> {
-        let (messages, is_summary) = (&self.conversation.messages, self.key == SUMMARY_KEY);
-        self.messages.clone().flat_map(move |index| {
-            let message = &messages[index];
-            let texts = match (message.kind, message.role) {
-                (Kind::Spoken, Role::User) => [Some((Part::User, prose(message))), None],
-                (Kind::Spoken, Role::Assistant) => [
-                    Some((Part::Assistant, prose(message))),
-                    Some((Part::ToolCall, calls_text(&message.calls).into())),
-                ],
-                (Kind::Spoken, Role::Tool) if !is_about_the_chat(message) => [None, None],
-                (Kind::Spoken | Kind::Delegation, _) => {
-                    [Some((Part::ToolOutput, output(message))), None]
-                }
-                (Kind::Summary, _) if is_summary => [Some((Part::Assistant, prose(message))), None],
-                _ => [None, None],
-            };
-            let texts = texts.into_iter().flatten().filter(|(_, text)| !text.is_empty());
-            texts.map(move |(part, text)| Piece {
-                message: index,
-                part,
-                text,
-                is_live: message.is_live(),
-            })
-        })
+        let (messages, key) = (&self.conversation.messages[self.span.clone()], self.key);
+        messages.iter().flat_map(move |message| pieces(message, key))
     }
+}
+
+/// What a message adds to the passage with this key.
+pub(super) fn pieces(message: &Message, passage: u64) -> impl Iterator<Item = Piece<'_>> {
+    let texts = match (message.kind, message.role) {
+        (Kind::Spoken, Role::User) => [Some((Part::User, prose(message))), None],
+        (Kind::Spoken, Role::Assistant) => [
+            Some((Part::Assistant, prose(message))),
+            Some((Part::ToolCall, calls_text(&message.calls).into())),
+        ],
+        (Kind::Spoken, Role::Tool) if !is_about_the_chat(message) => [None, None],
+        (Kind::Spoken | Kind::Delegation, _) => [Some((Part::ToolOutput, output(message))), None],
+        (Kind::Summary, _) if passage == SUMMARY_KEY => {
+            [Some((Part::Assistant, prose(message))), None]
+        }
+        _ => [None, None],
+    };
+    let texts = texts.into_iter().flatten().filter(|(_, text)| !text.is_empty());
+    texts.map(move |(part, text)| Piece { message, part, text })
+}
+
+/// The messages worth reading, each with its index among all: no notices, and no summary whose
+/// originals are there.
+pub(super) fn readable(conversation: &Conversation) -> impl Iterator<Item = (usize, &Message)> {
+    let orphan = conversation.orphaned_summary();
+    conversation.messages.iter().enumerate().filter(move |(_, message)| {
+        matches!(message.kind, Kind::Spoken | Kind::Delegation)
+            || orphan.is_some_and(|orphan| std::ptr::eq(orphan, *message))
+    })
 }
 
 /// A message's text, and the names of the files sent with it.

@@ -1,9 +1,12 @@
 //! Joins words, meaning and time into one order of chats.
 
-use std::collections::{HashMap, HashSet};
+use std::cmp::{Ordering, Reverse};
+use std::collections::{BinaryHeap, HashMap, HashSet};
+use std::slice;
 
 use anyhow::Result;
 use clew_retrieval::{DocId, Embedder, Entry, GroupId, Scores, View, WordScores};
+use clew_text::excerpt::Wanted;
 
 use super::Order;
 use super::documents::Flags;
@@ -38,6 +41,7 @@ pub struct Ranking<'a> {
     typical_cosine: f32,
 }
 
+/// The better of two is the lesser.
 #[derive(Clone, Copy)]
 pub struct Ranked<'a> {
     /// The best turn.
@@ -47,6 +51,8 @@ pub struct Ranked<'a> {
     pub coverage: f32,
     /// How many runs of its cron job matched; 0 for any other chat.
     pub runs: usize,
+    /// Comes before the score, when an order by date was asked for.
+    by_date: (bool, i64),
 }
 
 impl<'a> Ranking<'a> {
@@ -69,22 +75,32 @@ impl<'a> Ranking<'a> {
         })
     }
 
-    /// The chats that match, best first.
+    /// The query's terms, each with the weight that its rarity gives it.
+    pub fn wanted(&self) -> Wanted {
+        let mut wanted = self.plan.wanted.clone();
+        wanted.reweigh(&self.words.worths);
+        wanted
+    }
+
+    /// The chats that match, in no order.
     pub fn chats(&self) -> Vec<Ranked<'a>> {
-        let mut chats: Vec<Ranked> = Vec::new();
-        // A chat's turns mostly lie side by side, which leaves little to sort.
-        for turn in self.view.entries().filter_map(|entry| self.turn(entry)) {
-            if !chats.last_mut().is_some_and(|chat| chat.absorb(&turn)) {
-                chats.push(turn);
+        let (mut chats, mut places) = (Vec::<Ranked>::new(), Vec::<Option<u32>>::new());
+        let may_match = |id| !self.plan.times.is_empty() || self.is_related(id);
+        for turn in self.view.entries_among(may_match).filter_map(|entry| self.turn(entry)) {
+            let chat = turn.entry.group_id.index();
+            places.resize(places.len().max(chat + 1), None);
+            match places[chat] {
+                Some(place) => chats[place as usize].absorb(turn),
+                None => {
+                    places[chat] = Some(chats.len() as u32);
+                    chats.push(turn);
+                }
             }
         }
-        chats.sort_unstable_by_key(|chat| chat.entry.group_id);
-        chats.dedup_by(|later, chat| chat.absorb(later));
         for chat in &mut chats {
             let whole = self.words.groups.get(chat.entry.group_id).unwrap_or(0.0) * self.chat_scale;
             chat.score += self.plan.substance * WHOLE_CHAT * whole;
         }
-        chats.sort_unstable_by(better);
         chats
     }
 
@@ -92,14 +108,21 @@ impl<'a> Ranking<'a> {
     pub fn turns(&self, chat: GroupId) -> Vec<Ranked<'a>> {
         let entries = self.view.snapshot().entries_of(chat);
         let mut turns: Vec<_> = entries.filter_map(|entry| self.turn(entry)).collect();
-        turns.sort_by(better);
+        turns.sort_unstable();
         turns
     }
 
+    #[inline]
+    fn is_related(&self, id: DocId) -> bool {
+        self.words.documents.get(id).is_some_and(|words| words > 0.0)
+            || self.meaning.get(id).is_some_and(|cosine| cosine >= RELATED)
+    }
+
+    #[inline]
     fn turn(&self, entry: Entry<'a>) -> Option<Ranked<'a>> {
         let words = self.words.documents.get(entry.id)?;
         let (cosine, time) = (self.meaning.get(entry.id), self.plan.times.fit(entry.at));
-        let is_related = words > 0.0 || cosine.is_some_and(|cosine| cosine >= RELATED);
+        let is_related = self.is_related(entry.id);
         if words == 0.0 && (self.plan.is_literal || !is_related && time < Times::INSIDE) {
             return None;
         }
@@ -111,68 +134,112 @@ impl<'a> Ranking<'a> {
             + MEANING * expressiveness * meaning
             + TITLE * title;
         let time = if is_related { time } else { time * (1.0 - ONLY_THE_TIME * substance) };
-        Some(Ranked { entry, score: substance * content + TIME * time, coverage, runs: 0 })
+        Some(Ranked {
+            entry,
+            score: substance * content + TIME * time,
+            coverage,
+            runs: 0,
+            by_date: (false, 0),
+        })
     }
 }
 
 impl Ranked<'_> {
-    /// Takes in another turn, if it is of the same chat.
-    fn absorb(&mut self, turn: &Self) -> bool {
-        let is_same_chat = self.entry.group_id == turn.entry.group_id;
-        if is_same_chat {
-            let coverage = self.coverage.max(turn.coverage);
-            *self = Self { coverage, ..std::cmp::min_by(*self, *turn, better) };
+    /// Takes in another turn of the same chat.
+    fn absorb(&mut self, turn: Self) {
+        let coverage = self.coverage.max(turn.coverage);
+        if turn < *self {
+            *self = turn;
         }
-        is_same_chat
+        self.coverage = coverage;
+    }
+
+    pub fn job(&self) -> Option<u64> {
+        Flags::of(&self.entry).job()
     }
 }
 
+impl Ord for Ranked<'_> {
+    /// Ties go to the newer, and then by name, so that no order depends on how the index was built.
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        let identity = |it: &Self| (it.entry.at, it.entry.group_id, it.entry.key);
+        let by_score = self.by_date.cmp(&other.by_date).then(other.score.total_cmp(&self.score));
+        by_score.then_with(|| identity(other).cmp(&identity(self)))
+    }
+}
+
+impl PartialOrd for Ranked<'_> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Ranked<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Ranked<'_> {}
+
 fn highest<I: clew_retrieval::Id>(scores: &Scores<I>) -> f32 {
-    scores.iter().map(|(_, score)| score).fold(f32::MIN_POSITIVE, f32::max)
+    scores.highest(f32::MIN_POSITIVE)
 }
 
-/// Ties go to the newer, and then by name, so that no order depends on how the index was built.
-fn better(left: &Ranked, right: &Ranked) -> std::cmp::Ordering {
-    let identity = |it: &Ranked| (it.entry.at, it.entry.group_id, it.entry.key);
-    right.score.total_cmp(&left.score).then_with(|| identity(right).cmp(&identity(left)))
+/// Sorts only as far as it is read.
+pub fn best_first<'a>(
+    ranked: impl Iterator<Item = &'a Ranked<'a>>,
+) -> impl Iterator<Item = Ranked<'a>> {
+    let mut heap: BinaryHeap<_> = ranked.map(Reverse).collect();
+    std::iter::from_fn(move || heap.pop().map(|Reverse(best)| *best))
 }
 
-/// Puts the good matches in order of time, and leaves the weak ones behind them. Those in a time
+/// Has the good matches sort in order of time, and the weak ones behind them. Those in a time
 /// that the query names come first.
-pub fn by_date(ranked: &mut [Ranked], order: Order, times: &Times) {
+pub fn order_by_date(ranked: &mut [Ranked], order: Order, times: &Times) {
     let direction = match order {
         Order::Relevance => return,
         Order::Newest => -1,
         Order::Oldest => 1,
     };
     let best = ranked.iter().map(|it| it.coverage).fold(0.0, f32::max);
-    let is_good = |it: &Ranked| it.coverage >= best * GOOD_SHARE;
-    ranked.sort_by_cached_key(|it| match is_good(it) {
-        true => (times.fit(it.entry.at) < Times::INSIDE, direction * it.entry.at),
-        false => (true, i64::MAX),
-    });
+    for it in ranked {
+        it.by_date = match it.coverage >= best * GOOD_SHARE {
+            true => (times.fit(it.entry.at) < Times::INSIDE, direction * it.entry.at),
+            false => (true, i64::MAX),
+        };
+    }
 }
 
-/// Takes the cron runs out of `ranked`, and returns one for each job, in the same order.
-pub fn fold_jobs<'a>(ranked: &mut Vec<Ranked<'a>>, view: &View<'a>) -> Vec<Ranked<'a>> {
-    let job_of = |entry: &Entry| Flags::of(entry).job();
-    let mut jobs: Vec<Ranked> = Vec::new();
-    let mut runs: HashMap<_, HashSet<_>> = HashMap::new();
-    for found in ranked.extract_if(.., |it| job_of(&it.entry).is_some()) {
-        let job = job_of(&found.entry);
-        let mut turns = vec![found.entry];
-        // A prompt stands for every run that was given it.
-        if Flags::of(&found.entry).is_prompt() {
-            let was_given = |it: &Entry| it.key == found.entry.key && job_of(it) == job;
-            turns =
-                view.entries().filter(|it| was_given(it) && !Flags::of(it).is_prompt()).collect();
+/// The best run of each cron job, best first.
+pub fn fold_jobs<'a>(ranked: &[Ranked<'a>], view: &View<'a>) -> Vec<Ranked<'a>> {
+    let is_prompt = |entry: &Entry| Flags::of(entry).is_prompt();
+    let prompt_of = |entry: &Entry| Some((Flags::of(entry).job()?, entry.key));
+    // A prompt stands for every run that was given it.
+    let prompts = ranked.iter().filter(|it| is_prompt(&it.entry));
+    let mut given: HashMap<_, Vec<_>> =
+        prompts.filter_map(|it| Some((prompt_of(&it.entry)?, Vec::new()))).collect();
+    if !given.is_empty() {
+        for turn in view.entries().filter(|entry| !is_prompt(entry)) {
+            if let Some(turns) = prompt_of(&turn).and_then(|prompt| given.get_mut(&prompt)) {
+                turns.push(turn);
+            }
         }
-        let Some(newest) = turns.iter().max_by_key(|it| (it.at, it.group_id)) else { continue };
-        if !runs.contains_key(&job) {
-            jobs.push(Ranked { entry: *newest, ..found });
-        }
-        runs.entry(job).or_default().extend(turns.iter().map(|turn| turn.group_id));
     }
-    jobs.iter_mut().for_each(|job| job.runs = runs[&job_of(&job.entry)].len());
+    let mut jobs = HashMap::<u64, (Ranked, HashSet<GroupId>)>::new();
+    for found in ranked {
+        let Some(prompt @ (job, _)) = prompt_of(&found.entry) else { continue };
+        let turns =
+            if is_prompt(&found.entry) { &given[&prompt] } else { slice::from_ref(&found.entry) };
+        let Some(newest) = turns.iter().max_by_key(|it| (it.at, it.group_id)) else { continue };
+        let run = Ranked { entry: *newest, ..*found };
+        let (best, runs) = jobs.entry(job).or_insert_with(|| (run, HashSet::new()));
+        *best = run.min(*best);
+        runs.extend(turns.iter().map(|turn| turn.group_id));
+    }
+    let mut jobs: Vec<_> =
+        jobs.into_values().map(|(best, runs)| Ranked { runs: runs.len(), ..best }).collect();
+    jobs.sort_unstable();
     jobs
 }

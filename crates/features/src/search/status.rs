@@ -4,6 +4,7 @@ use anyhow::Result;
 use clew_runtime::{Finding, Status};
 
 use super::documents::Flags;
+use super::ingest::Look;
 use super::{Coverage, Indexed, Search, summary};
 
 impl Search {
@@ -12,7 +13,7 @@ impl Search {
         let blank = clew_retrieval::Index::in_memory(super::documents::LAYOUT);
         let exists = self.folder.as_ref().is_some_and(|folder| folder.exists());
         let snapshot = if exists { self.store()?.snapshot()? } else { blank.snapshot()? };
-        let (_, mut coverage) = self.look(&snapshot)?;
+        let (_, mut coverage) = self.look(Look::Thorough, &snapshot)?;
         let embedder = self.profile.embedder();
         if let Some(embedder) = &embedder {
             coverage.vectors_pending = snapshot.without_vectors(embedder)?.len();

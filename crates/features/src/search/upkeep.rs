@@ -9,7 +9,7 @@ use clew_runtime::{Next, guard};
 use serde::Serialize;
 
 use super::documents::{title_gist, turn_gists};
-use super::ingest::LONG_STEP;
+use super::ingest::{LONG_STEP, Look};
 use super::passage::Passage;
 use super::{Coverage, Search};
 
@@ -60,8 +60,11 @@ impl Search {
 
         loop {
             let (done, pending) = (coverage.sessions, coverage.sessions_pending);
-            report(Stage::Words { done, total: done + pending });
-            coverage = self.index_words(LONG_STEP)?;
+            let total = done + pending;
+            report(Stage::Words { done, total });
+            coverage = self.catch_up_words(Look::Thorough, LONG_STEP, |left| {
+                report(Stage::Words { done: total.saturating_sub(left), total });
+            })?;
             if coverage.sessions_pending == 0 {
                 break;
             }
@@ -80,6 +83,9 @@ impl Search {
         if guard(&self.upkeep).tidied.is_none() {
             self.tidy()?;
         }
+        if !words_only {
+            self.store()?.list_words()?;
+        }
         self.indexed()
     }
 
@@ -88,7 +94,7 @@ impl Search {
             return Ok(Next::Now);
         }
         let is_due = guard(&self.upkeep).tidied.is_none_or(|at| at.elapsed() > TIDY_EVERY);
-        if is_due && !self.tidy()? {
+        if is_due && !self.tidy()? || !self.store()?.list_words()? {
             return Ok(Next::After(BUSY_PAUSE));
         }
         let Some(embedder) = self.profile.embedder() else { return Ok(Next::Idle) };

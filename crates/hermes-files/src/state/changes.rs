@@ -3,7 +3,8 @@
 //! Hermes keeps no change log, and its `sessions` rows are too large to scan often. So everything
 //! here is read from indexes. A session's revision sums up its messages and title. Normally only
 //! sessions with new messages and a few recent ones are compared; all of them are compared when
-//! the totals show that rows went missing, and every few minutes in any case.
+//! the totals show that rows went missing, and every few minutes in any case. A glance leaves out
+//! whatever takes longer the more messages there are.
 
 use std::collections::HashMap;
 
@@ -17,6 +18,8 @@ use super::{Result, StateDb};
 
 /// Up to this many messages, comparing everything takes only milliseconds.
 const ALWAYS_SWEEP_BELOW: i64 = if cfg!(test) { 0 } else { 30_000 };
+/// Up to this many, it takes too little for even a glance to save anything.
+const ALWAYS_SWEEP_AT_A_GLANCE_BELOW: i64 = ALWAYS_SWEEP_BELOW / 10;
 /// An undo adds and removes no row, so it is looked for in this many recent sessions.
 const RECENT_SESSIONS: usize = if cfg!(test) { 1 } else { 32 };
 const SWEEP_EVERY_SECONDS: i64 = 300;
@@ -30,6 +33,11 @@ pub struct Revision(pub i64);
 impl Revision {
     const TITLE_BITS: i64 = 0xff_ffff;
 
+    /// As [`StateDb::revision`] gives it.
+    pub fn without_title(self) -> Self {
+        self.with_title(None)
+    }
+
     fn with_title(self, title: Option<&u64>) -> Self {
         Self(self.0 & !Self::TITLE_BITS | title.map_or(0, |hash| *hash as i64 & Self::TITLE_BITS))
     }
@@ -42,6 +50,10 @@ pub struct Watermark {
     /// The time of that message, by which a replaced file is noticed.
     last_time: i64,
     messages: i64,
+    #[serde(default)]
+    last_session: i64,
+    #[serde(default)]
+    sessions: i64,
     titles: i64,
     swept_at: Timestamp,
 }
@@ -56,6 +68,15 @@ pub struct Changes {
     pub watermark: Watermark,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Depth {
+    Glance,
+    Thorough,
+}
+
+/// The hash of each title, by its session's rowid.
+type Titles = HashMap<i64, u64, foldhash::fast::RandomState>;
+
 struct Summary {
     session: String,
     last_id: i64,
@@ -65,13 +86,19 @@ struct Summary {
 impl StateDb {
     /// Compares the database with the revisions that the caller has stored.
     pub fn changes(&self, since: &Watermark, known: &HashMap<String, Revision>) -> Result<Changes> {
-        self.read(|reader| reader.changes(since, known))
+        self.read(|reader| reader.changes(since, known, Depth::Thorough))
+    }
+
+    /// As [`Self::changes`], but quick at any size. It sees new messages, new titles and deleted
+    /// sessions. Messages that were only undone or deleted are left for the next full look.
+    pub fn glance(&self, since: &Watermark, known: &HashMap<String, Revision>) -> Result<Changes> {
+        self.read(|reader| reader.changes(since, known, Depth::Glance))
     }
 
     /// The revision of one session's messages, whatever its title. `None` if it has none.
     pub fn revision(&self, session: &str) -> Result<Option<Revision>> {
         let mut summaries =
-            self.read(|reader| reader.summaries_of(&[session.to_owned()], &HashMap::new()))?;
+            self.read(|reader| reader.summaries_of(&[session.to_owned()], &Titles::default()))?;
         Ok(summaries.pop().map(|summary| summary.revision))
     }
 }
@@ -81,8 +108,9 @@ impl Reader {
         &self,
         since: &Watermark,
         known: &HashMap<String, Revision>,
+        depth: Depth,
     ) -> rusqlite::Result<Changes> {
-        let (mut watermark, touched) = self.survey(since)?;
+        let (mut watermark, touched) = self.survey(since, depth)?;
         let titles = self.title_hashes()?;
         watermark.titles = titles.iter().fold(0, |all, (row, title)| {
             all ^ xxh3_64_with_seed(&row.to_le_bytes(), *title) as i64
@@ -113,29 +141,55 @@ impl Reader {
     }
 
     /// The new watermark, and the sessions worth comparing, unless that is all of them.
-    fn survey(&self, since: &Watermark) -> rusqlite::Result<(Watermark, Option<Vec<String>>)> {
+    fn survey(
+        &self,
+        since: &Watermark,
+        depth: Depth,
+    ) -> rusqlite::Result<(Watermark, Option<Vec<String>>)> {
         let _one_snapshot = self.connection.unchecked_transaction()?;
         let last_id = self.value("SELECT coalesce(max(id), 0) FROM messages")?;
-        let watermark = Watermark {
+        let mut watermark = Watermark {
             last_id,
             last_time: self.time_of(last_id)?,
-            messages: self.value("SELECT count(*) FROM messages")?,
+            last_session: self.value("SELECT coalesce(max(rowid), 0) FROM sessions")?,
+            sessions: self.value("SELECT count(*) FROM sessions")?,
             ..since.clone()
         };
-        let age = Timestamp::now().as_second() - since.swept_at.as_second();
-        if watermark.messages < ALWAYS_SWEEP_BELOW
-            || !(0..SWEEP_EVERY_SECONDS).contains(&age)
-            || last_id - since.last_id > MAX_NEW_ROWS
-            || self.time_of(since.last_id)? != since.last_time
+        let mut touched = self.sessions_of_new_rows(since, &watermark)?;
+        let expected = since.messages + touched.as_ref().map_or(0, Vec::len) as i64;
+        if depth == Depth::Glance && touched.is_some() && expected >= ALWAYS_SWEEP_AT_A_GLANCE_BELOW
         {
-            return Ok((watermark, None));
+            // If rows went missing, the next count will show it.
+            watermark.messages = expected;
+            return Ok((watermark, touched));
+        }
+        watermark.messages = self.value("SELECT count(*) FROM messages")?;
+        let age = Timestamp::now().as_second() - since.swept_at.as_second();
+        let is_sweep_due = watermark.messages != expected
+            || watermark.messages < ALWAYS_SWEEP_BELOW
+            || !(0..SWEEP_EVERY_SECONDS).contains(&age);
+        touched.take_if(|_| is_sweep_due);
+        if let Some(touched) = &mut touched {
+            touched.extend(self.recent_ids(RECENT_SESSIONS)?);
+        }
+        Ok((watermark, touched))
+    }
+
+    /// One for each new row. `None` if they are too many, or if the database has not merely grown.
+    fn sessions_of_new_rows(
+        &self,
+        since: &Watermark,
+        now: &Watermark,
+    ) -> rusqlite::Result<Option<Vec<String>>> {
+        if now.last_id - since.last_id > MAX_NEW_ROWS
+            || self.time_of(since.last_id)? != since.last_time
+            || now.last_session < since.last_session
+            || now.sessions - since.sessions != now.last_session - since.last_session
+        {
+            return Ok(None);
         }
         let new = "SELECT session_id FROM messages WHERE id > ?";
-        let mut touched =
-            self.rows(new, [since.last_id], |row| Ok(text(row, 0)?.unwrap_or_default()))?;
-        let none_deleted = since.messages + touched.len() as i64 == watermark.messages;
-        touched.extend(self.recent_ids(RECENT_SESSIONS)?);
-        Ok((watermark, none_deleted.then_some(touched)))
+        self.rows(new, [since.last_id], |row| Ok(text(row, 0)?.unwrap_or_default())).map(Some)
     }
 
     fn time_of(&self, message: i64) -> rusqlite::Result<i64> {
@@ -145,18 +199,18 @@ impl Reader {
     }
 
     /// By rowid, which is all that the index on titles holds beside them.
-    fn title_hashes(&self) -> rusqlite::Result<HashMap<i64, u64>> {
+    fn title_hashes(&self) -> rusqlite::Result<Titles> {
         let title = self.session_columns.or_null("title");
         let query = format!("SELECT rowid, {title} FROM sessions WHERE {title} IS NOT NULL");
         let hashes = self.rows(&query, [], |row| {
             Ok((row.get(0)?, xxh3_64(row.get_ref(1)?.as_bytes().unwrap_or_default())))
         });
-        hashes.map(HashMap::from_iter)
+        hashes.map(Titles::from_iter)
     }
 
     fn retitled(
         &self,
-        titles: &HashMap<i64, u64>,
+        titles: &Titles,
         known: &HashMap<String, Revision>,
     ) -> rusqlite::Result<Vec<String>> {
         let retitled = self.rows("SELECT id, rowid FROM sessions", [], |row| {
@@ -167,11 +221,7 @@ impl Reader {
         Ok(retitled.into_iter().flatten().collect())
     }
 
-    fn summaries_of(
-        &self,
-        sessions: &[String],
-        titles: &HashMap<i64, u64>,
-    ) -> rusqlite::Result<Vec<Summary>> {
+    fn summaries_of(&self, sessions: &[String], titles: &Titles) -> rusqlite::Result<Vec<Summary>> {
         let query = self.summary_query("=");
         let mut summaries = Vec::new();
         for session in sessions {
@@ -181,7 +231,7 @@ impl Reader {
     }
 
     /// In order of session id.
-    fn all_summaries(&self, titles: &HashMap<i64, u64>) -> rusqlite::Result<Vec<Summary>> {
+    fn all_summaries(&self, titles: &Titles) -> rusqlite::Result<Vec<Summary>> {
         let query = self.summary_query(">");
         let mut all: Vec<Summary> = Vec::new();
         loop {
@@ -206,7 +256,7 @@ impl Reader {
     }
 }
 
-fn summary(row: &Row, titles: &HashMap<i64, u64>) -> rusqlite::Result<Summary> {
+fn summary(row: &Row, titles: &Titles) -> rusqlite::Result<Summary> {
     let mut hash = 0;
     for column in 1..=4 {
         hash = xxh3_64_with_seed(&row.get::<_, f64>(column)?.round().to_le_bytes(), hash);

@@ -47,11 +47,14 @@ impl Reader {
         let mut ids: Vec<i64> =
             self.rows("SELECT id FROM messages WHERE session_id = ?", [session], |row| row.get(0))?;
         ids.sort_unstable();
+        self.messages_in(session, &ids)
+    }
 
+    pub fn messages_in(&self, session: &str, ids: &[i64]) -> Result<Vec<Message>> {
         let mut messages = Vec::with_capacity(ids.len());
-        let mut ids = ids.into_iter();
+        let mut ids = ids.iter().copied();
         while ids.len() > 0 {
-            for stored in self.page(&mut ids)? {
+            for stored in self.page(session, &mut ids)? {
                 stored.read_into(&mut messages);
             }
         }
@@ -59,13 +62,13 @@ impl Reader {
     }
 
     /// Only copies rows: parsing and masking wait until the lock is released.
-    fn page(&self, ids: &mut impl Iterator<Item = i64>) -> Result<Vec<Stored>> {
+    fn page(&self, session: &str, ids: &mut impl Iterator<Item = i64>) -> Result<Vec<Stored>> {
         let transaction = self.connection.unchecked_transaction()?;
         let mut select = transaction.prepare_cached(&self.message_query())?;
         let (mut page, mut bytes) = (Vec::new(), 0);
         while page.len() < PAGE_ROWS && bytes < PAGE_BYTES {
             let Some(id) = ids.next() else { break };
-            if let Some(stored) = select.query_row([id], Stored::read).optional()? {
+            if let Some(stored) = select.query_row((id, session), Stored::read).optional()? {
                 bytes += stored.content.len() + stored.calls.as_ref().map_or(0, String::len);
                 page.push(stored);
             }
@@ -95,7 +98,7 @@ impl Reader {
                {call_id}, {tool_name}, timestamp, {active}, {compacted}, \
                iif(octet_length({sent}) <= {MAX_ROW_BYTES} AND instr({sent}, '{frame}'), {sent}, NULL), \
                {display_kind}, {observed} \
-             FROM messages WHERE id = ?"
+             FROM messages WHERE id = ? AND session_id = ?"
         )
     }
 }

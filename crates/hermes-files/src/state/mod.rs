@@ -16,8 +16,9 @@ mod tests;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use clew_conversation::{Conversation, Owners, Scope, Session};
+use clew_conversation::{Conversation, Message, Owners, Scope, Session};
 use serde::Serialize;
 
 pub use changes::{Changes, Revision, Watermark};
@@ -31,6 +32,8 @@ pub type Result<T, E = StateError> = std::result::Result<T, E>;
 #[derive(Clone, Debug)]
 pub struct StateDb {
     path: PathBuf,
+    /// The connection that the calls of a visit share, once the first has opened it.
+    visit: Option<Arc<Mutex<Option<Reader>>>>,
 }
 
 /// What `doctor` reports about a readable database.
@@ -46,7 +49,20 @@ pub struct Overview {
 impl StateDb {
     /// Opens nothing.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into() }
+        Self { path: path.into(), visit: None }
+    }
+
+    /// A handle whose calls share one connection, since opening takes longer than a small read.
+    /// It holds no transaction between calls. Drop or [pause](Self::pause) it before anything slow.
+    pub fn visit(&self) -> Self {
+        Self { path: self.path.clone(), visit: Some(Arc::default()) }
+    }
+
+    /// Closes a visit's connection until its next call.
+    pub fn pause(&self) {
+        if let Some(visit) = &self.visit {
+            visit.lock().unwrap_or_else(PoisonError::into_inner).take();
+        }
     }
 
     pub fn path(&self) -> &Path {
@@ -105,6 +121,12 @@ impl StateDb {
         Ok(stored.into_iter().map(|(session, rows)| Conversation::new(session, rows)).collect())
     }
 
+    /// The messages in these rows of a session, as stored. Only a whole [`Conversation`] can tell
+    /// which of them are copies, or were part of an errand.
+    pub fn messages(&self, session: &str, rows: &[i64]) -> Result<Vec<Message>> {
+        self.read(|reader| reader.messages_in(session, rows))
+    }
+
     /// Whose a session is. A subagent has its parent's scope, a cron run its delivery target's.
     pub fn scope_of(&self, session: &Session, owners: &Owners) -> Result<Scope> {
         self.scopes(owners).of(session)
@@ -148,8 +170,11 @@ impl StateDb {
     }
 
     fn read<T>(&self, read: impl FnOnce(&Reader) -> rusqlite::Result<T>) -> Result<T> {
-        Reader::open(&self.path)
-            .and_then(|reader| Ok(read(&reader)?))
+        let visit = self.visit.clone().unwrap_or_default();
+        let mut kept = visit.lock().unwrap_or_else(PoisonError::into_inner);
+        let reader = kept.take().map_or_else(|| Reader::open(&self.path), Ok);
+        reader
+            .and_then(|reader| Ok(read(kept.insert(reader))?))
             .map_err(|problem| StateError { path: self.path.clone(), problem })
     }
 }

@@ -13,6 +13,7 @@ use super::Problem;
 /// How long to wait for a writer. Hermes' own writes take milliseconds.
 const PATIENCE: Duration = Duration::from_millis(if cfg!(test) { 20 } else { 1500 });
 
+#[derive(Debug)]
 pub struct Reader {
     pub connection: Connection,
     pub session_columns: Columns,
@@ -20,6 +21,7 @@ pub struct Reader {
 }
 
 /// The columns of a table. Hermes adds them without changing its schema number.
+#[derive(Debug)]
 pub struct Columns(Vec<String>);
 
 impl Reader {
@@ -40,7 +42,9 @@ impl Reader {
             message_columns: Columns::of(&connection, "messages")?,
             connection,
         };
-        if reader.value::<i64>("SELECT count(*) FROM sqlite_master")? == 0 {
+        if reader.session_columns.0.is_empty()
+            && reader.value::<i64>("SELECT count(*) FROM sqlite_master")? == 0
+        {
             return Err(Problem::Empty);
         }
         reader.session_columns.require("sessions", &["id"])?;
@@ -64,8 +68,8 @@ impl Reader {
 
 impl Columns {
     fn of(connection: &Connection, table: &str) -> Result<Self> {
-        let mut names = connection.prepare("SELECT name FROM pragma_table_info(?)")?;
-        names.query_map([table], |row| row.get(0))?.collect::<Result<_>>().map(Self)
+        let mut columns = connection.prepare(&format!("PRAGMA table_info({table})"))?;
+        columns.query_map([], |row| row.get("name"))?.collect::<Result<_>>().map(Self)
     }
 
     fn require(&self, table: &str, names: &[&str]) -> Result<(), Problem> {

@@ -50,6 +50,14 @@ pub struct DocId(pub(crate) u32);
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct GroupId(pub(crate) u32);
 
+impl GroupId {
+    /// Numbers are dense, so this can index a list.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 impl Document {
     /// Changes with any part of the document.
     pub(super) fn digest(&self) -> u64 {

@@ -14,6 +14,7 @@ mod storage;
 #[cfg(test)]
 mod tests;
 mod tidy;
+mod vocabulary;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -24,6 +25,7 @@ pub use document::{DocId, Document, Entry, GroupId, Layout};
 pub(crate) use segment::{Segment, TextField};
 pub use snapshot::Snapshot;
 use storage::{Storage, WriteLock};
+pub(crate) use vocabulary::{Fields, Vocabulary};
 
 use crate::vectors::Vectors;
 use crate::{Embedder, Error, Priority, Result};

@@ -23,8 +23,8 @@ pub(super) const DIGEST: &str = "digest";
 pub(super) const PASSAGES: &str = "passages";
 
 const MOST_FIELD_BYTES: usize = 1 << 20;
-/// About 25 MB when full, which only a large batch makes it. It ends with its writer's thread.
-const CACHED_WORDS: usize = 120_000;
+/// About 20 MB when full, which only a large batch makes it. It ends with its writer's thread.
+const CACHED_WORDS: usize = 450_000;
 
 pub(super) struct Schema {
     pub tantivy: tantivy::schema::Schema,
@@ -112,7 +112,9 @@ impl Tokenizer for Terms {
                     tokens.push(Token::default());
                 }
                 let token = &mut tokens[count];
-                token.position = term.position as usize;
+                // No phrase is made of the other kinds, and equal positions take the least room.
+                let is_in_phrases = matches!(term.kind, Kind::Word | Kind::Part | Kind::Character);
+                token.position = if is_in_phrases { term.position as usize } else { 0 };
                 term.text.clone_into(&mut token.text);
                 count += 1;
             })

@@ -6,6 +6,7 @@ use tantivy::TantivyError;
 
 use super::schema::Schema;
 use super::storage::{Storage, unwound};
+use super::vocabulary::VocabularyFile;
 use super::{DocId, Entry, GroupId, Segment};
 use crate::rank::Lengths;
 use crate::vectors::Vectors;
@@ -17,6 +18,7 @@ const DELETED: u32 = u32::MAX;
 /// The documents of one commit. Take a new one for each query: that costs almost nothing.
 pub struct Snapshot {
     pub(crate) vectors: Arc<Vectors>,
+    pub(crate) vocabulary: Arc<VocabularyFile>,
     /// Worked out for each field when a query first needs it.
     pub(crate) lengths: Vec<OnceLock<Lengths>>,
     schema: Arc<Schema>,
@@ -41,6 +43,7 @@ impl Snapshot {
     pub(super) fn empty(storage: &Storage, vectors: &Arc<Vectors>) -> Self {
         Self {
             vectors: Arc::clone(vectors),
+            vocabulary: Arc::clone(&storage.vocabulary),
             lengths: storage.schema.texts.iter().map(|_| OnceLock::new()).collect(),
             schema: Arc::clone(&storage.schema),
             manifest: None,
@@ -131,10 +134,17 @@ impl Snapshot {
 
     /// All documents, in no particular order.
     pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
+        self.entries_where(|slot| self.is_live(slot))
+    }
+
+    pub(crate) fn entries_where(
+        &self,
+        keep: impl Fn(usize) -> bool + Copy,
+    ) -> impl Iterator<Item = Entry<'_>> {
         self.segments().flat_map(move |(first, segment)| {
             let slots = first..first + segment.content.keys.len();
             slots
-                .filter(|&slot| self.is_live(slot))
+                .filter(move |&slot| keep(slot))
                 .map(move |slot| self.entry_in(first, segment, slot))
         })
     }
@@ -187,6 +197,7 @@ impl Snapshot {
         self.group_names.len()
     }
 
+    #[inline]
     pub(crate) fn is_live(&self, slot: usize) -> bool {
         self.group_of[slot] != DELETED
     }

@@ -16,16 +16,19 @@ use tantivy::{Directory, IndexMeta, IndexSettings, IndexWriter, TantivyError};
 use super::Layout;
 use super::folder::Folder;
 use super::schema::{Schema, TOKENIZER, Terms};
+use super::vocabulary::VocabularyFile;
 use crate::{Error, Result, files};
 
 /// Raise it with any change to the schema, or to which terms are stored.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 const MANIFEST: &str = "meta.json";
+const VOCABULARY: &str = "vocabulary";
 const LOCK: &str = ".batch.lock";
 pub(super) const LOCK_RETRY: Duration = Duration::from_millis(5);
 
 pub(super) struct Storage {
     pub schema: Arc<Schema>,
+    pub vocabulary: Arc<VocabularyFile>,
     directory: Box<dyn Directory>,
     /// `None` in memory.
     folder: Option<PathBuf>,
@@ -75,7 +78,9 @@ impl Storage {
         let Layout { version, fields } = layout;
         let format =
             format!("{FORMAT}.{}.{version} {}", clew_text::terms::VERSION, fields.join(" "));
-        Self { schema: Arc::new(Schema::new(layout)), directory, folder, format }
+        let vocabulary = folder.as_ref().map(|folder| VocabularyFile::at(folder.join(VOCABULARY)));
+        let vocabulary = Arc::new(vocabulary.unwrap_or_default());
+        Self { schema: Arc::new(Schema::new(layout)), vocabulary, directory, folder, format }
     }
 
     pub fn lock(&self, patience: Duration) -> Result<Option<WriteLock>> {

@@ -290,13 +290,54 @@ fn tidying_takes_removed_text_off_the_disk() {
     assert_eq!(snapshot.checkpoint(), Some("a"));
 }
 
+/// What each kind of look-up finds.
+fn looked_up(index: &Index) -> impl PartialEq + std::fmt::Debug + use<> {
+    let snapshot = index.snapshot().unwrap();
+    let view = snapshot.view(|_| true);
+    let words = [view.words_starting("wal", |_| true), view.compounds_of("nummer", &[])];
+    let hits = ["walked", "walrus", "桂林", "a_b.rs", "x86", "zebra"].map(|it| found(index, it));
+    (words, view.correct("walrsu"), hits)
+}
+
+#[test]
+fn a_vocabulary_changes_no_result_be_it_current_old_or_damaged() {
+    let ((folder, listed), plain) = (on_disk(), Index::in_memory(LAYOUT));
+    let set_both = |group, texts| [&listed, &plain].map(|index| set(index, group, texts));
+    let file = folder.path().join("words/vocabulary");
+    set_both("a", &["a walrus walks", "Kundennummer 桂林", "see a_b.rs on x86 or x86"]);
+    assert!(listed.list_words().unwrap() && file.exists());
+    assert_eq!(looked_up(&listed), looked_up(&plain));
+
+    set_both("b", &["the zebra's wallet", "Steuernummer"]);
+    assert_eq!(looked_up(&listed), looked_up(&plain));
+
+    let whole = fs::read(&file).unwrap();
+    fs::write(&file, &whole[..whole.len() - 9]).unwrap();
+    assert_eq!(looked_up(&listed), looked_up(&plain));
+}
+
+#[test]
+fn tidying_takes_removed_words_out_of_the_vocabulary() {
+    let (_folder, index) = on_disk();
+    let is_listed = || index.storage.vocabulary.current().is_some_and(|it| it.may_hold("zebra", 0));
+    set(&index, "a", &["walrus", "seal", "zebra"]);
+    index.list_words().unwrap();
+    assert!(is_listed());
+
+    set(&index, "a", &["walrus", "seal"]);
+    assert!(index.tidy().unwrap());
+
+    assert!(!is_listed());
+}
+
 #[cfg(unix)]
 #[test]
 fn files_are_closed_to_other_users() {
     use std::os::unix::fs::PermissionsExt;
     let (folder, index) = on_disk();
-    set(&index, "a", &["walrus"]);
+    set(&index, "a", &["walrus", "seal"]);
     index.embed(&default_embedder().unwrap(), &["walrus"], Priority::Foreground).unwrap();
+    index.list_words().unwrap();
 
     for part in ["words", "vectors"] {
         for path in files(&folder, part).into_iter().chain([folder.path().join(part)]) {

@@ -39,6 +39,7 @@ impl Index {
                 self.storage.reading(|| self.storage.open()?.searchable_segment_metas())?;
             let holed = || segments.iter().find(|it| it.has_deletes()).map(|it| vec![it.id()]);
             let Some(merged) = crowded_tier(&segments, FULL_DOCUMENTS).or_else(holed) else {
+                self.storage.vocabulary.prune(&snapshot)?;
                 drop(lock);
                 return self.vectors.prune(&snapshot).map(|()| true);
             };

@@ -12,6 +12,8 @@ pub struct WordScores {
     pub coverage: Scores<DocId>,
     /// The weighted rarities of all clauses, added up: how much the query says.
     pub rarity: f32,
+    /// The weighted rarity of each clause.
+    pub worths: Vec<f32>,
 }
 
 /// One field's lengths. Averages leave out whatever lacks the field.
@@ -38,15 +40,16 @@ impl View<'_> {
     pub fn words(&self, query: &Query) -> Result<WordScores> {
         let mut documents = Tally::new(&self.standings);
         let mut groups = Tally::new(&self.group_standings());
-        let (mut coverage, mut whole) = (documents.scores.clone(), 0.0);
+        let (mut coverage, mut worths) = (documents.scores.clone(), Vec::new());
         for clause in &query.clauses {
             self.count_clause(clause, query, &mut documents, &mut groups)?;
             let worth = clause.weight * documents.rarity();
             documents.holders.iter().for_each(|&slot| coverage[slot as usize] += worth);
-            whole += worth;
+            worths.push(worth);
             documents.settle(clause.weight, query.k1);
             groups.settle(clause.weight, query.k1);
         }
+        let whole = worths.iter().fold(0.0, |whole, worth| whole + worth);
         if whole > 0.0 {
             coverage.iter_mut().for_each(|held| *held /= whole);
         }
@@ -56,6 +59,7 @@ impl View<'_> {
             groups: Scores::from_slots(groups.scores),
             coverage: Scores::from_slots(coverage),
             rarity: whole,
+            worths,
         })
     }
 

@@ -2,17 +2,18 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use clew_text::terms::{STEM_MARK, fold, stem};
 use memchr::memmem;
 use tantivy::Term;
 use tantivy::query::FuzzyTermQuery;
 use tantivy::schema::Field;
-use tantivy_fst::Automaton;
+use tantivy_fst::{Automaton, IntoStreamer, Streamer};
 
 use super::view::or_nothing;
 use super::{Pattern, View};
-use crate::index::TextField;
+use crate::index::{Fields, TextField, Vocabulary};
 
 const MOST_WORDS: usize = 64;
 /// A shorter word is one slip away from too many others.
@@ -40,15 +41,15 @@ impl View<'_> {
         let term = Term::from_field_text(Field::from_field_id(0), &word);
         (1..=slips).find_map(|slips| {
             let near = FuzzyTermQuery::new(term.clone(), slips, true).automaton().ok()?;
-            let words = self.visible_words(&[], |field, found| each_word(field, &near, found));
+            let words = self.visible_words(&[], |words, found| words.each(&near, found));
             words.into_iter().min_by_key(|word| Reverse(self.count(&Pattern::raw(word))))
         })
     }
 
     /// The shortest words that begin with the folded text, and that `keep` accepts.
     pub fn words_starting(&self, prefix: &str, keep: impl Fn(&str) -> bool) -> Vec<String> {
-        self.visible_words(&[], |field, found| {
-            each_word(field, &Letters { prefix, only_latin: false }, &mut |word| {
+        self.visible_words(&[], |words, found| {
+            words.each(&Letters { prefix, only_latin: false }, &mut |word| {
                 if keep(word) {
                     found(word);
                 }
@@ -65,12 +66,12 @@ impl View<'_> {
             return Vec::new();
         }
         let finder = memmem::Finder::new(part);
-        self.visible_words(field_weights, |field, found| {
-            let list = long_words(field)?;
+        self.visible_words(field_weights, |words, found| {
+            let list = words.long_ones()?;
             for at in finder.find_iter(list.as_bytes()) {
                 let start = list[..at].rfind('\n').map_or(0, |newline| newline + 1);
                 let word = list[start..].lines().next().unwrap_or_default();
-                if word.len() >= part.len() + SHORTEST_REST {
+                if word.len() >= part.len() + SHORTEST_REST && words.has(word) {
                     found(word);
                 }
             }
@@ -82,14 +83,19 @@ impl View<'_> {
     fn visible_words(
         &self,
         field_weights: &[f32],
-        list: impl Fn(&TextField, &mut dyn FnMut(&str)) -> tantivy::Result<()>,
+        list: impl Fn(Dictionary, &mut dyn FnMut(&str)) -> tantivy::Result<()>,
     ) -> Vec<String> {
         let mut words = BTreeSet::new();
         or_nothing(self.snapshot.reading(|| {
-            for (_, segment) in self.snapshot.segments() {
-                for (field, _) in self.fields(field_weights) {
-                    let mut found = |word: &str| _ = words.insert((word.len(), word.to_owned()));
-                    list(&segment.content.fields[field], &mut found)?;
+            let mut found = |word: &str| _ = words.insert((word.len(), word.to_owned()));
+            let fields = || self.fields(field_weights).map(|(field, _)| field);
+            if let Some(vocabulary) = &self.vocabulary {
+                let fields = fields().fold(0, |all, field| all | 1 << field);
+                list(Dictionary::Shared(vocabulary, fields), &mut found)?;
+            }
+            for (_, segment) in self.snapshot.segments().filter(|(_, it)| !self.is_listed(it)) {
+                for field in fields() {
+                    list(Dictionary::Own(&segment.content.fields[field]), &mut found)?;
                 }
             }
             Ok(())
@@ -99,7 +105,64 @@ impl View<'_> {
     }
 }
 
-fn each_word<A: Automaton<State: Clone>>(
+#[derive(Clone, Copy)]
+enum Dictionary<'a> {
+    /// Of one field of one segment.
+    Own(&'a TextField),
+    /// Of these fields of many segments.
+    Shared(&'a Vocabulary, Fields),
+}
+
+impl<'a> Dictionary<'a> {
+    fn each<A: Automaton<State: Clone>>(
+        self,
+        automaton: &A,
+        found: &mut dyn FnMut(&str),
+    ) -> tantivy::Result<()> {
+        let (vocabulary, wanted) = match self {
+            Self::Own(field) => return each_word(field, automaton, found),
+            Self::Shared(vocabulary, wanted) => (vocabulary, wanted),
+        };
+        let mut words = vocabulary.words.search(automaton).into_stream();
+        while let Some((word, fields)) = words.next() {
+            if fields & wanted != 0 {
+                found(&String::from_utf8_lossy(word));
+            }
+        }
+        Ok(())
+    }
+
+    /// The words that could be compounds, one a line. Searching this list is far quicker
+    /// than walking the dictionary again. A shared one is of all fields: see [`Self::has`].
+    fn long_ones(self) -> tantivy::Result<&'a str> {
+        let (kept, whole): (&OnceLock<_>, _) = match self {
+            Self::Own(field) => (&field.long_words, self),
+            Self::Shared(all, _) => (&all.long_words, Self::Shared(all, Fields::MAX)),
+        };
+        if let Some(list) = kept.get() {
+            return Ok(list);
+        }
+        let mut list = String::new();
+        whole.each(&Letters { prefix: "", only_latin: true }, &mut |word| {
+            if word.len() >= SHORTEST_COMPOUND {
+                list.extend([word, "\n"]);
+            }
+        })?;
+        Ok(kept.get_or_init(|| list.into()))
+    }
+
+    /// Whether one of its long words is in the fields that were asked for.
+    fn has(self, long_word: &str) -> bool {
+        match self {
+            Self::Own(_) => true,
+            Self::Shared(all, wanted) => {
+                all.words.get(long_word).is_some_and(|it| it & wanted != 0)
+            }
+        }
+    }
+}
+
+pub(crate) fn each_word<A: Automaton<State: Clone>>(
     field: &TextField,
     automaton: &A,
     found: &mut dyn FnMut(&str),
@@ -114,26 +177,15 @@ fn each_word<A: Automaton<State: Clone>>(
     Ok(())
 }
 
-/// The words that could be compounds, one a line. Searching this list is far quicker
-/// than walking the dictionary again.
-fn long_words(field: &TextField) -> tantivy::Result<&str> {
-    if let Some(list) = field.long_words.get() {
-        return Ok(list);
-    }
-    let mut list = String::new();
-    each_word(field, &Letters { prefix: "", only_latin: true }, &mut |word| {
-        if word.len() >= SHORTEST_COMPOUND {
-            list.extend([word, "\n"]);
-        }
-    })?;
-    Ok(field.long_words.get_or_init(|| list.into()))
-}
-
 /// Accepts a prefix and then letters. It gives up at the first digit or sign, and so skips the
 /// ids, paths and stems that make up most of a dictionary.
-struct Letters<'a> {
+pub(crate) struct Letters<'a> {
     prefix: &'a str,
     only_latin: bool,
+}
+
+impl Letters<'_> {
+    pub const ANY: Self = Self { prefix: "", only_latin: false };
 }
 
 impl Automaton for Letters<'_> {

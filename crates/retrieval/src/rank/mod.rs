@@ -11,6 +11,7 @@ mod view;
 
 pub(crate) use bm25::Lengths;
 pub use bm25::WordScores;
+pub(crate) use dictionary::{Letters, each_word};
 pub use query::{Clause, Pattern, Query};
 pub use scores::{Id, Scores};
 pub use view::{Matches, View};

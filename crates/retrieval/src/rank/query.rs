@@ -74,6 +74,19 @@ impl Pattern {
             _ => Self(Shape::Phrase(found.into_iter().map(|it| (it.position, it.text)).collect())),
         }
     }
+
+    /// The same pattern for texts that hold only the terms that `may_occur` accepts.
+    pub(super) fn among(&self, may_occur: impl Fn(&str) -> bool) -> Self {
+        Self(match &self.0 {
+            Shape::AnyOf(terms) => {
+                Shape::AnyOf(terms.iter().filter(|term| may_occur(term)).cloned().collect())
+            }
+            Shape::Phrase(terms) if !terms.iter().all(|(_, term)| may_occur(term)) => {
+                Shape::AnyOf(Vec::new())
+            }
+            other => other.clone(),
+        })
+    }
 }
 
 impl From<Pattern> for Clause {

@@ -1,5 +1,6 @@
 //! Scores for many documents or groups at once.
 
+use std::array::from_fn;
 use std::marker::PhantomData;
 
 use crate::{DocId, GroupId};
@@ -58,6 +59,16 @@ impl<I: Id> Scores<I> {
         slots.filter(|(_, score)| !score.is_nan()).map(|(slot, &score)| (I::at(slot), score))
     }
 
+    /// The highest score, or `floor` if none is above it.
+    pub fn highest(&self, floor: f32) -> f32 {
+        // Several maxima side by side, which the compiler can keep in one register.
+        let (rows, rest) = self.slots.as_chunks::<8>();
+        let higher = |best: f32, score: f32| if score > best { score } else { best };
+        let best =
+            rows.iter().fold([floor; 8], |best, row| from_fn(|at| higher(best[at], row[at])));
+        best.iter().chain(rest).copied().fold(floor, higher)
+    }
+
     /// The highest scores, best first. Of equal scores, the lower id comes first.
     pub fn top(&self, count: usize) -> Vec<(I, f32)> {
         let trim = |best: &mut Vec<(I, f32)>| {
@@ -112,5 +123,6 @@ mod tests {
         assert_eq!(order(&scores, 2), [6, 1]);
         assert_eq!(order(&scores, usize::MAX), [6, 1, 4, 7, 3, 0, 5]);
         assert!(order(&scores, 0).is_empty());
+        assert_eq!([scores.highest(0.0), scores.highest(9.0)], [5.0, 9.0]);
     }
 }

@@ -1,7 +1,10 @@
 //! The part of a snapshot that one query may see.
 
+use std::sync::Arc;
+
 use super::postings::each_occurrence;
 use super::{Pattern, Scores};
+use crate::index::{Segment, Vocabulary};
 use crate::{DocId, Entry, GroupId, Result, Snapshot};
 
 /// Hidden documents have no part in a view's results, rarities or spelling corrections.
@@ -11,6 +14,7 @@ pub struct View<'a> {
     pub(super) standings: Vec<Standing>,
     /// How many documents are not hidden.
     pub(super) visible: usize,
+    pub(super) vocabulary: Option<Arc<Vocabulary>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,7 +45,7 @@ impl Snapshot {
             }));
         }
         let visible = standings.iter().filter(|&&it| it != Standing::Hidden).count();
-        View { snapshot: self, standings, visible }
+        View { snapshot: self, standings, visible, vocabulary: self.vocabulary.current() }
     }
 }
 
@@ -63,7 +67,15 @@ impl<'a> View<'a> {
 
     /// The documents that can still get a score.
     pub fn entries(&self) -> impl Iterator<Item = Entry<'a>> {
-        self.snapshot.entries().filter(|entry| self.is_candidate(entry.id.0 as usize))
+        self.entries_among(|_| true)
+    }
+
+    /// Those of them that `keep` accepts, which is quicker than filtering the entries.
+    pub fn entries_among(
+        &self,
+        keep: impl Fn(DocId) -> bool + Copy,
+    ) -> impl Iterator<Item = Entry<'a>> {
+        self.snapshot.entries_where(move |slot| self.is_candidate(slot) && keep(DocId(slot as u32)))
     }
 
     /// The documents that can still get a score and hold the pattern in a field with a weight.
@@ -85,9 +97,11 @@ impl<'a> View<'a> {
     pub fn occurs(&self, pattern: &Pattern) -> bool {
         or_nothing(self.snapshot.reading(|| {
             let mut is_found = false;
-            for (first, segment) in self.snapshot.segments() {
-                for field in &segment.content.fields {
-                    each_occurrence(&field.terms, pattern, |local, _| {
+            for (field, _) in self.fields(&[]) {
+                let listed = self.among_listed(pattern, field);
+                for (first, segment) in self.snapshot.segments() {
+                    let pattern = if self.is_listed(segment) { &listed } else { pattern };
+                    each_occurrence(&segment.content.fields[field].terms, pattern, |local, _| {
                         is_found |= self.standings[first + local as usize] != Standing::Hidden;
                     })?;
                     if is_found {
@@ -101,10 +115,9 @@ impl<'a> View<'a> {
 
     /// How many visible documents hold the pattern.
     pub fn count(&self, pattern: &Pattern) -> usize {
-        let mut slots = self.slots_holding(pattern, &[]);
-        slots.sort();
-        slots.dedup();
-        slots.len()
+        let mut is_counted = vec![false; self.standings.len()];
+        let slots = self.slots_holding(pattern, &[]).into_iter();
+        slots.filter(|&slot| !std::mem::replace(&mut is_counted[slot], true)).count()
     }
 
     /// BM25's inverse document frequency: near 0 for what every document holds.
@@ -142,7 +155,9 @@ impl<'a> View<'a> {
         mut visit: impl FnMut(usize, u32, u32),
     ) -> Result<()> {
         self.snapshot.reading(|| {
+            let listed = self.among_listed(pattern, field);
             for (first, segment) in self.snapshot.segments() {
+                let pattern = if self.is_listed(segment) { &listed } else { pattern };
                 let field = &segment.content.fields[field];
                 each_occurrence(&field.terms, pattern, |local, count| {
                     let slot = first + local as usize;
@@ -153,6 +168,16 @@ impl<'a> View<'a> {
             }
             Ok(())
         })
+    }
+
+    /// Whether the vocabulary speaks for the segment.
+    pub(super) fn is_listed(&self, segment: &Segment) -> bool {
+        self.vocabulary.as_ref().is_some_and(|it| it.covers(segment.content.id))
+    }
+
+    /// What is left to look for in the segments that it speaks for.
+    fn among_listed(&self, pattern: &Pattern, field: usize) -> Pattern {
+        pattern.among(|term| self.vocabulary.as_ref().is_some_and(|it| it.may_hold(term, field)))
     }
 
     fn slots_holding(&self, pattern: &Pattern, field_weights: &[f32]) -> Vec<usize> {

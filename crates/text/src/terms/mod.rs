@@ -6,6 +6,7 @@
 mod fold;
 mod forms;
 mod joined;
+mod memory;
 mod scan;
 mod stop;
 mod word;
@@ -18,6 +19,7 @@ pub use forms::Forms;
 pub use scan::Analyzer;
 pub use stop::{Tongue, is_stop_word};
 pub use word::stem;
+pub(crate) use word::traces;
 
 /// Changes whenever the same text would give other terms, so that stored indexes are rebuilt.
 pub const VERSION: u32 = 1;
@@ -88,12 +90,17 @@ fn collect(text: &str, keep: impl Fn(&Term<&str>) -> bool) -> Vec<Term> {
     found
 }
 
-/// [`Analyzer::each`] on a borrowed analyzer. They are shared, since many threads live for one call.
-pub(crate) fn each(text: &str, emit: impl FnMut(Term<&str>)) {
+/// [`Analyzer::each`] on a borrowed analyzer.
+pub fn each(text: &str, emit: impl FnMut(Term<&str>)) {
+    with_analyzer(|analyzer| _ = analyzer.each(text, emit));
+}
+
+/// Analyzers are shared, since many threads live for one call.
+pub(crate) fn with_analyzer(work: impl FnOnce(&mut Analyzer)) {
     static IDLE: Mutex<Vec<Analyzer>> = Mutex::new(Vec::new());
     let idle = || IDLE.lock().unwrap_or_else(PoisonError::into_inner);
     let mut analyzer = idle().pop().unwrap_or_default();
-    analyzer.each(text, emit);
+    work(&mut analyzer);
     let mut idle = idle();
     if idle.len() < KEPT_ANALYZERS {
         idle.push(analyzer);

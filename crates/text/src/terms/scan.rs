@@ -1,21 +1,20 @@
 //! Walks a text once and hands out its terms without allocating for words seen before.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use unicode_normalization::char::is_combining_mark;
 
+use super::memory::Memory;
 use super::stop::is_function_character;
-use super::word::{Derived, derive};
+use super::word::Derived;
 use super::{Kind, Term, fold, joined};
 
 /// Bounds the cache to a few megabytes.
-const CACHED_WORDS: usize = 30_000;
+const CACHED_WORDS: usize = 100_000;
 
 /// Splits texts into terms. Keep one for many texts: it remembers the words it has stemmed.
 pub struct Analyzer {
-    known: HashMap<Box<str>, Vec<Derived>, foldhash::fast::RandomState>,
-    most_known: usize,
+    known: Memory,
     buffer: String,
     position: u32,
 }
@@ -43,7 +42,7 @@ impl Analyzer {
 
     /// For long runs, where a larger cache repays its memory.
     pub fn remembering(words: usize) -> Self {
-        Self { known: HashMap::default(), most_known: words, buffer: String::new(), position: 0 }
+        Self { known: Memory::new(words), buffer: String::new(), position: 0 }
     }
 
     /// Calls `emit` with each term in order of position, and returns the number of positions.
@@ -69,7 +68,10 @@ impl Analyzer {
     ) -> usize {
         let mut next = start;
         let (end, several) = loop {
-            let end = skip(text, next, |class| matches!(class, Class::Letter | Class::Mark));
+            let ascii = text.as_bytes()[next..].iter().take_while(|it| it.is_ascii_alphanumeric());
+            let end = skip(text, next + ascii.count(), |class| {
+                matches!(class, Class::Letter | Class::Mark)
+            });
             self.word(text, next..end, emit);
             let after = end + joined::joint_length(&text.as_bytes()[end..]);
             if after == end || !matches!(class_at(text, after), Some((Class::Letter, _))) {
@@ -89,24 +91,10 @@ impl Analyzer {
     fn word(&mut self, text: &str, range: Range<usize>, emit: &mut impl FnMut(Term<&str>)) {
         let (word, position) = (&text[range.clone()], self.position);
         self.position = position.saturating_add(1);
-        let mut emit_all = |derived: &[Derived]| {
-            for Derived { text, kind, range: inside, stop } in derived {
-                let range = range.start + inside.start..range.start + inside.end;
-                emit(Term { text, kind: *kind, position, range, stop: *stop });
-            }
-        };
-        if let Some(derived) = self.known.get(word) {
-            return emit_all(derived);
-        }
-        let derived = derive(word);
-        emit_all(&derived);
-        // Ids and hashes seldom return, and would push the real words out.
-        if word.len() <= 4 || word.len() <= 40 && !word.bytes().any(|byte| byte.is_ascii_digit()) {
-            if self.known.len() >= self.most_known {
-                self.known.clear();
-            }
-            self.known.insert(word.into(), derived);
-        }
+        self.known.each_term(word, |Derived { text, kind, range: inside, stop }| {
+            let range = range.start + inside.start..range.start + inside.end;
+            emit(Term { text, kind, position, range, stop });
+        });
     }
 
     /// Emits each character and each pair of neighbours, and returns where the run ends.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use foldhash::fast::RandomState;
 use frostem::Algorithm;
 
 use super::fold;
@@ -33,8 +34,9 @@ const FUNCTION_CHARACTERS: &str = "的了吗呢吧啊呀么什哪我你您他她
     のはをにがとでもたてすましかだ은는이가을를에의";
 
 /// For each folded function word, a bit for each of [`LANGUAGES`] that has it.
-static STOP_WORDS: LazyLock<HashMap<String, u16>> = LazyLock::new(|| {
-    let mut words: HashMap<_, _> = ALSO_ENGLISH.split(' ').map(|word| (word.into(), 1)).collect();
+static STOP_WORDS: LazyLock<HashMap<String, u16, RandomState>> = LazyLock::new(|| {
+    let mut words: HashMap<_, _, _> =
+        ALSO_ENGLISH.split(' ').map(|word| (word.into(), 1)).collect();
     for (index, (code, _)) in LANGUAGES.iter().enumerate() {
         for word in stop_words::lookup(code).unwrap_or_default() {
             *words.entry(fold(word)).or_default() |= 1 << index;

@@ -1,5 +1,7 @@
 //! A query as typed, turned into what the index is asked.
 
+#[cfg(test)]
+mod fuzz;
 mod syntax;
 mod time;
 mod words;
@@ -45,6 +47,7 @@ pub struct Plan {
     pub substance: f32,
     /// How much its vector says, from 0 to 1. That of one word says little.
     pub expressiveness: f32,
+    /// An idea for each of the first clauses, not yet weighed by its rarity.
     pub wanted: Wanted,
     pub corrections: Vec<Correction>,
 }
@@ -64,13 +67,12 @@ impl Plan {
         ideas.retain(|idea| is_by_relevance || dates.is_empty() || !idea.is_incidental());
 
         let mut wanted = Wanted::default();
-        let mut clauses: Vec<_> =
-            ideas.into_iter().map(|it| clause(it, view, &mut wanted)).collect();
+        let mut clauses: Vec<_> = ideas.into_iter().map(|it| clause(it, &mut wanted)).collect();
         let operands = syntax.wanted.iter().filter(|atom| !matches!(atom, Atom::Word(_)));
         for atom in operands.take(MOST_OPERANDS) {
-            if let Atom::Prefix(start) = atom {
-                wanted.add(view.rarity(&pattern(atom)), Vec::new(), vec![fold(start)]);
-            }
+            let prefixes =
+                if let Atom::Prefix(start) = atom { vec![fold(start)] } else { Vec::new() };
+            wanted.add(1.0, Vec::new(), prefixes);
             clauses.push(pattern(atom).into());
         }
         let heaviest = clauses.iter().map(|clause| clause.weight).fold(0.0, f32::max);
@@ -98,10 +100,10 @@ impl Plan {
 }
 
 /// Also notes the idea for the excerpts.
-fn clause(Idea { weight, spellings }: Idea, view: &View, wanted: &mut Wanted) -> Clause {
+fn clause(Idea { weight, spellings }: Idea, wanted: &mut Wanted) -> Clause {
     let any_of: Vec<_> = spellings.iter().map(|(term, it)| (Pattern::raw(term), *it)).collect();
     let terms = spellings.into_iter().map(|(term, _)| term).collect();
-    wanted.add(weight * view.rarity(&any_of[0].0), terms, Vec::new());
+    wanted.add(weight, terms, Vec::new());
     Clause { weight, any_of }
 }
 

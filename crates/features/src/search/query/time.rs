@@ -37,6 +37,10 @@ impl Times {
         Self(periods.collect())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// From 0 to 1, for a time in seconds.
     pub fn fit(&self, at: i64) -> f32 {
         let fit = |period: &Period| {

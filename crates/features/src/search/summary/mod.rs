@@ -13,12 +13,14 @@ pub(super) use cache::Cache;
 use clew_runtime::gate::{Call, Job, Urgency};
 use clew_runtime::{Chat, Profile, faults, guard, template};
 use clew_text::cut;
+use clew_text::excerpt::Wanted;
 use serde_json::json;
 use transcript::Transcript;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::access::Access;
 use super::found::{Found, Hit};
-use super::{Request, SearchSettings};
+use super::{Request, Search, SearchSettings};
 
 pub(super) const JOB: Job = Job {
     task: "session_search",
@@ -43,7 +45,8 @@ pub(super) enum Summary {
 
 pub(super) struct Batch<'a> {
     pub profile: &'a Arc<Profile>,
-    pub cache: Cache,
+    /// Where the chats were found.
+    pub history: &'a Search,
     pub chat: &'a Chat,
     pub request: &'a Request,
     pub budget: usize,
@@ -88,25 +91,33 @@ impl Batch<'_> {
             .min(settings.max_summary_tokens as usize / 2);
         let writer = Arc::new(Writer {
             profile: self.profile.clone(),
-            cache: self.cache,
+            cache: self.history.summaries.clone(),
             asking_session: Some(self.chat.session.clone()).filter(|session| !session.is_empty()),
             query: cut::clip(&self.request.query, MAX_QUERY_CHARS).into(),
             instructions: template::render(include_str!("prompt.jinja"), json!({"words": words}))?,
             deadline: self.deadline,
             settings,
         });
-        let order = |(rank, hit): (usize, &Hit)| Order {
-            rank,
-            session: hit.session().id.clone(),
-            transcript: Transcript::new(&hit.conversation, hit.matches[0].message, &found.wanted),
-        };
-        let finished = writer.start(hits[..count].iter().enumerate().map(order).collect());
+        let finished = writer.start(self.orders(&hits[..count], &found.wanted)?);
         while let Ok((rank, summary)) =
             finished.recv_timeout(self.deadline.saturating_duration_since(Instant::now()))
         {
             summaries[rank] = summary;
         }
         Ok(summaries)
+    }
+
+    fn orders(&self, hits: &[Hit], wanted: &Wanted) -> Result<VecDeque<Order>> {
+        let access = Access::new(&self.history.profile, self.chat);
+        let mut orders = VecDeque::new();
+        for (rank, hit) in hits.iter().enumerate() {
+            orders.extend(access.open(&hit.session.id)?.map(|chat| Order {
+                rank,
+                transcript: Transcript::new(&chat, hit.matches[0].row, wanted),
+                session: chat.session.id,
+            }));
+        }
+        Ok(orders)
     }
 }
 

@@ -26,12 +26,12 @@ struct Line {
 }
 
 impl Transcript {
-    /// `best` is the message that search ranked first, which may have matched by meaning alone.
-    pub fn new(conversation: &Conversation, best: usize, wanted: &Wanted) -> Self {
+    /// `best` is the row that search ranked first, which may have matched by meaning alone.
+    pub fn new(conversation: &Conversation, best: i64, wanted: &Wanted) -> Self {
         let pieces = Passage::all(conversation).flat_map(|passage| passage.pieces());
         let mut best_line = 0;
         let lines = pieces.enumerate().map(|(index, piece)| {
-            best_line = if piece.message == best { index } else { best_line };
+            best_line = if piece.message.id == best { index } else { best_line };
             let text = if piece.part.is_prose() {
                 piece.text.into_owned()
             } else {

@@ -42,6 +42,20 @@ fn undone_and_deleted_text_never_returns_and_leaves_the_disk() {
 }
 
 #[test]
+fn a_long_chat_shows_no_undone_turn_before_the_index_knows() {
+    let requests = ["feed the wombat", "and the numbat", "then sweep", "zzyzxq the wombat"];
+    let history = History::of(&requests.map(|request| ("chat", request)));
+    history.search.index(true, |_| {}).unwrap();
+
+    history.db.undo("chat").unwrap();
+
+    let request = Request::new("wombat zzyzxq", 3);
+    let stale = history.search.find(&Chat::local(""), &request, Duration::ZERO).unwrap().report();
+    assert_eq!(stale.results[0].snippet, "feed the wombat");
+    assert!(!json!(stale).to_string().contains("zzyzxq"));
+}
+
+#[test]
 fn a_copied_tail_is_one_hit() {
     let history = History::of(&[("chat", "hello"), ("chat", "the wombat turn")]);
     history.search.index(true, |_| {}).unwrap();

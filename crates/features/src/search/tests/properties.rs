@@ -1,10 +1,13 @@
 use std::time::Duration;
 
+use clew_conversation::Message;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::search::Request;
+use crate::search::access::Access;
+use crate::search::pages::Pages;
+use crate::search::{Request, passage};
 
 const SESSIONS: [&str; 4] = ["a", "b", "cron_j_20260101_000001", "cron_j_20260101_000002"];
 const WORDS: [&str; 4] = ["wombat", "quokka", "numbat", "桂林"];
@@ -87,6 +90,31 @@ proptest! {
 
         let fresh = Search::in_folder(history.scratch.profile.clone(), None);
         prop_assert_eq!(contents(&history.search), contents(&fresh));
+    }
+
+    #[test]
+    fn a_chat_read_by_its_contents_shows_the_messages_of_a_whole_reading(
+        layout in proptest::sample::select(&Layout::ALL[..]),
+        edits in proptest::collection::vec(edit(), 3..12),
+    ) {
+        let history = History::in_scratch(Scratch::new(), layout);
+        for edit in edits.into_iter().filter(|edit| !matches!(edit, Edit::Delete)) {
+            apply(&history.db, "a", Edit::Append("run it", "twice")).unwrap();
+            history.db.append("a", Row::command("call", "ls", "wombat.txt", 0)).unwrap();
+            apply(&history.db, "a", edit).unwrap();
+        }
+        history.search.index_words(Duration::from_secs(60)).unwrap();
+        let (chat, snapshot) = (Chat::local(""), history.search.store().unwrap().snapshot().unwrap());
+        let access = Access::new(&history.scratch.profile, &chat);
+        let shown = |it: &Message| format!("{:?}", (it.id, it.role, &it.text, &it.calls));
+
+        let mut pages = Pages::open(&access, &snapshot, snapshot.group("a").unwrap()).unwrap().unwrap();
+        let places = 0..pages.contents.lines.len();
+        let one_by_one = places.map(|at| shown(pages.read(at..=at).unwrap().next().unwrap().1));
+
+        let whole = access.open("a").unwrap().unwrap();
+        let expected = passage::readable(&whole).map(|(_, message)| shown(message));
+        prop_assert_eq!(Vec::from_iter(one_by_one), Vec::from_iter(expected));
     }
 
     #[test]

@@ -9,7 +9,7 @@ use super::arguments::Detail;
 use super::budget::fit;
 use super::shape::{self, Shaper};
 use crate::search::Part;
-use crate::search::found::{Found, Hit, Match};
+use crate::search::found::{Found, Hit, Match, Reach, Surroundings};
 use crate::search::summary::Summary;
 
 /// More hits than this are only listed, unless full detail is asked for.
@@ -38,26 +38,38 @@ pub struct Discovery<'a> {
 
 #[derive(Clone, Copy)]
 enum Layout {
-    /// The first `hits` come with `window` messages on each side of the match, and with bookends.
-    Context { hits: usize, window: usize },
+    Context(Reach),
     /// Only the first `hits`, and only what is needed to choose among them.
-    List { hits: usize },
+    List {
+        hits: usize,
+    },
+}
+
+/// The most that a result in this detail shows around its matches.
+pub fn reach(detail: Detail) -> Reach {
+    match detail {
+        Detail::Brief => Reach::default(),
+        Detail::Adaptive => Reach { hits: 1, window: 2 },
+        Detail::Full => Reach { hits: usize::MAX, window: 5 },
+    }
 }
 
 impl Discovery<'_> {
     pub fn result(&self, budget: usize) -> Result<Value> {
         let count = self.found.hits.len();
         let (widest, longest) = match self.detail {
-            Detail::Full => (5, budget),
+            Detail::Full => (reach(self.detail).window, budget),
             _ if !self.summaries.is_empty() => (0, budget),
-            _ => (2, USUAL_TEXT),
+            _ => (reach(self.detail).window, USUAL_TEXT),
         };
-        let for_all = (1..=widest).rev().map(|window| Layout::Context { hits: count, window });
-        let for_first = (1..=widest.min(2)).rev().map(|window| Layout::Context { hits: 1, window });
+        let for_all =
+            (1..=widest).rev().map(|window| Layout::Context(Reach { hits: count, window }));
+        let for_first =
+            (1..=widest.min(2)).rev().map(|window| Layout::Context(Reach { hits: 1, window }));
         let detailed = for_all
             .filter(|_| self.detail == Detail::Full)
             .chain(for_first)
-            .chain([Layout::Context { hits: 0, window: 0 }])
+            .chain([Layout::Context(Reach::default())])
             .filter(|_| match self.detail {
                 Detail::Brief => false,
                 Detail::Adaptive => count <= MOST_DETAILED_HITS,
@@ -75,9 +87,7 @@ impl Discovery<'_> {
         let results = hits[..shown].iter().enumerate().map(|(rank, hit)| {
             let mut entry = match layout {
                 Layout::List { .. } => self.listed(hit, LISTED_SNIPPET_CHARS),
-                Layout::Context { hits, window } => {
-                    self.detailed(hit, if rank < hits { window } else { 0 }, chars)
-                }
+                Layout::Context(reach) => self.detailed(hit, reach.window(rank), chars),
             };
             match self.summaries.get(rank) {
                 Some(Summary::Written(text)) => {
@@ -121,10 +131,10 @@ impl Discovery<'_> {
     fn listed(&self, hit: &Hit, snippet_chars: usize) -> Value {
         let best = &hit.matches[0];
         let mut entry = json!({
-            "session_id": hit.session().id,
-            "title": shape::title(hit.session()),
-            "when": self.shaper.day(hit.when()),
-            "match_message_id": hit.message_id(best),
+            "session_id": hit.session.id,
+            "title": shape::title(&hit.session),
+            "when": self.shaper.day(best.at),
+            "match_message_id": best.row,
             "snippet": self.snippet(best, snippet_chars),
         });
         if let Some(topic) = &hit.topic {
@@ -140,9 +150,9 @@ impl Discovery<'_> {
     }
 
     fn detailed(&self, hit: &Hit, window: usize, chars: usize) -> Value {
-        let (session, best) = (hit.session(), &hit.matches[0]);
+        let (session, best) = (&hit.session, &hit.matches[0]);
         let mut entry = self.listed(hit, chars.min(SNIPPET_CHARS));
-        entry["when"] = self.shaper.when(hit.when()).into();
+        entry["when"] = self.shaper.when(best.at).into();
         entry["source"] = shape::label(&session.source).into();
         entry["model"] = shape::label(session.model.as_deref().unwrap_or("unknown")).into();
         entry["matched_role"] = best.part.role().map_or("session_title", Role::as_str).into();
@@ -157,10 +167,9 @@ impl Discovery<'_> {
         }
         let message_chars = if window > 0 { chars } else { chars.min(SHORT_TEXT) };
         let shown = self.add_context(&mut entry, hit, window, message_chars);
-        let others =
-            hit.matches[1..].iter().filter(|other| !shown.contains(&hit.message_id(other)));
+        let others = hit.matches[1..].iter().filter(|other| !shown.contains(&other.row));
         let others: Vec<_> = others
-            .map(|other| json!({"id": hit.message_id(other), "snippet": self.snippet(other, chars.min(SNIPPET_CHARS))}))
+            .map(|other| json!({"id": other.row, "snippet": self.snippet(other, chars.min(SNIPPET_CHARS))}))
             .collect();
         if !others.is_empty() {
             entry["other_matches"] = others.into();
@@ -170,16 +179,14 @@ impl Discovery<'_> {
 
     /// Adds the match among its neighbours, and the chat's two ends. Returns the neighbours' ids.
     fn add_context(&self, entry: &mut Value, hit: &Hit, window: usize, chars: usize) -> Vec<i64> {
-        let messages = shape::readable(&hit.conversation);
-        let anchor = &hit.conversation.messages[hit.matches[0].message];
-        let at = messages.iter().position(|message| std::ptr::eq(*message, anchor)).unwrap_or(0);
-        let (start, end) = (at.saturating_sub(window), (at + window + 1).min(messages.len()));
-        let around_match = |message: &Message| {
+        let Surroundings { around, opening, closing, total } = &hit.surroundings;
+        let at = hit.matches[0].place;
+        let near = at.saturating_sub(window)..at + window + 1;
+        let around = around.iter().filter(|(place, _)| near.contains(place));
+        let around_match = |(place, message): &(usize, Message)| {
             let whole = shape::content(message);
-            let matched = hit
-                .matches
-                .iter()
-                .find(|it| it.part != Part::Title && hit.message_id(it) == message.id);
+            let matched =
+                hit.matches.iter().find(|it| it.part != Part::Title && it.place == *place);
             let shown = match matched {
                 Some(found) if found.part != Part::ToolCall => {
                     self.found.wanted.cut(&found.text, chars)
@@ -187,25 +194,20 @@ impl Discovery<'_> {
                 _ => cut::clip(&whole, chars).into_owned(),
             };
             let shaped = shape::with_content(message, &shown, &whole, chars);
-            if std::ptr::eq(message, anchor) { shape::anchored(shaped) } else { shaped }
+            if *place == at { shape::anchored(shaped) } else { shaped }
         };
-        let is_bookend = |message: &&&Message| {
-            window > 0 && message.role != Role::Tool && !message.text.is_empty()
-        };
-        let bookend = |message: &&Message| shape::message(message, chars.min(SHORT_TEXT));
-        let ends = window.div_ceil(2);
-        let mut closing: Vec<_> =
-            messages[end..].iter().rev().filter(is_bookend).take(ends).map(bookend).collect();
-        closing.reverse();
+        let bookend =
+            |(_, message): &(usize, Message)| shape::message(message, chars.min(SHORT_TEXT));
+        let ends = Surroundings::bookends(window);
+        let opening = opening.iter().take(ends).filter(|(place, _)| *place < near.start);
+        let closing = closing.iter().rev().take(ends).rev().filter(|(place, _)| *place >= near.end);
 
-        entry["bookend_start"] =
-            messages[..start].iter().filter(is_bookend).take(ends).map(bookend).collect();
-        entry["messages"] =
-            messages[start..end].iter().map(|message| around_match(message)).collect();
-        entry["bookend_end"] = closing.into();
+        entry["bookend_start"] = opening.map(bookend).collect();
+        entry["messages"] = around.clone().map(around_match).collect();
+        entry["bookend_end"] = closing.map(bookend).collect();
         entry["messages_before"] = at.into();
-        entry["messages_after"] = messages.len().saturating_sub(at + 1).into();
-        messages[start..end].iter().map(|message| message.id).collect()
+        entry["messages_after"] = total.saturating_sub(at + 1).into();
+        around.map(|(_, message)| message.id).collect()
     }
 
     fn snippet(&self, found: &Match, chars: usize) -> String {

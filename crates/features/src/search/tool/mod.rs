@@ -20,6 +20,7 @@ use read::Scroll;
 use serde_json::{Value, json};
 use shape::Shaper;
 
+use super::access::Access;
 use super::{Search, SearchSettings, summary};
 
 pub(super) const NAME: &str = "session_search";
@@ -70,9 +71,7 @@ impl Call<'_> {
         let Some(session) = self.arguments.session() else {
             return match self.arguments.query() {
                 Some(_) => self.discover(&shaper),
-                None => {
-                    read::browse(&self.history.recent(self.chat, &request()?)?, &shaper, budget)
-                }
+                None => read::browse(&self.access().recent(&request()?)?, &shaper, budget),
             };
         };
         let conversation = self.open(&session)?;
@@ -88,27 +87,33 @@ impl Call<'_> {
         let whole_call = Duration::from_secs_f64(profile.settings::<SearchSettings>().deadline);
         let deadline = Instant::now() + whole_call;
         let request = self.arguments.request(&profile.now())?;
-        let found = self.history.find(self.chat, &request, PATIENCE.min(whole_call / 2))?;
+        let (patience, detail) = (PATIENCE.min(whole_call / 2), self.arguments.detail());
+        let found =
+            self.history.find_with(discover::reach(detail), self.chat, &request, patience)?;
         let summaries = if self.arguments.summarize() {
-            let cache = self.history.summaries.clone();
-            summary::Batch { profile, cache, chat: self.chat, request: &request, budget, deadline }
-                .write(&found)?
+            let history = self.history;
+            summary::Batch {
+                profile,
+                history,
+                chat: self.chat,
+                request: &request,
+                budget,
+                deadline,
+            }
+            .write(&found)?
         } else {
             Vec::new()
         };
-        let detail = self.arguments.detail();
         Discovery { query: &request.query, found: &found, summaries: &summaries, detail, shaper }
             .result(budget)
     }
 
     fn scroll(&self, named: Conversation, anchor: i64, shaper: &Shaper) -> Result<Value> {
-        let (history, id) = (self.history, named.session.id.clone());
-        let (conversation, warning) = match history.profile.state().session_of_message(anchor)? {
+        let (access, id) = (self.access(), named.session.id.clone());
+        let (conversation, warning) = match access.state.session_of_message(anchor)? {
             Some(holder) if holder == id => (named, None),
             // Models pair the id of a chat with a message of the chat that continues it.
-            Some(holder)
-                if history.ancestors(&holder)?.iter().any(|ancestor| ancestor.id == id) =>
-            {
+            Some(holder) if access.ancestors(&holder)?.iter().any(|ancestor| ancestor.id == id) => {
                 (
                     self.open(&holder)?,
                     Some(format!("That message is in {holder}, which continues {id}.")),
@@ -125,7 +130,7 @@ impl Call<'_> {
 
     /// A chat that the caller may not see fails exactly as one that does not exist.
     fn open(&self, id: &str) -> Result<Conversation> {
-        self.history.open(self.chat, id)?.with_context(|| {
+        self.access().open(id)?.with_context(|| {
             let id = shape::label(id);
             match self.profile_holding(&id) {
                 Some(name) => format!(
@@ -134,6 +139,10 @@ impl Call<'_> {
                 None => format!("session_id not found: {id}"),
             }
         })
+    }
+
+    fn access(&self) -> Access<'_> {
+        Access::new(&self.history.profile, self.chat)
     }
 
     fn profile_holding(&self, id: &str) -> Option<String> {

@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
-use clew_conversation::{Conversation, Kind, Message, Session, ToolCall};
+use clew_conversation::{Conversation, Message, Session, ToolCall};
 use clew_runtime::Profile;
 use clew_text::cut;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
-use crate::search::{found, passage};
+use crate::search::passage;
 
 /// For titles, names and other short values that have no limit of their own.
 const LABEL_CHARS: usize = 100;
@@ -55,21 +55,15 @@ impl Shaper {
 }
 
 pub fn title(session: &Session) -> Option<String> {
-    found::title(session).map(|title| label(&title).into_owned())
+    session.masked_title().map(|title| label(&title).into_owned())
 }
 
 pub fn label(text: &str) -> Cow<'_, str> {
     cut::clip(text, LABEL_CHARS)
 }
 
-/// The messages worth reading: no notices, and no summary whose originals are there.
 pub fn readable(conversation: &Conversation) -> Vec<&Message> {
-    let orphan = conversation.orphaned_summary();
-    let is_readable = |message: &&Message| {
-        matches!(message.kind, Kind::Spoken | Kind::Delegation)
-            || orphan.is_some_and(|orphan| std::ptr::eq(orphan, *message))
-    };
-    conversation.messages.iter().filter(is_readable).collect()
+    passage::readable(conversation).map(|(_, message)| message).collect()
 }
 
 pub fn content(message: &Message) -> Cow<'_, str> {

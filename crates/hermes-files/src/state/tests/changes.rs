@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use super::{Fixture, Layout, in_both_layouts, sample};
-use crate::state::{Revision, Watermark};
+use crate::state::{Changes, Revision, Watermark};
 
 #[derive(Default)]
 struct Follower {
@@ -12,7 +12,14 @@ struct Follower {
 impl Follower {
     /// The changed sessions, and then the vanished ones with a minus.
     fn look(&mut self, db: &Fixture) -> String {
-        let changes = db.state().changes(&self.watermark, &self.known).unwrap();
+        self.follow(db.state().changes(&self.watermark, &self.known).unwrap())
+    }
+
+    fn glance(&mut self, db: &Fixture) -> String {
+        self.follow(db.state().glance(&self.watermark, &self.known).unwrap())
+    }
+
+    fn follow(&mut self, changes: Changes) -> String {
         let changed = changes.changed.iter().map(|(id, _)| id.clone());
         let seen: Vec<_> =
             changed.chain(changes.vanished.iter().map(|id| format!("-{id}"))).collect();
@@ -49,6 +56,27 @@ fn every_kind_of_change_is_noticed_once() {
         after(db.rewrite("b"), "b");
         after(db.delete_session("c").and_then(|()| db.add_turn("d", "hi", "hello")), "d -c");
         after(db.delete_session("d"), "-d");
+    });
+}
+
+#[test]
+fn a_glance_sees_what_is_new_and_leaves_withdrawn_rows_to_the_next_look() {
+    in_both_layouts(|db| {
+        let mut follower = three_chats(db);
+        let mut after = |change: rusqlite::Result<()>, expected: &str| {
+            change.unwrap();
+            assert_eq!(follower.glance(db), expected);
+            assert_eq!(follower.glance(db), "");
+        };
+        after(db.add_turn("d", "hi", "hello"), "d");
+        after(db.set_title("b", Some("Taxes"), None), "b");
+        after(db.compact("b", 0, "summary", 2), "b");
+        after(db.delete_session("d"), "-d");
+        after(db.delete_session("a").and_then(|()| db.add_turn("e", "hi", "hello")), "e -a");
+        let emptied = db.connection().execute("DELETE FROM messages WHERE session_id = 'c'", []);
+        after(emptied.and_then(|_| db.add_turn("e", "more", "sure")), "e");
+
+        assert_eq!(follower.look(db), "-c");
     });
 }
 

@@ -1,0 +1,77 @@
+//! A chat that was found, of which only the messages to be shown are read.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use clew_conversation::{Conversation, Message, Session};
+use clew_hermes_files::state::StateDb;
+use clew_retrieval::{GroupId, Snapshot};
+
+use super::access::Access;
+use super::contents::Contents;
+use super::documents::{self, Flags};
+use super::passage;
+
+pub struct Pages<'a> {
+    state: &'a StateDb,
+    pub session: Session,
+    pub contents: Contents,
+    /// The messages read so far, by their place.
+    read: BTreeMap<usize, Message>,
+}
+
+impl<'a> Pages<'a> {
+    /// `None` if the chat is gone, or not the caller's to see.
+    pub fn open(access: &'a Access, snapshot: &Snapshot, chat: GroupId) -> Result<Option<Self>> {
+        let Some(session) = access.visible(snapshot.group_name(chat))? else { return Ok(None) };
+        let state = &access.state;
+        Ok(match stored_contents(state, snapshot, chat)? {
+            Some(contents) => Some(Self { state, session, contents, read: BTreeMap::new() }),
+            None => state.conversation(&session.id)?.map(|whole| Self::of_whole(state, whole)),
+        })
+    }
+
+    fn of_whole(state: &'a StateDb, conversation: Conversation) -> Self {
+        let messages = passage::readable(&conversation).map(|(_, message)| message.clone());
+        let (read, contents) = (messages.enumerate().collect(), Contents::of(&conversation));
+        Self { state, session: conversation.session, contents, read }
+    }
+
+    /// The messages at these places, less any that Hermes has deleted just now.
+    pub fn read(
+        &mut self,
+        places: impl Iterator<Item = usize> + Clone,
+    ) -> Result<impl Iterator<Item = (usize, &Message)>> {
+        let unread = places.clone().filter(|place| !self.read.contains_key(place));
+        let lines: Vec<_> =
+            unread.filter_map(|place| Some((place, *self.contents.lines.get(place)?))).collect();
+        let rows: Vec<_> = lines.iter().map(|(_, line)| line.row()).collect();
+        let mut messages = self.state.messages(&self.session.id, &rows)?.into_iter();
+        for (place, line) in lines {
+            let Some(skipped) = messages.as_slice().iter().position(|it| line.stands_for(it))
+            else {
+                continue;
+            };
+            self.read.extend(messages.nth(skipped).map(|message| (place, message)));
+        }
+        Ok(places.filter_map(|place| Some((place, self.read.get(&place)?))))
+    }
+}
+
+/// The contents in the index, if it has them and the chat has not changed since.
+fn stored_contents(
+    state: &StateDb,
+    snapshot: &Snapshot,
+    chat: GroupId,
+) -> Result<Option<Contents>> {
+    let Some(head) = snapshot.entries_of(chat).find(|entry| Flags::of(entry).is_head()) else {
+        return Ok(None);
+    };
+    let stored = snapshot.payload(head.id)?;
+    let indexed = documents::revision(&head).without_title();
+    if stored.is_empty() || state.revision(head.group)? != Some(indexed) {
+        return Ok(None);
+    }
+    let contents = serde_json::from_str(&stored);
+    Ok(contents.inspect_err(|error| tracing::warn!("a chat is read in full: {error}")).ok())
+}
