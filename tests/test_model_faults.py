@@ -17,7 +17,10 @@ def test_a_failing_model_gets_few_capped_requests_and_the_failure_is_shown(herme
         "too many requests": failure(429, "too many requests"),
         "server on fire": failure(500, "server on fire"),
         "no answer within": hang(),
-        "": Reply(reasoning="only thinking"),
+        "maximum context length": failure(400, "over the maximum context length"),
+        "only reasoning": Reply(reasoning="only thinking"),
+        "its JSON is broken": '{"action": "rena\x00\ud83d',
+        "longer than 200000 characters": "and on " * 100_000,
     }
 
     for cause, reply in faults.items():
@@ -28,6 +31,8 @@ def test_a_failing_model_gets_few_capped_requests_and_the_failure_is_shown(herme
         assert all(request.body["max_tokens"] for request in model.requests)
         assert cause in chat.command("/clew status")
 
+    # Made of the user's key words: nothing that the model sent has become a title.
+    assert hermes.title(session) == "Redis worker, growing"
     assert chat.say("Still there?", "Yes.").shown == "Yes."
 
 
