@@ -21,6 +21,8 @@ pub use words::{has_subject, share_a_word};
 
 use crate::Turn;
 
+const LABEL_COLUMNS: usize = 48;
+
 /// Turns in a row on one subject. Every turn belongs to exactly one topic.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Topic {
@@ -32,6 +34,11 @@ pub struct Topic {
 }
 
 impl Topic {
+    fn of(turns: &[Turn]) -> Option<Self> {
+        let (first_turn, last_turn) = (turns.first()?.number, turns.last()?.number);
+        Some(Self { first_turn, last_turn, label: key_phrase(turns, LABEL_COLUMNS) })
+    }
+
     pub fn contains(&self, turn: usize) -> bool {
         (self.first_turn..=self.last_turn).contains(&turn)
     }
@@ -40,5 +47,8 @@ impl Topic {
 /// The topics of `turns`. `vector_of` gives the unit vector of a turn's request, if it can.
 /// To ask again as a chat grows, keep an [`Outline`].
 pub fn topics(turns: &[Turn], vector_of: impl FnMut(&Turn) -> Option<Arc<[f32]>>) -> Vec<Topic> {
+    if turns.len() < shift::FEWEST_TURNS {
+        return Vec::from_iter(Topic::of(turns));
+    }
     Outline::default().update(turns, vector_of).to_vec()
 }

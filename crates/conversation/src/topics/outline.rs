@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
+use super::Topic;
 use super::shift::{TURNS_AHEAD, TURNS_BEHIND, is_shift};
 use super::sketch::Sketch;
-use super::{Topic, key_phrase};
 use crate::Turn;
-
-const LABEL_COLUMNS: usize = 48;
 
 /// Remembers what it has read, so that an update costs only what the new or changed turns cost.
 #[derive(Default)]
@@ -66,11 +64,7 @@ impl Outline {
         let starts = self.shifts.iter().map(|&shift| self.sketches[shift].0);
         let edges: Vec<_> = [0].into_iter().chain(starts).chain([turns.len()]).collect();
         for pair in edges.windows(2).skip(self.topics.len()) {
-            let turns = &turns[pair[0]..pair[1]];
-            if let (Some(first), Some(last)) = (turns.first(), turns.last()) {
-                let label = key_phrase(turns, LABEL_COLUMNS);
-                self.topics.push(Topic { first_turn: first.number, last_turn: last.number, label });
-            }
+            self.topics.extend(Topic::of(&turns[pair[0]..pair[1]]));
         }
     }
 }

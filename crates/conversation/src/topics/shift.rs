@@ -8,6 +8,9 @@ pub(super) const TURNS_BEHIND: usize = 8;
 /// How many turns, from the candidate on, decide. Two propose a topic; the third can withdraw it.
 pub(super) const TURNS_AHEAD: usize = 3;
 
+/// A shift has two turns on each side.
+pub(super) const FEWEST_TURNS: usize = 4;
+
 /// Below this likeness to a full-grown topic, a turn is about something else.
 const FOREIGN_BY_WORDS: f32 = 0.125;
 const FOREIGN_BY_MEANING: f32 = 0.27;
