@@ -9,6 +9,7 @@ mod error;
 mod files;
 mod index;
 mod model;
+mod names;
 mod rank;
 mod stems;
 mod vectors;

@@ -14,6 +14,7 @@ mod storage;
 #[cfg(test)]
 mod tests;
 mod tidy;
+mod tokenizer;
 mod vocabulary;
 
 use std::path::Path;

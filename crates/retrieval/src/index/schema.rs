@@ -1,16 +1,11 @@
 //! How a document is laid out in tantivy.
 
-use std::cell::RefCell;
-
-use clew_text::terms::{Analyzer, Kind};
 use tantivy::TantivyDocument;
 use tantivy::schema::{
     FAST, Field, INDEXED, IndexRecordOption, STORED, TextFieldIndexing, TextOptions,
 };
-use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 
 use super::document::{Document, Layout, identity};
-use crate::stems;
 use crate::vectors::passage_key;
 
 pub(super) const TOKENIZER: &str = "terms";
@@ -23,8 +18,6 @@ pub(super) const DIGEST: &str = "digest";
 pub(super) const PASSAGES: &str = "passages";
 
 const MOST_FIELD_BYTES: usize = 1 << 20;
-/// About 20 MB when full, which only a large batch makes it. It ends with its writer's thread.
-const CACHED_WORDS: usize = 450_000;
 
 pub(super) struct Schema {
     pub tantivy: tantivy::schema::Schema,
@@ -84,56 +77,5 @@ impl Schema {
             converted.add_u64(self.passages, key);
         }
         converted
-    }
-}
-
-/// Feeds the analyzer's terms to tantivy, through buffers that are used again for each text.
-#[derive(Clone, Default)]
-pub(super) struct Terms(Vec<Token>);
-
-pub(super) struct TermStream<'a> {
-    tokens: &'a mut [Token],
-    read: usize,
-}
-
-impl Tokenizer for Terms {
-    type TokenStream<'a> = TermStream<'a>;
-
-    fn token_stream<'a>(&'a mut self, text: &'a str) -> TermStream<'a> {
-        thread_local!(static ANALYZER: RefCell<Analyzer> = Analyzer::remembering(CACHED_WORDS).into());
-        let (tokens, mut count) = (&mut self.0, 0);
-        ANALYZER.with_borrow_mut(|analyzer| {
-            analyzer.each(text, |term| {
-                let word = tokens[..count].last().filter(|_| term.kind == Kind::Stem);
-                if word.is_some_and(|word| stems::is_implied(term.text, &word.text)) {
-                    return;
-                }
-                if count == tokens.len() {
-                    tokens.push(Token::default());
-                }
-                let token = &mut tokens[count];
-                // No phrase is made of the other kinds, and equal positions take the least room.
-                let is_in_phrases = matches!(term.kind, Kind::Word | Kind::Part | Kind::Character);
-                token.position = if is_in_phrases { term.position as usize } else { 0 };
-                term.text.clone_into(&mut token.text);
-                count += 1;
-            })
-        });
-        TermStream { tokens: &mut tokens[..count], read: 0 }
-    }
-}
-
-impl TokenStream for TermStream<'_> {
-    fn advance(&mut self) -> bool {
-        self.read += 1;
-        self.read <= self.tokens.len()
-    }
-
-    fn token(&self) -> &Token {
-        &self.tokens[self.read - 1]
-    }
-
-    fn token_mut(&mut self) -> &mut Token {
-        &mut self.tokens[self.read - 1]
     }
 }

@@ -213,7 +213,8 @@ impl Snapshot {
         self.damage.get().map_or(Ok(()), |damage| Err(Error::Damaged(damage.clone())))
     }
 
-    #[inline]
+    /// Inlined, a scan loads only the attributes that it looks at.
+    #[inline(always)]
     pub(crate) fn entry_in<'a>(
         &'a self,
         first: usize,

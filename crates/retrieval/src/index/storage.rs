@@ -15,12 +15,13 @@ use tantivy::{Directory, IndexMeta, IndexSettings, IndexWriter, TantivyError};
 
 use super::Layout;
 use super::folder::Folder;
-use super::schema::{Schema, TOKENIZER, Terms};
+use super::schema::{Schema, TOKENIZER};
+use super::tokenizer::Terms;
 use super::vocabulary::VocabularyFile;
 use crate::{Error, Result, files};
 
 /// Raise it with any change to the schema, or to which terms are stored.
-const FORMAT: u32 = 3;
+const FORMAT: u32 = 4;
 const MANIFEST: &str = "meta.json";
 const VOCABULARY: &str = "vocabulary";
 const LOCK: &str = ".batch.lock";

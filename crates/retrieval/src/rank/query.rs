@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use clew_text::terms::{Kind, STEM_MARK, Term, fold, terms};
 
+use crate::names::{self, Seal};
 use crate::stems;
 
 /// A pasted page is searched by its first terms alone.
@@ -21,6 +22,13 @@ pub(super) enum Shape {
     Prefix(String),
     /// Terms with their distance from the first.
     Phrase(Vec<(u32, String)>),
+    /// A prefix that reaches into a sealed name: the name's first words, and the starts of the
+    /// terms that must stand at these distances. Other terms may begin with `prefix` too.
+    NameStart {
+        prefix: String,
+        words: Vec<(u32, String)>,
+        starts: Vec<(u32, String)>,
+    },
 }
 
 /// One thing asked for, in all the ways it may be written. They share one rarity, and each
@@ -51,6 +59,11 @@ impl Pattern {
 
     /// A term by its text: folded, and marked if it is a stem.
     pub fn raw(term: &str) -> Self {
+        if names::is_sealed(term) {
+            return Self(Shape::Phrase(
+                [words_of(term), vec![(0, Seal::of(term).term())]].concat(),
+            ));
+        }
         Self(Shape::AnyOf(stems::words_implying(term).chain([term.to_owned()]).collect()))
     }
 
@@ -58,6 +71,12 @@ impl Pattern {
     pub fn prefix(text: &str) -> Self {
         match fold(text).trim_start_matches(STEM_MARK) {
             "" => Self(Shape::AnyOf(Vec::new())),
+            prefix if names::begins_one(prefix) => {
+                let mut words = words_of(prefix);
+                let unfinished = words.pop_if(|_| names::is_sealed(prefix));
+                let starts = [(0, names::seal_mark())].into_iter().chain(unfinished).collect();
+                Self(Shape::NameStart { prefix: prefix.to_owned(), words, starts })
+            }
             prefix => Self(Shape::Prefix(prefix.to_owned())),
         }
     }
@@ -87,6 +106,11 @@ impl Pattern {
             other => other.clone(),
         })
     }
+}
+
+fn words_of(name: &str) -> Vec<(u32, String)> {
+    let words = terms(name).into_iter().filter(|term| term.kind == Kind::Word);
+    words.map(|word| (word.position, word.text)).collect()
 }
 
 impl From<Pattern> for Clause {

@@ -125,6 +125,47 @@ fn prefixes_match_words_and_parts() {
     assert!(holding(&snapshot, &Pattern::prefix("~")).is_empty());
 }
 
+const NAMES: [&str; 6] = [
+    "set max_retries in src/Net.rs",
+    "max retries, or max-retries",
+    "max_retries_total",
+    "max_age",
+    "Max_Größe --max_count max_вес",
+    "the max",
+];
+
+#[test]
+fn a_name_is_found_with_its_own_punctuation_and_length() {
+    let snapshot = bodies(&NAMES);
+    for (name, expected) in [
+        ("max_retries", 0),
+        ("net.rs", 0),
+        ("src/net.rs", 0),
+        ("max-retries", 1),
+        ("max_retries_total", 2),
+        ("max_grosse", 4),
+        ("--max_count", 4),
+        ("max_вес", 4),
+    ] {
+        assert_eq!(holding(&snapshot, &Pattern::raw(name)), [expected], "{name}");
+    }
+}
+
+#[test]
+fn a_prefix_can_reach_into_a_name() {
+    let snapshot = bodies(&NAMES);
+    for (prefix, expected) in [
+        ("max_", &[0, 1, 2, 3, 4][..]),
+        ("max_a", &[3]),
+        ("max_retries_t", &[2]),
+        ("src/n", &[0]),
+        ("max_в", &[4]),
+        ("the_m", &[]),
+    ] {
+        assert_eq!(holding(&snapshot, &Pattern::prefix(prefix)), expected, "{prefix}");
+    }
+}
+
 #[test]
 fn narrowing_a_view_changes_no_score() {
     let snapshot = bodies(&["red fox", "red hen", "blue fox"]);
