@@ -39,7 +39,10 @@ struct Repeated(Vec<Arc<[f32]>>);
 
 pub fn run(history: &History, binary: &Path, model: &Model) -> Result<Figures> {
     let scratch = Scratch::with_embedder(Arc::new(repeating(model.uncached()?, history)?));
-    std::fs::copy(&history.state_db, scratch.profile.home().state_db())?;
+    let state_db = scratch.profile.home().state_db();
+    std::fs::copy(&history.state_db, &state_db)?;
+    // Or the first index would wait for the copy to reach the disk.
+    std::fs::File::options().write(true).open(state_db)?.sync_all()?;
     scratch.set("embedding_model", &model.name);
     let mut trial = Trial { history, binary, scratch, figures: Vec::new() };
     trial.note("Sessions", history.sessions);
