@@ -23,7 +23,7 @@ const LEAST_MESSAGES_FOR_CONTENTS: usize = 5;
 
 /// A document's kind in the low byte and, for a cron run, a hash of its job above that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Flags(u64);
+pub struct Flags(pub u64);
 
 impl Flags {
     /// Holds the titles. Its key is the session's [`Revision`].

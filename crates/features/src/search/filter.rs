@@ -24,26 +24,27 @@ pub fn candidates<'a>(
                 && request.source.as_ref().is_none_or(|it| it.eq_ignore_ascii_case(source))
         })
     });
-    let current = snapshot.group(&chat.session);
-    let own_turns = current.into_iter().flat_map(|group| snapshot.entries_of(group));
-    let in_context: HashSet<_> =
-        own_turns.filter(|turn| Flags::of(turn).is_live()).map(|turn| turn.key).collect();
-    let ancestors: Vec<_> =
-        ancestors.iter().filter_map(|session| snapshot.group(&session.id)).collect();
-    let within = request.within.as_ref().map(|id| snapshot.group(id));
-    let shows_backstage = within.is_some() || request.source.is_some();
-    let after = request.after.map_or(i64::MIN, |time| time.as_second());
-    let before = request.before.map_or(i64::MAX, |time| time.as_second());
+    let turns_of =
+        |id: &String| snapshot.group(id).into_iter().flat_map(|group| snapshot.entries_of(group));
+    let live = turns_of(&chat.session).filter(|turn| Flags::of(turn).is_live());
+    let in_context: HashSet<_> = live.map(|turn| turn.key).collect();
+    let this_chat = ancestors.iter().map(|session| &session.id).chain([&chat.session]);
+    for entry in this_chat.flat_map(turns_of) {
+        if Flags::of(&entry).is_head() || in_context.contains(&entry.key) {
+            view.dismiss(entry.id);
+        }
+    }
 
-    view.retain(|entry| {
-        let (flags, group) = (Flags::of(entry), Some(entry.group_id));
-        let is_this_chat = group == current || ancestors.contains(&entry.group_id);
-        let is_in_context = is_this_chat && (flags.is_head() || in_context.contains(&entry.key));
-        !is_in_context
-            && within.is_none_or(|within| within == group && !flags.is_head())
-            && (shows_backstage || !flags.is_backstage())
-            && (flags.is_prompt() || (after..before).contains(&entry.at))
-    });
+    match request.within.as_ref().map(|id| snapshot.group(id)) {
+        Some(chat) => view.retain(|it| Some(it.group_id) == chat && !Flags::of(it).is_head()),
+        None if request.source.is_none() => view.retain_by_flags(|it| !Flags(it).is_backstage()),
+        None => {}
+    }
+    if request.after.or(request.before).is_some() {
+        let after = request.after.map_or(i64::MIN, |time| time.as_second());
+        let before = request.before.map_or(i64::MAX, |time| time.as_second());
+        view.retain(|entry| Flags::of(entry).is_prompt() || (after..before).contains(&entry.at));
+    }
     view
 }
 

@@ -19,6 +19,7 @@ use super::{Coverage, Search};
 
 /// Sessions read over one connection, and between two looks at the clock.
 const SESSIONS_AT_ONCE: usize = 16;
+const SESSIONS_AT_ONCE_IN_A_HURRY: usize = 64;
 /// Long enough for another writer to finish a step.
 const LOCK_PATIENCE: Duration = Duration::from_millis(1500);
 
@@ -128,8 +129,10 @@ impl Search {
         let Some(mut batch) = index.batch(patience.min(LOCK_PATIENCE))? else {
             return Ok(coverage);
         };
+        let mut at_once = SESSIONS_AT_ONCE;
         if patience >= LONG_STEP {
             batch.hurry();
+            at_once = SESSIONS_AT_ONCE_IN_A_HURRY;
         }
         let before = batch.snapshot();
         let changes = if before.checkpoint() == seen.checkpoint() {
@@ -145,7 +148,7 @@ impl Search {
         changes.vanished.iter().try_for_each(|id| self.remove(&mut batch, id, &mut written))?;
         let mut pending = &changes.changed[..];
         while !pending.is_empty() && (written.revisions.is_empty() || Instant::now() < deadline) {
-            let (next, rest) = pending.split_at(pending.len().min(SESSIONS_AT_ONCE));
+            let (next, rest) = pending.split_at(pending.len().min(at_once));
             self.write(&mut batch, next, &mut written)?;
             pending = rest;
             report(pending.len());

@@ -55,6 +55,14 @@ pub struct Ranked<'a> {
     by_date: (bool, i64),
 }
 
+/// What a chat's turns have reached so far.
+#[derive(Clone, Copy)]
+struct Best {
+    turn: DocId,
+    score: f32,
+    coverage: f32,
+}
+
 impl<'a> Ranking<'a> {
     pub fn new(view: &'a View<'a>, plan: &'a Plan, embedder: Option<&Embedder>) -> Result<Self> {
         let words = view.words(&plan.words)?;
@@ -84,30 +92,42 @@ impl<'a> Ranking<'a> {
 
     /// The chats that match, in no order.
     pub fn chats(&self) -> Vec<Ranked<'a>> {
-        let (mut chats, mut places) = (Vec::<Ranked>::new(), Vec::<Option<u32>>::new());
+        let snapshot = self.view.snapshot();
+        // Kept in the order of the scan, in which neighbours are mostly of one chat.
+        let (mut chats, mut places) = (Vec::new(), Vec::<Option<u32>>::new());
         let may_match = |id| !self.plan.times.is_empty() || self.is_related(id);
-        for turn in self.view.entries_among(may_match).filter_map(|entry| self.turn(entry)) {
-            let chat = turn.entry.group_id.index();
-            places.resize(places.len().max(chat + 1), None);
-            match places[chat] {
-                Some(place) => chats[place as usize].absorb(turn),
-                None => {
-                    places[chat] = Some(chats.len() as u32);
-                    chats.push(turn);
-                }
+        // With `for_each`, the scan compiles to one tight loop for each segment.
+        self.view.entries_among(may_match).for_each(|entry| {
+            let Some((score, coverage)) = self.measure(&entry) else { return };
+            let (chat, turn) = (entry.group_id.index(), entry.id);
+            if places.len() <= chat {
+                places.resize(2 * chat + 1, None);
             }
-        }
-        for chat in &mut chats {
-            let whole = self.words.groups.get(chat.entry.group_id).unwrap_or(0.0) * self.chat_scale;
-            chat.score += self.plan.substance * WHOLE_CHAT * whole;
-        }
-        chats
+            let place = *places[chat].get_or_insert_with(|| {
+                chats.push(Best { turn, score, coverage });
+                chats.len() as u32 - 1
+            });
+            let best = &mut chats[place as usize];
+            let wins_tie =
+                || identity(&snapshot.entry(turn)) > identity(&snapshot.entry(best.turn));
+            if score > best.score || score == best.score && turn != best.turn && wins_tie() {
+                (best.turn, best.score) = (turn, score);
+            }
+            best.coverage = best.coverage.max(coverage);
+        });
+        let chat = |Best { turn, score, coverage }| {
+            let entry = snapshot.entry(turn);
+            let whole = self.words.groups.get(entry.group_id).unwrap_or(0.0) * self.chat_scale;
+            Ranked::new(entry, (score + self.plan.substance * WHOLE_CHAT * whole, coverage))
+        };
+        chats.into_iter().map(chat).collect()
     }
 
     /// One chat's turns that match, best first.
     pub fn turns(&self, chat: GroupId) -> Vec<Ranked<'a>> {
         let entries = self.view.snapshot().entries_of(chat);
-        let mut turns: Vec<_> = entries.filter_map(|entry| self.turn(entry)).collect();
+        let mut turns: Vec<_> =
+            entries.filter_map(|it| Some(Ranked::new(it, self.measure(&it)?))).collect();
         turns.sort_unstable();
         turns
     }
@@ -118,8 +138,9 @@ impl<'a> Ranking<'a> {
             || self.meaning.get(id).is_some_and(|cosine| cosine >= RELATED)
     }
 
-    #[inline]
-    fn turn(&self, entry: Entry<'a>) -> Option<Ranked<'a>> {
+    /// A turn's score and its share of the query, if it matches.
+    #[inline(always)]
+    fn measure(&self, entry: &Entry) -> Option<(f32, f32)> {
         let words = self.words.documents.get(entry.id)?;
         let (cosine, time) = (self.meaning.get(entry.id), self.plan.times.fit(entry.at));
         let is_related = self.is_related(entry.id);
@@ -128,30 +149,19 @@ impl<'a> Ranking<'a> {
         }
         let Plan { substance, expressiveness, .. } = self.plan;
         let coverage = self.words.coverage.get(entry.id).unwrap_or(0.0);
-        let title = if Flags::of(&entry).is_head() { coverage * coverage } else { 0.0 };
+        let title = if Flags::of(entry).is_head() { coverage * coverage } else { 0.0 };
         let meaning = cosine.map_or(0.0, |cosine| (cosine - self.typical_cosine).max(FARTHEST));
         let content = (words * self.turn_scale).midpoint(coverage)
             + MEANING * expressiveness * meaning
             + TITLE * title;
         let time = if is_related { time } else { time * (1.0 - ONLY_THE_TIME * substance) };
-        Some(Ranked {
-            entry,
-            score: substance * content + TIME * time,
-            coverage,
-            runs: 0,
-            by_date: (false, 0),
-        })
+        Some((substance * content + TIME * time, coverage))
     }
 }
 
-impl Ranked<'_> {
-    /// Takes in another turn of the same chat.
-    fn absorb(&mut self, turn: Self) {
-        let coverage = self.coverage.max(turn.coverage);
-        if turn < *self {
-            *self = turn;
-        }
-        self.coverage = coverage;
+impl<'a> Ranked<'a> {
+    fn new(entry: Entry<'a>, (score, coverage): (f32, f32)) -> Self {
+        Self { entry, score, coverage, runs: 0, by_date: (false, 0) }
     }
 
     pub fn job(&self) -> Option<u64> {
@@ -160,12 +170,10 @@ impl Ranked<'_> {
 }
 
 impl Ord for Ranked<'_> {
-    /// Ties go to the newer, and then by name, so that no order depends on how the index was built.
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        let identity = |it: &Self| (it.entry.at, it.entry.group_id, it.entry.key);
         let by_score = self.by_date.cmp(&other.by_date).then(other.score.total_cmp(&self.score));
-        by_score.then_with(|| identity(other).cmp(&identity(self)))
+        by_score.then_with(|| identity(&other.entry).cmp(&identity(&self.entry)))
     }
 }
 
@@ -182,6 +190,11 @@ impl PartialEq for Ranked<'_> {
 }
 
 impl Eq for Ranked<'_> {}
+
+/// Ties go to the newer, and then by name, so that no order depends on how the index was built.
+fn identity(entry: &Entry) -> impl Ord + use<> {
+    (entry.at, entry.group_id, entry.key)
+}
 
 fn highest<I: clew_retrieval::Id>(scores: &Scores<I>) -> f32 {
     scores.highest(f32::MIN_POSITIVE)

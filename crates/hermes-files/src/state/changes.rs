@@ -6,10 +6,10 @@
 //! the totals show that rows went missing, and every few minutes in any case. A glance leaves out
 //! whatever takes longer the more messages there are.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use jiff::Timestamp;
-use rusqlite::{OptionalExtension, Row};
+use rusqlite::{OptionalExtension, Params, Row};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -22,6 +22,8 @@ const ALWAYS_SWEEP_BELOW: i64 = if cfg!(test) { 0 } else { 30_000 };
 const ALWAYS_SWEEP_AT_A_GLANCE_BELOW: i64 = ALWAYS_SWEEP_BELOW / 10;
 /// An undo adds and removes no row, so it is looked for in this many recent sessions.
 const RECENT_SESSIONS: usize = if cfg!(test) { 1 } else { 32 };
+/// With more sessions than this, reading every title takes too long for a glance.
+const MOST_TITLES_AT_A_GLANCE: i64 = if cfg!(test) { 4 } else { 10_000 };
 const SWEEP_EVERY_SECONDS: i64 = 300;
 const MAX_NEW_ROWS: i64 = 10_000;
 const PAGE_SESSIONS: i64 = 2_000;
@@ -89,8 +91,9 @@ impl StateDb {
         self.read(|reader| reader.changes(since, known, Depth::Thorough))
     }
 
-    /// As [`Self::changes`], but quick at any size. It sees new messages, new titles and deleted
-    /// sessions. Messages that were only undone or deleted are left for the next full look.
+    /// As [`Self::changes`], but quick at any size. It sees new messages and deleted sessions.
+    /// Messages that were only undone or deleted are left for the next full look, and so are new
+    /// titles where the sessions are very many.
     pub fn glance(&self, since: &Watermark, known: &HashMap<String, Revision>) -> Result<Changes> {
         self.read(|reader| reader.changes(since, known, Depth::Glance))
     }
@@ -111,10 +114,17 @@ impl Reader {
         depth: Depth,
     ) -> rusqlite::Result<Changes> {
         let (mut watermark, touched) = self.survey(since, depth)?;
-        let titles = self.title_hashes()?;
-        watermark.titles = titles.iter().fold(0, |all, (row, title)| {
-            all ^ xxh3_64_with_seed(&row.to_le_bytes(), *title) as i64
-        });
+        let skips_titles = depth == Depth::Glance && watermark.sessions > MOST_TITLES_AT_A_GLANCE;
+        let titles = match touched.as_ref().filter(|_| skips_titles) {
+            Some(touched) => self.titles_of(touched)?,
+            None => {
+                let titles = Titles::from_iter(self.title_hashes("true", [])?);
+                watermark.titles = titles.iter().fold(0, |all, (row, title)| {
+                    all ^ xxh3_64_with_seed(&row.to_le_bytes(), *title) as i64
+                });
+                titles
+            }
+        };
 
         let mut vanished = Vec::new();
         let mut summaries = match touched {
@@ -199,13 +209,26 @@ impl Reader {
     }
 
     /// By rowid, which is all that the index on titles holds beside them.
-    fn title_hashes(&self) -> rusqlite::Result<Titles> {
+    fn title_hashes(
+        &self,
+        condition: &str,
+        values: impl Params,
+    ) -> rusqlite::Result<Vec<(i64, u64)>> {
         let title = self.session_columns.or_null("title");
-        let query = format!("SELECT rowid, {title} FROM sessions WHERE {title} IS NOT NULL");
-        let hashes = self.rows(&query, [], |row| {
+        let query = format!(
+            "SELECT rowid, {title} FROM sessions WHERE {title} IS NOT NULL AND {condition}"
+        );
+        self.rows(&query, values, |row| {
             Ok((row.get(0)?, xxh3_64(row.get_ref(1)?.as_bytes().unwrap_or_default())))
-        });
-        hashes.map(Titles::from_iter)
+        })
+    }
+
+    fn titles_of(&self, sessions: &[String]) -> rusqlite::Result<Titles> {
+        let mut titles = Titles::default();
+        for session in sessions.iter().collect::<BTreeSet<_>>() {
+            titles.extend(self.title_hashes("id = ?", [session])?);
+        }
+        Ok(titles)
     }
 
     fn retitled(

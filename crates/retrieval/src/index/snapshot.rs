@@ -127,6 +127,7 @@ impl Snapshot {
         self.len() == 0
     }
 
+    #[inline]
     pub fn entry(&self, id: DocId) -> Entry<'_> {
         let (first, segment) = self.segment_of(id);
         self.entry_in(first, segment, id.0 as usize)
@@ -233,6 +234,7 @@ impl Snapshot {
         }
     }
 
+    #[inline]
     pub(crate) fn segment_of(&self, id: DocId) -> (usize, &Segment) {
         let after = self.segments.partition_point(|(first, _)| *first <= id.0 as usize);
         let (first, segment) = &self.segments[after - 1];

@@ -4,6 +4,9 @@ use super::view::{Standing, rarity};
 use super::{Clause, Query, Scores, View};
 use crate::{DocId, GroupId, Result, Snapshot};
 
+/// Told from 0 by its sign alone, which adding anything to it clears.
+const ABSENT: f32 = -0.0;
+
 /// What a query's words say. Whatever is in the view but holds none of them scores 0.
 pub struct WordScores {
     pub documents: Scores<DocId>,
@@ -28,11 +31,11 @@ struct Tally {
     /// How many are not hidden.
     visible: usize,
     scores: Vec<f32>,
-    /// The weighted count of the clause at hand.
+    /// The weighted count of the clause at hand; [`ABSENT`] for a slot that lacks it.
     frequencies: Vec<f32>,
-    /// Which visible slots hold that clause, as a list and as marks.
+    /// The first `held` of these are the visible slots that hold that clause.
     holders: Vec<u32>,
-    holds: Vec<bool>,
+    held: usize,
 }
 
 impl View<'_> {
@@ -44,7 +47,9 @@ impl View<'_> {
         for clause in &query.clauses {
             self.count_clause(clause, query, &mut documents, &mut groups)?;
             let worth = clause.weight * documents.rarity();
-            documents.holders.iter().for_each(|&slot| coverage[slot as usize] += worth);
+            documents.holders[..documents.held]
+                .iter()
+                .for_each(|&slot| coverage[slot as usize] += worth);
             worths.push(worth);
             documents.settle(clause.weight, query.k1);
             groups.settle(clause.weight, query.k1);
@@ -91,8 +96,8 @@ impl View<'_> {
     fn group_standings(&self) -> Vec<Standing> {
         let mut groups = vec![Standing::Hidden; self.snapshot.group_slots()];
         for (&standing, &group) in self.standings.iter().zip(self.snapshot.group_of()) {
-            if let Some(best) = groups.get_mut(group as usize).filter(|best| **best < standing) {
-                *best = standing;
+            if let Some(best) = groups.get_mut(group as usize) {
+                *best = standing.max(*best);
             }
         }
         groups
@@ -129,30 +134,30 @@ impl Tally {
         Self {
             visible: standings.iter().filter(|&&standing| standing != Standing::Hidden).count(),
             scores: standings.iter().map(start).collect(),
-            frequencies: vec![0.0; standings.len()],
-            holders: Vec::new(),
-            holds: vec![false; standings.len()],
+            frequencies: vec![ABSENT; standings.len()],
+            holders: vec![0; standings.len() + 1],
+            held: 0,
         }
     }
 
-    #[inline]
+    /// Without a branch, since no processor can guess whether a slot is new.
+    #[inline(always)]
     fn add(&mut self, slot: usize, frequency: f32) {
-        if !std::mem::replace(&mut self.holds[slot], true) {
-            self.holders.push(slot as u32);
-        }
-        self.frequencies[slot] += frequency;
+        let sum = &mut self.frequencies[slot];
+        self.holders[self.held] = slot as u32;
+        self.held += usize::from(sum.is_sign_negative());
+        *sum += frequency.abs();
     }
 
     fn rarity(&self) -> f32 {
-        rarity(self.holders.len(), self.visible)
+        rarity(self.held, self.visible)
     }
 
     /// Adds the clause at hand to the scores, and makes ready for the next.
     fn settle(&mut self, weight: f32, k1: f32) {
         let most = weight * self.rarity() * (k1 + 1.0);
-        for slot in self.holders.drain(..).map(|slot| slot as usize) {
-            let frequency = std::mem::take(&mut self.frequencies[slot]);
-            self.holds[slot] = false;
+        for slot in self.holders[..std::mem::take(&mut self.held)].iter().map(|&it| it as usize) {
+            let frequency = std::mem::replace(&mut self.frequencies[slot], ABSENT);
             if frequency > 0.0 {
                 self.scores[slot] += most * frequency / (frequency + k1);
             }

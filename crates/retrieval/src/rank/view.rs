@@ -65,6 +65,24 @@ impl<'a> View<'a> {
         }
     }
 
+    /// [`Self::retain`] by the flags alone, which is many times quicker.
+    pub fn retain_by_flags(&mut self, keep: impl Fn(u64) -> bool) {
+        for (first, segment) in self.snapshot.segments() {
+            for (standing, &flags) in self.standings[first..].iter_mut().zip(&segment.content.flags)
+            {
+                if !keep(flags) {
+                    *standing = Standing::Counted.min(*standing);
+                }
+            }
+        }
+    }
+
+    /// Takes the score from one document.
+    pub fn dismiss(&mut self, document: DocId) {
+        let standing = &mut self.standings[document.0 as usize];
+        *standing = Standing::Counted.min(*standing);
+    }
+
     /// The documents that can still get a score.
     pub fn entries(&self) -> impl Iterator<Item = Entry<'a>> {
         self.entries_among(|_| true)

@@ -10,7 +10,7 @@ use super::word::Derived;
 use super::{Kind, Term, fold, joined};
 
 /// Bounds the cache to a few megabytes.
-const CACHED_WORDS: usize = 100_000;
+const CACHED_WORDS: usize = 250_000;
 
 /// Splits texts into terms. Keep one for many texts: it remembers the words it has stemmed.
 pub struct Analyzer {

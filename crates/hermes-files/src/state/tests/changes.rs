@@ -81,6 +81,25 @@ fn a_glance_sees_what_is_new_and_leaves_withdrawn_rows_to_the_next_look() {
 }
 
 #[test]
+fn among_many_sessions_a_glance_reads_only_the_titles_of_those_that_grew() {
+    in_both_layouts(|db| {
+        let mut follower = three_chats(db);
+        for id in ["d", "e"] {
+            db.add_turn(id, "hi", "hello").unwrap();
+        }
+        follower.look(db);
+
+        for id in ["a", "b"] {
+            db.set_title(id, Some(&format!("About {id}")), None).unwrap();
+        }
+        db.add_turn("b", "more", "sure").unwrap();
+
+        assert_eq!(follower.glance(db), "b");
+        assert_eq!(follower.look(db), "a");
+    });
+}
+
+#[test]
 fn one_sessions_revision_follows_its_messages_and_not_its_title() {
     let (_home, db) = sample(Layout::V19);
     three_chats(&db);
