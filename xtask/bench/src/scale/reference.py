@@ -29,6 +29,8 @@ def main() -> None:
     definition = json.loads(Path(job["folder"], "tokenizer.json").read_text())
     cut = {"direction": "Right", "max_length": MOST_TOKENS, "strategy": "LongestFirst", "stride": 0}
     tokenizer = Tokenizer.from_str(json.dumps(definition | {"padding": None, "truncation": cut}))
+    # From version 1 on, only a compiled tokenizer encodes.
+    tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     model = onnxruntime.InferenceSession(job["weights"], options)
