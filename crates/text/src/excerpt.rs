@@ -131,12 +131,17 @@ impl Wanted {
         let (sieve, bytes, mut done) =
             (self.sieve.get_or_init(|| self.sieve()), text.as_bytes(), 0);
         let is_space = |byte: &u8| b" \t\n".contains(byte);
+        let mut ascii_to = 0;
         std::iter::from_fn(move || {
-            let at = match sieve {
-                _ if done >= text.len() => return None,
-                Some(sieve) => sieve.find(Input::new(text).range(done..))?.start(),
-                None => done,
+            // Any other letter may fold to an ASCII one, so all text beyond ASCII is analysed.
+            if ascii_to <= done {
+                ascii_to = done + encoding_rs::Encoding::ascii_valid_up_to(bytes.get(done..)?);
+            }
+            let sift = |sieve: &AhoCorasick| {
+                let found = sieve.find(Input::new(text).range(done..ascii_to));
+                found.map_or(ascii_to, |found| found.start())
             };
+            let at = Some(sieve.as_ref().map_or(done, sift)).filter(|at| *at < text.len())?;
             let start = bytes[done..at].iter().rposition(is_space).map_or(done, |it| done + it + 1);
             let end = bytes[at..].iter().position(is_space).map_or(text.len(), |it| at + it);
             done = end + 1;
@@ -147,10 +152,7 @@ impl Wanted {
     fn sieve(&self) -> Option<AhoCorasick> {
         let prefixes = self.prefixes.iter().map(|(prefix, _)| prefix.as_str());
         let traces = self.terms.keys().flat_map(|term| terms::traces(term)).chain(prefixes);
-        // Any other letter may fold to an ASCII one, so all text beyond ASCII is analysed.
-        let leading_bytes: Vec<u8> = (0xc2..=0xf4).collect();
-        let signs =
-            traces.filter(|it| it.is_ascii()).map(str::as_bytes).chain(leading_bytes.chunks(1));
+        let signs = traces.filter(|trace| trace.is_ascii());
         AhoCorasick::builder().ascii_case_insensitive(true).prefilter(false).build(signs).ok()
     }
 
