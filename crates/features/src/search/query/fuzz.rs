@@ -12,7 +12,7 @@ const SEEDS: &[&str] = &[
     r#"fix "docker net" (redis OR valkey) AND leak* NOT (go)"#,
     "„Kundennummer“ «a b» 「桂林」 steuererklaerung vor 3 Tagen",
     "wombta last week, May 4 2025 2026-02-28 yesterday",
-    "src/a_b.rs --flag c++ 去年3月 上周 two months ago",
+    "src/a_b.rs src/a_* a_b.r* --flag c++ 去年3月 上周 two months ago",
 ];
 
 #[test]
