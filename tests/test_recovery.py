@@ -45,7 +45,7 @@ def four_engines(bare_hermes):
     """They share a `Titler`, and a queue with a title to write for each bird."""
     hermes, titler = bare_hermes, Titler()
     hermes.settings({"embeddings": False, "budget": {"concurrency": 4}})
-    hermes.settings({"guidelines": {"learn": False}})
+    hermes.settings({"guidelines": {"learn": False}, "titles": {"first_title_mode": "plugin"}})
     hermes.seed(WOMBAT)
     with contextlib.ExitStack() as running:
         engines = [running.enter_context(Adapter(hermes, titler)) for _ in range(4)]
@@ -62,10 +62,14 @@ def test_four_engines_beside_a_writing_hermes_run_each_task_once(
 ):
     hermes, written = bare_hermes.install("--no-embeddings"), threading.Event()
     hermes.configure({"database": {"journal_mode": journal}})
+    # SQLite changes the mode only while nobody else has the file open. Hermes 0.22 keeps the one
+    # that it finds; 0.19 goes back to WAL, and is switched once more.
+    write(hermes.home, f"PRAGMA journal_mode = {journal}")
+    mode_is_set = hermes.home / "journal-mode-is-set"
 
     def work(engine):
         while not written.wait(0.05):
-            if hermes.query("SELECT 1 FROM sessions WHERE id = 'chat-0'"):
+            if mode_is_set.exists():
                 engine.command("work")
         return engine.command("work")["errors"]
 

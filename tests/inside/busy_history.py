@@ -43,6 +43,7 @@ def be_another_hermes():
 def be_the_writer(journal, chats, others):
     db = SessionDB()
     mode = db._conn.execute(f"PRAGMA journal_mode = {journal}").fetchone()[0]
+    db.db_path.with_name("journal-mode-is-set").touch()
     command, pipe = [sys.executable, __file__, "reader"], subprocess.PIPE
     readers = [subprocess.Popen(command, stdin=pipe, stdout=pipe) for _ in range(others)]
     for reader in readers:
