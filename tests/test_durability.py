@@ -152,6 +152,14 @@ def test_the_engine_is_killed_or_the_disk_fills_at_a_write(bare_hermes, days, fa
     assert step > 100
 
 
+def test_a_disk_without_room_for_the_stores_log_is_named(bare_hermes):
+    bare_hermes.clew("guidelines", "add", "Deploy from main.")
+    full = disk.Disk(bare_hermes, disk.build(bare_hermes.scratch), "full", 1)
+
+    with Adapter(bare_hermes, env=full.env) as engine, pytest.raises(Refused, match="free space"):
+        engine.command("guidelines", "list")
+
+
 def test_hermes_dies_before_and_after_each_thing_that_it_is_asked(bare_hermes, days):
     class Mortal(Adapter):
         def serve(self, frame):

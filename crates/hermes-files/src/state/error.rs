@@ -51,7 +51,9 @@ impl Problem {
             Self::Locked => "Try again in a moment; if it stays locked, restart Hermes.",
             Self::Damaged(_) => "Run `hermes sessions repair`, or restore it from a backup.",
             Self::Foreign(_) => "Check that --home or HERMES_HOME names a Hermes profile.",
-            Self::Unreadable(_) => "Check the permissions of the file and of its folder.",
+            Self::Unreadable(_) => {
+                "Check the permissions of the file and of its folder, and that the disk has free space."
+            }
         }
     }
 }

@@ -110,7 +110,7 @@ impl Store {
             Err(error) if recovery::is_damage(&error) && self.set_aside_if_damaged()? => {
                 self.connect(&schemas)
             }
-            connected => connected,
+            connected => connected.map_err(recovery::with_likely_fix),
         };
         let connection =
             connection.with_context(|| format!("cannot open {}", self.path.display()))?;

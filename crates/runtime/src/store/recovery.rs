@@ -13,8 +13,19 @@ use crate::guard;
 const SET_ASIDE: &str = "damaged-";
 
 pub(super) fn is_damage(error: &anyhow::Error) -> bool {
-    let code = error.downcast_ref::<rusqlite::Error>().and_then(rusqlite::Error::sqlite_error_code);
-    matches!(code, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+    matches!(code(error), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+}
+
+/// SQLite calls it a mere I/O error when there is no room for the files beside the store.
+pub(super) fn with_likely_fix(error: anyhow::Error) -> anyhow::Error {
+    match code(&error) {
+        Some(ErrorCode::SystemIoFailure) => error.context("check that the disk has free space"),
+        _ => error,
+    }
+}
+
+fn code(error: &anyhow::Error) -> Option<ErrorCode> {
+    error.downcast_ref::<rusqlite::Error>()?.sqlite_error_code()
 }
 
 impl Store {
