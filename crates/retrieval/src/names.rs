@@ -3,23 +3,21 @@
 //! They would be most of the dictionary, and their words are in the index already. So a name is
 //! stored as one of 256 seals beside its first word, and found as a phrase that has that seal.
 
-use clew_text::terms::STEM_MARK;
+use clew_text::terms::{STEM_MARK, is_joint};
 use xxhash_rust::xxh3::xxh3_64;
-
-const JOINTS: [char; 7] = ['_', '-', '.', '/', '\\', ':', '@'];
 
 /// Whether the term is such a name. Flags, versions and the like keep their terms.
 #[inline]
 pub fn is_sealed(term: &str) -> bool {
-    begins_one(term) && !term.ends_with(JOINTS)
+    begins_one(term) && !term.ends_with(is_joint)
 }
 
 /// Whether such a name can begin with the text, which reaches past its first word.
 #[inline]
 pub fn begins_one(text: &str) -> bool {
     text.starts_with(|first: char| first.is_ascii_lowercase())
-        && text.contains(JOINTS)
-        && text.chars().all(|it| it.is_ascii_alphanumeric() || JOINTS.contains(&it))
+        && text.contains(is_joint)
+        && text.chars().all(|it| it.is_ascii_alphanumeric() || is_joint(it))
 }
 
 /// What every seal begins with. No stem does, and no prefix that a user types.

@@ -5,10 +5,15 @@ use std::ops::Range;
 /// Longer names are not typed into a search. Their segments are still kept.
 const LONGEST_WHOLE: usize = 96;
 
+/// Whether the sign can bind two words into one name.
+#[inline]
+pub fn is_joint(sign: char) -> bool {
+    matches!(sign, '_' | '-' | '.' | '/' | '\\' | ':' | '@')
+}
+
 /// How many of these bytes could join two words, as `::` does. An ellipsis joins nothing.
 pub(super) fn joint_length(bytes: &[u8]) -> usize {
-    let is_joint = |byte: &&u8| matches!(byte, b'_' | b'-' | b'.' | b'/' | b'\\' | b':' | b'@');
-    let length = bytes.iter().take(4).take_while(is_joint).count();
+    let length = bytes.iter().take(4).take_while(|&&byte| is_joint(byte.into())).count();
     if matches!(&bytes[..length], b".." | b"..." | b"--" | b"---" | [_, _, _, _]) {
         0
     } else {

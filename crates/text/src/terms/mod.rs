@@ -16,6 +16,7 @@ use std::sync::{Mutex, PoisonError};
 
 pub use fold::fold;
 pub use forms::Forms;
+pub use joined::is_joint;
 pub use scan::Analyzer;
 pub use stop::{Tongue, is_stop_word};
 pub use word::stem;
