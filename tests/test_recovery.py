@@ -60,7 +60,8 @@ def four_engines(bare_hermes):
 def test_four_engines_beside_a_writing_hermes_run_each_task_once(
     bare_hermes, four_engines, journal
 ):
-    hermes, written = bare_hermes.install("--no-embeddings"), threading.Event()
+    # With Clew installed, Hermes' own engine would take tasks too, and ask another model.
+    hermes, written = bare_hermes, threading.Event()
     hermes.configure({"database": {"journal_mode": journal}})
     # SQLite changes the mode only while nobody else has the file open. Hermes 0.22 keeps the one
     # that it finds; 0.19 goes back to WAL, and is switched once more.
@@ -76,7 +77,7 @@ def test_four_engines_beside_a_writing_hermes_run_each_task_once(
     with ThreadPoolExecutor(4) as threads:
         errors = threads.map(work, four_engines)
         try:
-            outcome = hermes.inside("busy_history", journal=journal, chats=6, others=0)
+            outcome = hermes.inside("busy_history", journal=journal, chats=6, has_clew=False)
         finally:
             written.set()
 

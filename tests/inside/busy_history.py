@@ -1,4 +1,4 @@
-"""Run by Hermes' Python: Hermes writes while several engines, its own too, read what it wrote."""
+"""Run by Hermes' Python: Hermes writes while engines, its own and others', read what it wrote."""
 
 import json
 import subprocess
@@ -40,7 +40,7 @@ def be_another_hermes():
     search_until(done)
 
 
-def be_the_writer(journal, chats, others):
+def be_the_writer(journal, chats, others=0, has_clew=True):
     db = SessionDB()
     mode = db._conn.execute(f"PRAGMA journal_mode = {journal}").fetchone()[0]
     db.db_path.with_name("journal-mode-is-set").touch()
@@ -50,7 +50,7 @@ def be_the_writer(journal, chats, others):
         reader.stdout.readline()
     done = threading.Event()
     with ThreadPoolExecutor() as pool:
-        searching = pool.submit(search_until, done)
+        searching = pool.submit(search_until if has_clew else threading.Event.wait, done)
         try:
             write_history(db, chats)
         finally:
