@@ -31,6 +31,17 @@ def test_killing_hermes_twenty_times_leaves_no_process(hermes):
     wait_for(lambda: not hermes.engines(), "the engines to end")
 
 
+def test_a_command_typed_while_the_tui_loads_plugins_acts_on_the_owners_chat(hermes, model):
+    (session,) = hermes.seed({"turns": PAST_CHAT["turns"]})
+    model.on_side("wombat", '{"action": "rename", "title": "Wombat port"}')
+    worker = [hermes.interpreter, "-m", "tui_gateway.slash_worker", "--session-key", session]
+
+    done = hermes.execute(*worker, input='{"id": 1, "command": "/clew titles rename-now"}\n')
+
+    assert "Wombat port" in json.loads(done.stdout)["output"]
+    assert hermes.title(session) == "Wombat port"
+
+
 def test_a_chat_outlasts_a_missing_killed_and_hung_engine(hermes):
     hermes.seed(PAST_CHAT)
     program = hermes.home / "bin/clew"

@@ -22,7 +22,10 @@ class Backend(Process):
 
     def chat(self, **options):
         """Open a chat; `options` go to `session.create`."""
-        return TuiChat(self, self.rpc("session.create", **options))
+        created = self.rpc("session.create", **options)
+        # Until its agent is built, plugins may be half loaded, and commands go to another process.
+        self.wait_for_event("session.info", handle=created["session_id"])
+        return TuiChat(self, created)
 
     def rpc(self, method, **params):
         ticket = next(self._ids)

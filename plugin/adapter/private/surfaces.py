@@ -73,13 +73,19 @@ def gateway_send(message: Inbound, text: str) -> bool:
 
 
 def is_one_shot() -> bool:
-    """Whether Hermes exits after its turn, which would abandon background work."""
+    """Whether this process may exit at any moment, which would abandon background work."""
     # The gateway's -q means quiet.
     has_query = sys.argv[1:2] != ["gateway"] and process.has_flag("-q", "--query", "--query-file")
     if has_query and hasattr(sys.modules.get("cli"), "_should_seed_interactive"):
         # On a terminal, newer Hermes takes the query as the start of a chat.
         has_query = process.has_flag("-Q", "--quiet") or not (os.isatty(0) and os.isatty(1))
-    return has_query or process.is_headless()
+    return has_query or process.is_headless() or _is_slash_worker()
+
+
+def _is_slash_worker() -> bool:
+    """The TUI's helper for one chat, which gets Clew's commands while plugins are still loading."""
+    main = getattr(sys.modules.get("__main__"), "__spec__", None)
+    return main is not None and main.name == "tui_gateway.slash_worker"
 
 
 def cli_session(ctx: Any) -> str | None:
@@ -108,11 +114,13 @@ def cli_print(text: str) -> bool:
 
 def tui_caller() -> tuple[Json, Path | None]:
     """The chat of the TUI or desktop request being handled on this thread, and its profile."""
+    caller: Json = {"platform": session_variable("HERMES_SESSION_SOURCE") or "tui"}
+    if _is_slash_worker():
+        return caller | {"session": os.environ.get("HERMES_SESSION_KEY")}, None
     server = sys.modules.get("tui_gateway.server")
     request = next((each for each in callers_locals("params") if isinstance(each, dict)), None)
     if server is None or request is None:
         return {}, None
-    caller: Json = {"platform": session_variable("HERMES_SESSION_SOURCE") or "tui"}
     with or_lose("Commands in the TUI do not know their chat"):
         if session := server._sessions.get(request.get("session_id")):
             stored = getattr(session.get("agent"), "session_id", None) or session["session_key"]
