@@ -22,8 +22,8 @@ const ALWAYS_SWEEP_BELOW: i64 = if cfg!(test) { 0 } else { 30_000 };
 const ALWAYS_SWEEP_AT_A_GLANCE_BELOW: i64 = ALWAYS_SWEEP_BELOW / 10;
 /// An undo adds and removes no row, so it is looked for in this many recent sessions.
 const RECENT_SESSIONS: usize = if cfg!(test) { 1 } else { 32 };
-/// With more sessions than this, reading every title takes too long for a glance.
-const MOST_TITLES_AT_A_GLANCE: i64 = if cfg!(test) { 4 } else { 10_000 };
+/// With more sessions than this, counting them and reading every title take too long for a glance.
+const MOST_SESSIONS_AT_A_GLANCE: i64 = if cfg!(test) { 4 } else { 10_000 };
 const SWEEP_EVERY_SECONDS: i64 = 300;
 const MAX_NEW_ROWS: i64 = 10_000;
 const PAGE_SESSIONS: i64 = 2_000;
@@ -92,8 +92,8 @@ impl StateDb {
     }
 
     /// As [`Self::changes`], but quick at any size. It sees new messages and deleted sessions.
-    /// Messages that were only undone or deleted are left for the next full look, and so are new
-    /// titles where the sessions are very many.
+    /// Messages that were only undone or deleted are left for the next full look. Where the
+    /// sessions are very many, so are new titles and most deleted sessions.
     pub fn glance(&self, since: &Watermark, known: &HashMap<String, Revision>) -> Result<Changes> {
         self.read(|reader| reader.changes(since, known, Depth::Glance))
     }
@@ -114,7 +114,7 @@ impl Reader {
         depth: Depth,
     ) -> rusqlite::Result<Changes> {
         let (mut watermark, touched) = self.survey(since, depth)?;
-        let skips_titles = depth == Depth::Glance && watermark.sessions > MOST_TITLES_AT_A_GLANCE;
+        let skips_titles = depth == Depth::Glance && watermark.sessions > MOST_SESSIONS_AT_A_GLANCE;
         let titles = match touched.as_ref().filter(|_| skips_titles) {
             Some(touched) => self.titles_of(touched)?,
             None => {
@@ -158,11 +158,17 @@ impl Reader {
     ) -> rusqlite::Result<(Watermark, Option<Vec<String>>)> {
         let _one_snapshot = self.connection.unchecked_transaction()?;
         let last_id = self.value("SELECT coalesce(max(id), 0) FROM messages")?;
+        let last_session = self.value("SELECT coalesce(max(rowid), 0) FROM sessions")?;
+        let count_sessions = || self.value("SELECT count(*) FROM sessions");
+        let is_guessed = depth == Depth::Glance && since.sessions > MOST_SESSIONS_AT_A_GLANCE;
         let mut watermark = Watermark {
             last_id,
             last_time: self.time_of(last_id)?,
-            last_session: self.value("SELECT coalesce(max(rowid), 0) FROM sessions")?,
-            sessions: self.value("SELECT count(*) FROM sessions")?,
+            last_session,
+            sessions: match is_guessed {
+                true => since.sessions + last_session - since.last_session,
+                false => count_sessions()?,
+            },
             ..since.clone()
         };
         let mut touched = self.sessions_of_new_rows(since, &watermark)?;
@@ -172,6 +178,9 @@ impl Reader {
             // If rows went missing, the next count will show it.
             watermark.messages = expected;
             return Ok((watermark, touched));
+        }
+        if is_guessed && touched.is_none() {
+            watermark.sessions = count_sessions()?;
         }
         watermark.messages = self.value("SELECT count(*) FROM messages")?;
         let age = Timestamp::now().as_second() - since.swept_at.as_second();

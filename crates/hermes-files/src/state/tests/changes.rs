@@ -100,6 +100,23 @@ fn among_many_sessions_a_glance_reads_only_the_titles_of_those_that_grew() {
 }
 
 #[test]
+fn among_many_sessions_a_deleted_one_is_left_to_the_next_look() {
+    in_both_layouts(|db| {
+        let mut follower = three_chats(db);
+        for id in ["d", "e", "f"] {
+            db.add_turn(id, "hi", "hello").unwrap();
+        }
+        follower.look(db);
+
+        db.delete_session("a").unwrap();
+        db.add_turn("g", "hi", "hello").unwrap();
+
+        assert_eq!(follower.glance(db), "g");
+        assert_eq!(follower.look(db), "-a");
+    });
+}
+
+#[test]
 fn one_sessions_revision_follows_its_messages_and_not_its_title() {
     let (_home, db) = sample(Layout::V19);
     three_chats(&db);
