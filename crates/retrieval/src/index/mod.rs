@@ -7,6 +7,7 @@
 mod batch;
 mod document;
 mod folder;
+mod parallel;
 mod schema;
 mod segment;
 mod snapshot;
@@ -24,9 +25,10 @@ use std::time::Duration;
 pub use batch::Batch;
 pub use document::{DocId, Document, Entry, GroupId, Layout};
 pub(crate) use segment::{Segment, TextField};
+pub(crate) use snapshot::DELETED;
 pub use snapshot::Snapshot;
 use storage::{Storage, WriteLock};
-pub(crate) use vocabulary::{Fields, Vocabulary};
+pub(crate) use vocabulary::{Vocabulary, Whereabouts};
 
 use crate::vectors::Vectors;
 use crate::{Embedder, Error, Priority, Result};

@@ -14,6 +14,7 @@ use tantivy::{IndexMeta, InvertedIndexReader, SegmentReader, TantivyDocument, Ta
 use super::folder::SYNCED_FROM_BYTES;
 use super::schema::{AT, DIGEST, FLAGS, GROUP, KEY, LABEL, PASSAGES};
 use super::storage::Storage;
+use crate::rank::LongWords;
 
 const CACHED_PAYLOAD_BLOCKS: usize = 8;
 
@@ -44,7 +45,7 @@ pub(crate) struct TextField {
     pub terms: Arc<InvertedIndexReader>,
     pub lengths: FieldNormReader,
     /// Listed when a query first looks for a compound.
-    pub long_words: OnceLock<Box<str>>,
+    pub long_words: OnceLock<LongWords>,
 }
 
 /// A column of strings.
@@ -166,9 +167,11 @@ impl Names {
         Ok(Self { distinct, by_document })
     }
 
-    #[inline]
+    /// It cannot panic, so it costs nothing where its result goes unused.
+    #[inline(always)]
     pub fn of(&self, document: usize) -> &str {
-        &self.distinct[self.by_document[document] as usize]
+        let name = self.by_document.get(document).and_then(|&it| self.distinct.get(it as usize));
+        name.map_or("", |name| name)
     }
 }
 

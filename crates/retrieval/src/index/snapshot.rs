@@ -13,7 +13,7 @@ use crate::vectors::Vectors;
 use crate::{Error, Result};
 
 /// Stands in for the group of a deleted document.
-const DELETED: u32 = u32::MAX;
+pub(crate) const DELETED: u32 = u32::MAX;
 
 /// The documents of one commit. Take a new one for each query: that costs almost nothing.
 pub struct Snapshot {

@@ -317,9 +317,26 @@ fn a_vocabulary_changes_no_result_be_it_current_old_or_damaged() {
 }
 
 #[test]
+fn a_vocabulary_of_more_segments_than_it_has_bits_loses_no_word() {
+    let (_folder, index) = on_disk();
+    let word = |number: u8| {
+        format!("walrus{}{}x", char::from(b'a' + number / 26), char::from(b'a' + number % 26))
+    };
+    let filler = vec!["seal"; 64];
+    for word in (0..60).map(word) {
+        set(&index, &word, &[&filler[..], &[&word]].concat());
+    }
+    assert!(index.list_words().unwrap());
+
+    assert_eq!(index.snapshot().unwrap().segments().count(), 60);
+    assert!((0..60).map(word).all(|word| found(&index, &word).len() == 1));
+}
+
+#[test]
 fn tidying_takes_removed_words_out_of_the_vocabulary() {
     let (_folder, index) = on_disk();
-    let is_listed = || index.storage.vocabulary.current().is_some_and(|it| it.may_hold("zebra", 0));
+    let is_listed =
+        || index.storage.vocabulary.current().is_some_and(|it| it.words.contains_key("zebra"));
     set(&index, "a", &["walrus", "seal", "zebra"]);
     index.list_words().unwrap();
     assert!(is_listed());
@@ -356,7 +373,7 @@ fn all_scores(index: &Index) -> BTreeMap<(String, Option<u64>), f32> {
     });
     let groups =
         scores.groups.iter().map(|(id, score)| ((snapshot.group_name(id).into(), None), score));
-    documents.chain(groups).map(|(name, score)| (name, (score * 1e3).round())).collect()
+    documents.chain(groups).collect()
 }
 
 proptest! {

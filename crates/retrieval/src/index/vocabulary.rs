@@ -14,25 +14,32 @@ use std::time::{Duration, SystemTime};
 use foldhash::fast::RandomState;
 use tantivy::index::SegmentId;
 use tantivy_fst::{Map, MapBuilder};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Index, Snapshot};
-use crate::rank::{Letters, each_word};
+use crate::rank::{Letters, LongWords, each_word};
 use crate::{Error, Result, files};
 
 /// Smaller segments are soon merged, and quick to ask.
 const LEAST_DOCUMENTS: u32 = if cfg!(test) { 2 } else { 512 };
 
-/// A set of fields, with a bit for each.
-pub(crate) type Fields = u64;
+/// Seeds the checksum, so that a file of another format counts as damaged.
+const FORMAT: u64 = 1;
+const FIELD_BITS: usize = 8;
+const SEGMENT_BITS: usize = u64::BITS as usize - FIELD_BITS;
+
+/// Where a word may be: a bit for each field, and above those a bit for each segment. Where the
+/// segments are many, several share a bit.
+#[derive(Clone, Copy)]
+pub(crate) struct Whereabouts(pub u64);
 
 pub(crate) struct Vocabulary {
     /// Sorted.
     segments: Vec<SegmentId>,
-    /// Each word with the [`Fields`] that hold it.
+    /// Each word with its [`Whereabouts`].
     pub words: Map<Vec<u8>>,
     /// Listed when a query first looks for a compound.
-    pub long_words: OnceLock<Box<str>>,
+    pub long_words: OnceLock<LongWords>,
 }
 
 /// Where an index keeps its vocabulary: a checksum, a line of segments, and then the words.
@@ -63,26 +70,52 @@ impl Index {
         if large_segments(&*self.refresh()?) != segments {
             return Ok(false);
         }
-        let checksum = xxh3_64(&body).to_le_bytes();
+        let checksum = xxh3_64_with_seed(&body, FORMAT).to_le_bytes();
         files::replace(path, |file| file.write_all(&checksum).and_then(|()| file.write_all(&body)))
             .map_err(Error::file(path))?;
         Ok(true)
     }
 }
 
-impl Vocabulary {
-    pub fn covers(&self, segment: SegmentId) -> bool {
-        self.segments.binary_search(&segment).is_ok()
+impl Whereabouts {
+    pub const ANYWHERE: Self = Self(u64::MAX);
+
+    fn of(segment: usize, field: usize) -> Self {
+        Self(1 << (FIELD_BITS + segment % SEGMENT_BITS) | 1 << field)
     }
 
-    /// `false` only if no segment that it covers has the term in this field.
-    pub fn may_hold(&self, term: &str, field: usize) -> bool {
-        !is_plain(term) || self.words.get(term).is_some_and(|fields| fields >> field & 1 == 1)
+    /// These fields of every segment.
+    pub fn of_fields(fields: impl Iterator<Item = usize>) -> Self {
+        Self(fields.fold(u64::MAX << FIELD_BITS, |all, field| all | 1 << field))
+    }
+
+    /// `segment` is its [number](Vocabulary::number_of).
+    pub fn include(self, segment: usize, field: usize) -> bool {
+        self.meet(Self::of(segment, field))
+    }
+
+    /// Whether the two have both a field and a segment in common.
+    pub fn meet(self, other: Self) -> bool {
+        let both = self.0 & other.0;
+        both >> FIELD_BITS != 0 && both << SEGMENT_BITS != 0
+    }
+}
+
+impl Vocabulary {
+    /// `None` for a segment that it does not speak for.
+    pub fn number_of(&self, segment: SegmentId) -> Option<usize> {
+        self.segments.binary_search(&segment).ok()
+    }
+
+    /// Where a text that holds all of these terms may be.
+    pub fn whereabouts<'a>(&self, terms: impl IntoIterator<Item = &'a str>) -> Whereabouts {
+        let listed = terms.into_iter().filter(|term| is_plain(term));
+        Whereabouts(listed.fold(u64::MAX, |all, word| all & self.words.get(word).unwrap_or(0)))
     }
 
     fn read(bytes: &[u8]) -> Option<Self> {
         let (checksum, body) = bytes.split_first_chunk()?;
-        (u64::from_le_bytes(*checksum) == xxh3_64(body)).then_some(())?;
+        (u64::from_le_bytes(*checksum) == xxh3_64_with_seed(body, FORMAT)).then_some(())?;
         let (segments, words) = body.split_at(memchr::memchr(b'\n', body)?);
         Some(Self {
             segments: serde_json::from_slice(segments).ok()?,
@@ -132,7 +165,7 @@ fn is_plain(term: &str) -> bool {
 }
 
 fn large_segments(snapshot: &Snapshot) -> Vec<SegmentId> {
-    let has_a_bit_for_each_field = snapshot.lengths.len() <= Fields::BITS as usize;
+    let has_a_bit_for_each_field = snapshot.lengths.len() <= FIELD_BITS;
     let segments = snapshot.segments().map(|(_, segment)| &segment.reader);
     let large = segments.filter(|it| has_a_bit_for_each_field && it.max_doc() >= LEAST_DOCUMENTS);
     let mut ids: Vec<_> = large.map(|it| it.segment_id()).collect();
@@ -141,12 +174,14 @@ fn large_segments(snapshot: &Snapshot) -> Vec<SegmentId> {
 }
 
 fn write(snapshot: &Snapshot, segments: &[SegmentId]) -> tantivy::Result<Vec<u8>> {
-    let mut words = HashMap::<Box<str>, Fields, RandomState>::default();
-    for (_, segment) in snapshot.segments().filter(|(_, it)| segments.contains(&it.content.id)) {
-        for (number, field) in segment.content.fields.iter().enumerate() {
-            each_word(field, &Letters::ANY, &mut |word| match words.get_mut(word) {
-                Some(fields) => *fields |= 1 << number,
-                None => _ = words.insert(word.into(), 1 << number),
+    let mut words = HashMap::<Box<str>, u64, RandomState>::default();
+    for (_, segment) in snapshot.segments() {
+        let Ok(number) = segments.binary_search(&segment.content.id) else { continue };
+        for (field, text) in segment.content.fields.iter().enumerate() {
+            let Whereabouts(here) = Whereabouts::of(number, field);
+            each_word(text, &Letters::ANY, &mut |word| match words.get_mut(word) {
+                Some(bits) => *bits |= here,
+                None => _ = words.insert(word.into(), here),
             })?;
         }
     }
@@ -156,7 +191,7 @@ fn write(snapshot: &Snapshot, segments: &[SegmentId]) -> tantivy::Result<Vec<u8>
     let mut body = serde_json::to_vec(segments)?;
     body.push(b'\n');
     let mut map = MapBuilder::new(&mut body).map_err(io::Error::other)?;
-    map.extend_iter(words.iter().map(|(word, fields)| (&**word, *fields)))
+    map.extend_iter(words.iter().map(|(word, bits)| (&**word, *bits)))
         .and_then(|()| map.finish())
         .map_err(io::Error::other)?;
     Ok(body)

@@ -1,11 +1,15 @@
 //! BM25F for each document, and for each group read as one long document, from the same postings.
 
-use super::view::{Standing, rarity};
-use super::{Clause, Query, Scores, View};
-use crate::{DocId, GroupId, Result, Snapshot};
+use std::iter::repeat;
 
-/// Told from 0 by its sign alone, which adding anything to it clears.
-const ABSENT: f32 = -0.0;
+use super::holders::Holders;
+use super::sums::Sums;
+use super::view::{Standing, count_visible, rarity};
+use super::{Clause, Query, Scores, View};
+use crate::{DocId, GroupId, Result};
+
+/// Bounds the memory that their holders take.
+const CLAUSES_AT_ONCE: usize = if cfg!(test) { 2 } else { 12 };
 
 /// What a query's words say. Whatever is in the view but holds none of them scores 0.
 pub struct WordScores {
@@ -19,40 +23,35 @@ pub struct WordScores {
     pub worths: Vec<f32>,
 }
 
-/// One field's lengths. Averages leave out whatever lacks the field.
-pub(crate) struct Lengths {
-    document_average: f32,
-    group_average: f32,
-    by_group: Vec<f32>,
-}
-
-/// Sums scores over clauses, for documents or for groups.
-struct Tally {
-    /// How many are not hidden.
-    visible: usize,
+/// Sums the scores of groups, whose documents may lie in several segments.
+struct GroupTally {
     scores: Vec<f32>,
-    /// The weighted count of the clause at hand; [`ABSENT`] for a slot that lacks it.
-    frequencies: Vec<f32>,
-    /// The first `held` of these are the visible slots that hold that clause.
-    holders: Vec<u32>,
-    held: usize,
+    visible: usize,
+    /// Of the clause at hand.
+    counts: Sums<f64>,
 }
 
 impl View<'_> {
     /// Scores the view's documents and groups by their words.
     pub fn words(&self, query: &Query) -> Result<WordScores> {
-        let mut documents = Tally::new(&self.standings);
-        let mut groups = Tally::new(&self.group_standings());
-        let (mut coverage, mut worths) = (documents.scores.clone(), Vec::new());
-        for clause in &query.clauses {
-            self.count_clause(clause, query, &mut documents, &mut groups)?;
-            let worth = clause.weight * documents.rarity();
-            documents.holders[..documents.held]
-                .iter()
-                .for_each(|&slot| coverage[slot as usize] += worth);
-            worths.push(worth);
-            documents.settle(clause.weight, query.k1);
-            groups.settle(clause.weight, query.k1);
+        let mut groups = GroupTally::new(&self.group_standings());
+        let mut documents = blank(&self.standings);
+        let (mut coverage, mut worths) = (documents.clone(), Vec::new());
+        for clauses in query.clauses.chunks(CLAUSES_AT_ONCE) {
+            let (segments, done) = (self.holders_by_segment(clauses, query)?, worths.len());
+            for (at, clause) in clauses.iter().enumerate() {
+                let holders = segments.iter().map(|segment| &segment[at]);
+                let held = holders.clone().map(|it| it.documents.len()).sum();
+                worths.push(clause.weight * rarity(held, self.visible));
+                groups.add(holders, clause.weight, query.k1);
+            }
+            self.add_to_documents(
+                &segments,
+                &worths[done..],
+                query.k1,
+                &mut documents,
+                &mut coverage,
+            );
         }
         let whole = worths.iter().fold(0.0, |whole, worth| whole + worth);
         if whole > 0.0 {
@@ -60,7 +59,7 @@ impl View<'_> {
         }
         self.snapshot.check()?;
         Ok(WordScores {
-            documents: Scores::from_slots(documents.scores),
+            documents: Scores::from_slots(documents),
             groups: Scores::from_slots(groups.scores),
             coverage: Scores::from_slots(coverage),
             rarity: whole,
@@ -68,99 +67,82 @@ impl View<'_> {
         })
     }
 
-    fn count_clause(
-        &self,
-        clause: &Clause,
-        query: &Query,
-        documents: &mut Tally,
-        groups: &mut Tally,
-    ) -> Result<()> {
-        let (snapshot, b) = (self.snapshot, query.b);
-        for (field, field_weight) in self.fields(&query.field_weights) {
-            let lengths = snapshot.lengths[field].get_or_init(|| Lengths::of(snapshot, field));
-            let (document_slope, group_slope) =
-                (b / lengths.document_average, b / lengths.group_average);
-            for (pattern, weight) in &clause.any_of {
-                self.each_occurrence(pattern, field, |slot, count, length| {
-                    let group = snapshot.group_of()[slot] as usize;
-                    let count = if self.is_candidate(slot) { count as f32 } else { 0.0 };
-                    let count = count * weight * field_weight;
-                    documents.add(slot, count / (1.0 - b + document_slope * length as f32));
-                    groups.add(group, count / (1.0 - b + group_slope * lengths.by_group[group]));
-                })?;
-            }
+    /// For each segment, the holders of each clause.
+    fn holders_by_segment(&self, clauses: &[Clause], query: &Query) -> Result<Vec<Vec<Holders>>> {
+        let mut leads = Vec::new();
+        for Clause { any_of, .. } in clauses {
+            let weighted = any_of
+                .iter()
+                .flat_map(|(pattern, weight)| self.leads(pattern).zip(repeat(*weight)));
+            leads.push(weighted.collect());
         }
-        Ok(())
+        let read = |first, segment| {
+            self.snapshot.reading(|| self.holders((first, segment), &leads, query))
+        };
+        self.snapshot.map_segments(read).into_iter().collect()
+    }
+
+    fn add_to_documents(
+        &self,
+        segments: &[Vec<Holders>],
+        worths: &[f32],
+        k1: f32,
+        mut scores: &mut [f32],
+        mut coverage: &mut [f32],
+    ) {
+        let sizes = self.snapshot.segments().map(|(_, segment)| segment.content.keys.len());
+        let parts = segments.iter().zip(sizes).filter_map(|(clauses, size)| {
+            Some((clauses, scores.split_off_mut(..size)?, coverage.split_off_mut(..size)?))
+        });
+        self.snapshot.side_by_side(parts.collect(), |(clauses, scores, coverage)| {
+            for (holders, worth) in clauses.iter().zip(worths) {
+                for &(local, count) in &holders.documents {
+                    scores[local as usize] += worth * saturated(count, k1);
+                    coverage[local as usize] += worth;
+                }
+            }
+        });
     }
 
     fn group_standings(&self) -> Vec<Standing> {
-        let mut groups = vec![Standing::Hidden; self.snapshot.group_slots()];
-        for (&standing, &group) in self.standings.iter().zip(self.snapshot.group_of()) {
-            if let Some(best) = groups.get_mut(group as usize) {
-                *best = standing.max(*best);
+        let group_of = self.snapshot.group_of();
+        let mut met = vec![[false; 3]; self.snapshot.group_slots()];
+        for (&standing, &group) in self.standings.iter().zip(group_of) {
+            if let Some(met) = met.get_mut(group as usize) {
+                met[standing as usize] = true;
             }
         }
-        groups
+        let highest = |met: [bool; 3]| match met {
+            [_, _, true] => Standing::Candidate,
+            [_, true, _] => Standing::Counted,
+            _ => Standing::Hidden,
+        };
+        met.into_iter().map(highest).collect()
     }
 }
 
-impl Lengths {
-    fn of(snapshot: &Snapshot, field: usize) -> Self {
-        let mut by_group = vec![0_u64; snapshot.group_slots()];
-        let mut documents = 0;
-        for (first, segment) in snapshot.segments() {
-            let lengths = &segment.content.fields[field].lengths;
-            for (local, &group) in (0..lengths.num_docs()).zip(&snapshot.group_of()[first..]) {
-                if let Some(sum) = by_group.get_mut(group as usize) {
-                    let length = lengths.fieldnorm(local);
-                    *sum += u64::from(length);
-                    documents += usize::from(length > 0);
-                }
-            }
-        }
-        let total = by_group.iter().sum::<u64>().max(1) as f32;
-        Self {
-            document_average: total / documents.max(1) as f32,
-            group_average: total / by_group.iter().filter(|&&sum| sum > 0).count().max(1) as f32,
-            by_group: by_group.into_iter().map(|sum| sum as f32).collect(),
-        }
-    }
-}
-
-impl Tally {
-    /// What is no candidate starts as not a number, and so stays without a score.
+impl GroupTally {
     fn new(standings: &[Standing]) -> Self {
-        let start = |&standing| if standing == Standing::Candidate { 0.0 } else { f32::NAN };
         Self {
-            visible: standings.iter().filter(|&&standing| standing != Standing::Hidden).count(),
-            scores: standings.iter().map(start).collect(),
-            frequencies: vec![ABSENT; standings.len()],
-            holders: vec![0; standings.len() + 1],
-            held: 0,
+            scores: blank(standings),
+            visible: count_visible(standings),
+            counts: Sums::new(standings.len()),
         }
     }
 
-    /// Without a branch, since no processor can guess whether a slot is new.
-    #[inline(always)]
-    fn add(&mut self, slot: usize, frequency: f32) {
-        let sum = &mut self.frequencies[slot];
-        self.holders[self.held] = slot as u32;
-        self.held += usize::from(sum.is_sign_negative());
-        *sum += frequency.abs();
+    fn add<'a>(&mut self, holders: impl Iterator<Item = &'a Holders>, weight: f32, k1: f32) {
+        let counts = holders.flat_map(|it| &it.groups);
+        counts.for_each(|&(group, count)| *self.counts.at(group as usize) += count);
+        let worth = weight * rarity(self.counts.count(), self.visible);
+        self.counts.drain(|group, count| self.scores[group] += worth * saturated(count as f32, k1));
     }
+}
 
-    fn rarity(&self) -> f32 {
-        rarity(self.held, self.visible)
-    }
+fn saturated(count: f32, k1: f32) -> f32 {
+    if count > 0.0 { (k1 + 1.0) * count / (count + k1) } else { 0.0 }
+}
 
-    /// Adds the clause at hand to the scores, and makes ready for the next.
-    fn settle(&mut self, weight: f32, k1: f32) {
-        let most = weight * self.rarity() * (k1 + 1.0);
-        for slot in self.holders[..std::mem::take(&mut self.held)].iter().map(|&it| it as usize) {
-            let frequency = std::mem::replace(&mut self.frequencies[slot], ABSENT);
-            if frequency > 0.0 {
-                self.scores[slot] += most * frequency / (frequency + k1);
-            }
-        }
-    }
+/// What is no candidate starts as not a number, and so stays without a score.
+fn blank(standings: &[Standing]) -> Vec<f32> {
+    standings.iter().map(|&it| if it == Standing::Candidate { 0.0 } else { f32::NAN }).collect()
 }

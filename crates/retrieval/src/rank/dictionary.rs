@@ -5,15 +5,14 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use clew_text::terms::{STEM_MARK, fold, stem};
-use memchr::memmem;
 use tantivy::Term;
 use tantivy::query::FuzzyTermQuery;
 use tantivy::schema::Field;
 use tantivy_fst::{Automaton, IntoStreamer, Streamer};
 
 use super::view::or_nothing;
-use super::{Pattern, View};
-use crate::index::{Fields, TextField, Vocabulary};
+use super::{LongWords, Pattern, View};
+use crate::index::{TextField, Vocabulary, Whereabouts};
 
 const MOST_WORDS: usize = 64;
 /// A shorter word is one slip away from too many others.
@@ -65,12 +64,8 @@ impl View<'_> {
         if part.is_empty() || !part.bytes().all(|byte| byte.is_ascii_lowercase()) {
             return Vec::new();
         }
-        let finder = memmem::Finder::new(part);
         self.visible_words(field_weights, |words, found| {
-            let list = words.long_ones()?;
-            for at in finder.find_iter(list.as_bytes()) {
-                let start = list[..at].rfind('\n').map_or(0, |newline| newline + 1);
-                let word = list[start..].lines().next().unwrap_or_default();
+            for word in words.long_ones()?.containing(part) {
                 if word.len() >= part.len() + SHORTEST_REST && words.has(word) {
                     found(word);
                 }
@@ -90,10 +85,10 @@ impl View<'_> {
             let mut found = |word: &str| _ = words.insert((word.len(), word.to_owned()));
             let fields = || self.fields(field_weights).map(|(field, _)| field);
             if let Some(vocabulary) = &self.vocabulary {
-                let fields = fields().fold(0, |all, field| all | 1 << field);
-                list(Dictionary::Shared(vocabulary, fields), &mut found)?;
+                list(Dictionary::Shared(vocabulary, Whereabouts::of_fields(fields())), &mut found)?;
             }
-            for (_, segment) in self.snapshot.segments().filter(|(_, it)| !self.is_listed(it)) {
+            for (_, segment) in self.snapshot.segments().filter(|it| self.number_of(it.1).is_none())
+            {
                 for field in fields() {
                     list(Dictionary::Own(&segment.content.fields[field]), &mut found)?;
                 }
@@ -110,7 +105,7 @@ enum Dictionary<'a> {
     /// Of one field of one segment.
     Own(&'a TextField),
     /// Of these fields of many segments.
-    Shared(&'a Vocabulary, Fields),
+    Shared(&'a Vocabulary, Whereabouts),
 }
 
 impl<'a> Dictionary<'a> {
@@ -124,40 +119,38 @@ impl<'a> Dictionary<'a> {
             Self::Shared(vocabulary, wanted) => (vocabulary, wanted),
         };
         let mut words = vocabulary.words.search(automaton).into_stream();
-        while let Some((word, fields)) = words.next() {
-            if fields & wanted != 0 {
+        while let Some((word, bits)) = words.next() {
+            if wanted.meet(Whereabouts(bits)) {
                 found(&String::from_utf8_lossy(word));
             }
         }
         Ok(())
     }
 
-    /// The words that could be compounds, one a line. Searching this list is far quicker
-    /// than walking the dictionary again. A shared one is of all fields: see [`Self::has`].
-    fn long_ones(self) -> tantivy::Result<&'a str> {
+    /// The words that could be compounds. Searching them is far quicker than walking the
+    /// dictionary again. A shared one is of all fields: see [`Self::has`].
+    fn long_ones(self) -> tantivy::Result<&'a LongWords> {
         let (kept, whole): (&OnceLock<_>, _) = match self {
             Self::Own(field) => (&field.long_words, self),
-            Self::Shared(all, _) => (&all.long_words, Self::Shared(all, Fields::MAX)),
+            Self::Shared(all, _) => (&all.long_words, Self::Shared(all, Whereabouts::ANYWHERE)),
         };
         if let Some(list) = kept.get() {
             return Ok(list);
         }
-        let mut list = String::new();
+        let mut list = LongWords::default();
         whole.each(&Letters { prefix: "", only_latin: true }, &mut |word| {
             if word.len() >= SHORTEST_COMPOUND {
-                list.extend([word, "\n"]);
+                list.add(word);
             }
         })?;
-        Ok(kept.get_or_init(|| list.into()))
+        Ok(kept.get_or_init(|| list))
     }
 
     /// Whether one of its long words is in the fields that were asked for.
     fn has(self, long_word: &str) -> bool {
         match self {
             Self::Own(_) => true,
-            Self::Shared(all, wanted) => {
-                all.words.get(long_word).is_some_and(|it| it & wanted != 0)
-            }
+            Self::Shared(all, wanted) => wanted.meet(all.whereabouts([long_word])),
         }
     }
 }

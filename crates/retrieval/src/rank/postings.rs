@@ -1,4 +1,4 @@
-//! Finds where a pattern occurs in one field of one segment.
+//! Finds where a shape occurs in one field of one segment.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -7,7 +7,7 @@ use tantivy::postings::{Postings, SegmentPostings, TermInfo};
 use tantivy::schema::IndexRecordOption;
 use tantivy::{DocSet, InvertedIndexReader, TERMINATED};
 
-use super::query::{Pattern, Shape};
+use super::query::Shape;
 
 const WITH_POSITIONS: IndexRecordOption = IndexRecordOption::WithFreqsAndPositions;
 
@@ -17,15 +17,13 @@ type Places = BTreeMap<u32, Vec<u32>>;
 /// Calls `visit` with documents and counts. A document comes once for each term that matches.
 pub(super) fn each_occurrence(
     field: &InvertedIndexReader,
-    pattern: &Pattern,
+    shape: &Shape,
     mut visit: impl FnMut(u32, u32),
 ) -> io::Result<()> {
-    match &pattern.0 {
-        Shape::AnyOf(terms) => {
-            for term in terms {
-                if let Some(term) = field.terms().get(term)? {
-                    each_document(field, &term, &mut visit)?;
-                }
+    match shape {
+        Shape::Term(term) => {
+            if let Some(term) = field.terms().get(term)? {
+                each_document(field, &term, &mut visit)?;
             }
         }
         Shape::Prefix(prefix) => {

@@ -12,13 +12,13 @@ const MOST_CLAUSES: usize = 256;
 /// One character of a script without spaces says much less than a pair.
 const CHARACTER_WEIGHT: f32 = 0.25;
 
-/// Something that a text can hold.
+/// Something that a text can hold, in any of these shapes.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Pattern(pub(super) Shape);
+pub struct Pattern(pub(super) Vec<Shape>);
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) enum Shape {
-    AnyOf(Vec<String>),
+    Term(String),
     Prefix(String),
     /// Terms with their distance from the first.
     Phrase(Vec<(u32, String)>),
@@ -60,24 +60,23 @@ impl Pattern {
     /// A term by its text: folded, and marked if it is a stem.
     pub fn raw(term: &str) -> Self {
         if names::is_sealed(term) {
-            return Self(Shape::Phrase(
-                [words_of(term), vec![(0, Seal::of(term).term())]].concat(),
-            ));
+            let terms = [words_of(term), vec![(0, Seal::of(term).term())]].concat();
+            return Self(vec![Shape::Phrase(terms)]);
         }
-        Self(Shape::AnyOf(stems::words_implying(term).chain([term.to_owned()]).collect()))
+        Self(stems::words_implying(term).chain([term.to_owned()]).map(Shape::Term).collect())
     }
 
     /// Any word or identifier that begins with the text.
     pub fn prefix(text: &str) -> Self {
         match fold(text).trim_start_matches(STEM_MARK) {
-            "" => Self(Shape::AnyOf(Vec::new())),
+            "" => Self(Vec::new()),
             prefix if names::begins_one(prefix) => {
                 let mut words = words_of(prefix);
                 let unfinished = words.pop_if(|_| names::is_sealed(prefix));
                 let starts = [(0, names::seal_mark())].into_iter().chain(unfinished).collect();
-                Self(Shape::NameStart { prefix: prefix.to_owned(), words, starts })
+                Self(vec![Shape::NameStart { prefix: prefix.to_owned(), words, starts }])
             }
-            prefix => Self(Shape::Prefix(prefix.to_owned())),
+            prefix => Self(vec![Shape::Prefix(prefix.to_owned())]),
         }
     }
 
@@ -90,21 +89,11 @@ impl Pattern {
         match found.as_slice() {
             // Without its punctuation, `C++` would be any `c`.
             [only] => whole.unwrap_or_else(|| Self::term(only)),
-            _ => Self(Shape::Phrase(found.into_iter().map(|it| (it.position, it.text)).collect())),
+            _ => {
+                let terms = found.into_iter().map(|term| (term.position, term.text));
+                Self(vec![Shape::Phrase(terms.collect())])
+            }
         }
-    }
-
-    /// The same pattern for texts that hold only the terms that `may_occur` accepts.
-    pub(super) fn among(&self, may_occur: impl Fn(&str) -> bool) -> Self {
-        Self(match &self.0 {
-            Shape::AnyOf(terms) => {
-                Shape::AnyOf(terms.iter().filter(|term| may_occur(term)).cloned().collect())
-            }
-            Shape::Phrase(terms) if !terms.iter().all(|(_, term)| may_occur(term)) => {
-                Shape::AnyOf(Vec::new())
-            }
-            other => other.clone(),
-        })
     }
 }
 

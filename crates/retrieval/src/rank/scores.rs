@@ -5,6 +5,9 @@ use std::marker::PhantomData;
 
 use crate::{DocId, GroupId};
 
+/// How many scores are tested in one step.
+const ROW: usize = if cfg!(test) { 3 } else { 32 };
+
 /// What can have a score: a [`DocId`] or a [`GroupId`].
 pub trait Id: Copy + slot::Slot {}
 impl Id for DocId {}
@@ -71,21 +74,25 @@ impl<I: Id> Scores<I> {
 
     /// The highest scores, best first. Of equal scores, the lower id comes first.
     pub fn top(&self, count: usize) -> Vec<(I, f32)> {
-        let trim = |best: &mut Vec<(I, f32)>| {
-            best.sort_by(|(_, left), (_, right)| right.total_cmp(left));
-            best.truncate(count);
+        let better_first = |left: &(I, f32), right: &(I, f32)| {
+            right.1.total_cmp(&left.1).then(left.0.slot().cmp(&right.0.slot()))
         };
         let (mut best, mut floor) = (Vec::new(), None);
-        for (id, score) in self.iter() {
-            if floor.is_none_or(|floor| score > floor) {
-                best.push((id, score));
+        for (start, row) in (0..).step_by(ROW).zip(self.slots.chunks(ROW)) {
+            // Without a branch for each, most rows are passed over at once.
+            if floor.is_some_and(|floor| !row.iter().fold(false, |any, &it| any | (it > floor))) {
+                continue;
             }
+            let is_wanted = |score: f32| floor.map_or(!score.is_nan(), |floor| score > floor);
+            let wanted = (start..).zip(row).filter(|(_, score)| is_wanted(**score));
+            best.extend(wanted.map(|(slot, &score)| (I::at(slot), score)));
             if best.len() > count.saturating_mul(2) {
-                trim(&mut best);
-                floor = best.last().map(|&(_, score)| score);
+                floor = Some(best.select_nth_unstable_by(count, better_first).1.1);
+                best.truncate(count);
             }
         }
-        trim(&mut best);
+        best.sort_unstable_by(better_first);
+        best.truncate(count);
         best
     }
 

@@ -61,9 +61,12 @@ fn a_stem_counts_each_of_its_words_once_and_no_others() {
         let alike = (0..).zip(words.split(' ')).filter(|(_, word)| stem(word) == stem(asked));
         let alike: Vec<u64> = alike.map(|(key, _)| key).collect();
         let pattern = Pattern::raw(&format!("{STEM_MARK}{}", stem(asked)));
-        let mut count = 0;
-        snapshot.view(|_| true).each_occurrence(&pattern, 1, |_, found, _| count += found).unwrap();
-        assert_eq!((count as usize, holding(&snapshot, &pattern)), (alike.len(), alike), "{asked}");
+        let query = Query { clauses: vec![pattern.clone().into()], b: 0.0, ..Query::default() };
+        let scores = snapshot.view(|_| true).words(&query).unwrap();
+        // One occurrence scores just its rarity.
+        let once =
+            scores.documents.iter().filter(|(_, score)| (score - scores.rarity).abs() < 1e-5);
+        assert_eq!((once.count(), holding(&snapshot, &pattern)), (alike.len(), alike), "{asked}");
     }
 }
 

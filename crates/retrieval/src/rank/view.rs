@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::postings::each_occurrence;
 use super::{Pattern, Scores};
-use crate::index::{Segment, Vocabulary};
+use crate::index::{DELETED, Vocabulary};
 use crate::{DocId, Entry, GroupId, Result, Snapshot};
 
 /// Hidden documents have no part in a view's results, rarities or spelling corrections.
@@ -39,12 +39,17 @@ impl Snapshot {
         for (first, segment) in self.segments() {
             let labels = &segment.content.labels;
             let seen: Vec<bool> = labels.distinct.iter().map(|label| may_see(label)).collect();
-            standings.extend(labels.by_document.iter().enumerate().map(|(local, &label)| {
-                let visible = seen[label as usize] && self.is_live(first + local);
-                if visible { Standing::Candidate } else { Standing::Hidden }
-            }));
+            let groups = &self.group_of()[first..first + labels.by_document.len()];
+            let standing =
+                |is_visible| if is_visible { Standing::Candidate } else { Standing::Hidden };
+            standings.extend(groups.iter().map(|&group| standing(group != DELETED)));
+            if seen.contains(&false) {
+                for (standing, &label) in standings[first..].iter_mut().zip(&labels.by_document) {
+                    *standing = if seen[label as usize] { *standing } else { Standing::Hidden };
+                }
+            }
         }
-        let visible = standings.iter().filter(|&&it| it != Standing::Hidden).count();
+        let visible = count_visible(&standings);
         View { snapshot: self, standings, visible, vocabulary: self.vocabulary.current() }
     }
 }
@@ -103,7 +108,7 @@ impl<'a> View<'a> {
             groups: vec![false; self.snapshot.group_slots()],
             count: 0,
         };
-        let slots = self.slots_holding(pattern, field_weights);
+        let slots = self.slots_holding(pattern, field_weights, usize::MAX);
         for slot in slots.into_iter().filter(|&slot| self.is_candidate(slot)) {
             matches.count += usize::from(!std::mem::replace(&mut matches.documents[slot], true));
             matches.groups[self.snapshot.group_of()[slot] as usize] = true;
@@ -113,28 +118,13 @@ impl<'a> View<'a> {
 
     /// Whether any visible document holds the pattern. Quicker than counting them.
     pub fn occurs(&self, pattern: &Pattern) -> bool {
-        or_nothing(self.snapshot.reading(|| {
-            let mut is_found = false;
-            for (field, _) in self.fields(&[]) {
-                let listed = self.among_listed(pattern, field);
-                for (first, segment) in self.snapshot.segments() {
-                    let pattern = if self.is_listed(segment) { &listed } else { pattern };
-                    each_occurrence(&segment.content.fields[field].terms, pattern, |local, _| {
-                        is_found |= self.standings[first + local as usize] != Standing::Hidden;
-                    })?;
-                    if is_found {
-                        return Ok(true);
-                    }
-                }
-            }
-            Ok(false)
-        }))
+        !self.slots_holding(pattern, &[], 1).is_empty()
     }
 
     /// How many visible documents hold the pattern.
     pub fn count(&self, pattern: &Pattern) -> usize {
         let mut is_counted = vec![false; self.standings.len()];
-        let slots = self.slots_holding(pattern, &[]).into_iter();
+        let slots = self.slots_holding(pattern, &[], usize::MAX).into_iter();
         slots.filter(|&slot| !std::mem::replace(&mut is_counted[slot], true)).count()
     }
 
@@ -165,45 +155,29 @@ impl<'a> View<'a> {
         (0..self.snapshot.lengths.len()).map(weight).filter(|&(_, weight)| weight > 0.0)
     }
 
-    /// Calls `visit` with each visible document's slot, the pattern's count and the field's length.
-    pub(super) fn each_occurrence(
-        &self,
-        pattern: &Pattern,
-        field: usize,
-        mut visit: impl FnMut(usize, u32, u32),
-    ) -> Result<()> {
-        self.snapshot.reading(|| {
-            let listed = self.among_listed(pattern, field);
+    /// The visible ones, some of them several times. The search ends once it has `enough`.
+    fn slots_holding(&self, pattern: &Pattern, field_weights: &[f32], enough: usize) -> Vec<usize> {
+        let (leads, mut slots): (Vec<_>, Vec<_>) = (self.leads(pattern).collect(), Vec::new());
+        or_nothing(self.snapshot.reading(|| {
             for (first, segment) in self.snapshot.segments() {
-                let pattern = if self.is_listed(segment) { &listed } else { pattern };
-                let field = &segment.content.fields[field];
-                each_occurrence(&field.terms, pattern, |local, count| {
-                    let slot = first + local as usize;
-                    if self.standings[slot] != Standing::Hidden {
-                        visit(slot, count, field.lengths.fieldnorm(local));
+                let number = self.number_of(segment);
+                for (field, _) in self.fields(field_weights) {
+                    let terms = &segment.content.fields[field].terms;
+                    for lead in leads.iter().filter(|lead| lead.may_be_in(number, field)) {
+                        each_occurrence(terms, lead.shape, |local, _| {
+                            let slot = first + local as usize;
+                            if self.standings[slot] != Standing::Hidden {
+                                slots.push(slot);
+                            }
+                        })?;
+                        if slots.len() >= enough {
+                            return Ok(slots);
+                        }
                     }
-                })?;
+                }
             }
-            Ok(())
-        })
-    }
-
-    /// Whether the vocabulary speaks for the segment.
-    pub(super) fn is_listed(&self, segment: &Segment) -> bool {
-        self.vocabulary.as_ref().is_some_and(|it| it.covers(segment.content.id))
-    }
-
-    /// What is left to look for in the segments that it speaks for.
-    fn among_listed(&self, pattern: &Pattern, field: usize) -> Pattern {
-        pattern.among(|term| self.vocabulary.as_ref().is_some_and(|it| it.may_hold(term, field)))
-    }
-
-    fn slots_holding(&self, pattern: &Pattern, field_weights: &[f32]) -> Vec<usize> {
-        let mut slots = Vec::new();
-        for (field, _) in self.fields(field_weights) {
-            or_nothing(self.each_occurrence(pattern, field, |slot, _, _| slots.push(slot)));
-        }
-        slots
+            Ok(slots)
+        }))
     }
 }
 
@@ -224,6 +198,13 @@ impl Matches {
     pub fn is_empty(&self) -> bool {
         self.count == 0
     }
+}
+
+pub(super) fn count_visible(standings: &[Standing]) -> usize {
+    // Counted in bytes, of which the processor adds many at once.
+    let count =
+        |some: &[Standing]| some.iter().map(|&it| u8::from(it != Standing::Hidden)).sum::<u8>();
+    standings.chunks(128).map(|some| usize::from(count(some))).sum()
 }
 
 pub(super) fn rarity(holding: usize, among: usize) -> f32 {

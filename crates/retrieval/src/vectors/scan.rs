@@ -48,17 +48,19 @@ impl View<'_> {
     /// vectors has no score.
     pub fn meaning(&self, embedder: &Embedder, vector: &[f32]) -> Result<Scores<DocId>> {
         let (snapshot, probe) = (self.snapshot(), Probe::new(vector));
-        let mut best = vec![f32::NAN; snapshot.group_of().len()];
+        let mut best = Vec::new();
         snapshot.with_vectors(embedder, |table| {
-            for (first, segment) in snapshot.segments() {
+            best = snapshot.map_segments(|first, segment| {
+                let mut best = vec![f32::NAN; segment.content.keys.len()];
                 for &(local, row) in &table.links(segment).found {
-                    let slot = first + local as usize;
-                    if self.is_candidate(slot) {
-                        best[slot] = best[slot].max(probe.cosine(table.vector(row)));
+                    let local = local as usize;
+                    if self.is_candidate(first + local) {
+                        best[local] = best[local].max(probe.cosine(table.vector(row)));
                     }
                 }
-            }
+                best
+            });
         })?;
-        Ok(Scores::from_slots(best))
+        Ok(Scores::from_slots(best.concat()))
     }
 }
