@@ -12,9 +12,10 @@ use clew_runtime::Chat;
 use super::access::Access;
 use super::evidence::Witness;
 use super::found::{Found, Hit, Reach};
+use super::jobs::fold_jobs;
 use super::query::{MAX_QUERY_BYTES, Plan};
 use super::rank::{self, Ranked, Ranking};
-use super::{Coverage, Request, Search, filter};
+use super::{Coverage, Order, Request, Search, filter};
 
 /// One-shot runs of Hermes do no background work, so a search makes up a small lag in vectors.
 const SMALL_LAG: usize = 200;
@@ -160,20 +161,23 @@ impl Witness<'_> {
     /// One hit for each chat, with cron jobs after the user's own chats.
     fn chats(&self, view: &View, ranking: &Ranking) -> Result<Vec<Hit>> {
         let request = self.request;
-        let mut ranked = ranking.chats();
-        rank::order_by_date(&mut ranked, request.order, &self.plan.times);
         let excluded = request.excluded_sessions.iter().map(|id| self.access.root(id));
         let mut seen: HashSet<_> = excluded.collect::<Result<_>>()?;
-        let own = rank::best_first(ranked.iter().filter(|it| it.job().is_none()));
+        // Jobs are folded only if one of their runs may rank above a chat that is shown.
+        let mut may_trail_a_run = request.order != Order::Relevance;
+        let own = ranking.best_first(request.order).filter(|chat| {
+            may_trail_a_run |= chat.job().is_some();
+            chat.job().is_none()
+        });
         let mut hits = self.distinct_hits(own, 0..request.limit, ranking, &mut seen)?;
         // A job that matches better than the last chat takes its place, though never the first's.
         let is_full = hits.len() == request.limit;
         let last = hits.last().filter(|_| is_full && hits.len() > 1).map(|last| last.score);
         let displaces = |run: &Ranked| last.is_some_and(|last| run.score > last);
-        if is_full && !ranked.iter().any(|it| it.job().is_some() && displaces(it)) {
+        if is_full && !(may_trail_a_run && last.is_some()) {
             return Ok(hits);
         }
-        let jobs = rank::fold_jobs(&ranked, view);
+        let jobs = fold_jobs(&ranking.chats(request.order), view);
         let spare = usize::from(jobs.first().is_some_and(displaces));
         let jobs =
             self.distinct_hits(jobs, hits.len() - spare..request.limit, ranking, &mut seen)?;

@@ -11,6 +11,7 @@ mod find;
 mod found;
 mod gist;
 mod ingest;
+mod jobs;
 mod pages;
 mod passage;
 mod query;

@@ -1,8 +1,8 @@
 //! Joins words, meaning and time into one order of chats.
 
 use std::cmp::{Ordering, Reverse};
-use std::collections::{BinaryHeap, HashMap, HashSet};
-use std::slice;
+use std::collections::{BTreeSet, BinaryHeap};
+use std::iter;
 
 use anyhow::Result;
 use clew_retrieval::{DocId, Embedder, Entry, GroupId, Scores, View, WordScores};
@@ -28,6 +28,9 @@ const ONLY_THE_TIME: f32 = 0.6;
 const RELATED: f32 = 0.3;
 /// A chat that holds this share of what the best one holds is a good match, and is sorted by date.
 const GOOD_SHARE: f32 = 0.7;
+/// Most of a long history holds some word of a query, and a search shows a few chats. So it starts
+/// with this many of the best by each signal.
+const CONTENDERS: usize = if cfg!(test) { 2 } else { 64 };
 
 /// Every signal, for each turn that the query may find.
 pub struct Ranking<'a> {
@@ -53,6 +56,15 @@ pub struct Ranked<'a> {
     pub runs: usize,
     /// Comes before the score, when an order by date was asked for.
     by_date: (bool, i64),
+}
+
+/// What speaks for one turn.
+struct Signals {
+    words: f32,
+    coverage: f32,
+    cosine: Option<f32>,
+    time: f32,
+    is_title: bool,
 }
 
 /// What a chat's turns have reached so far.
@@ -90,14 +102,58 @@ impl<'a> Ranking<'a> {
         wanted
     }
 
-    /// The chats that match, in no order.
-    pub fn chats(&self) -> Vec<Ranked<'a>> {
+    /// The chats that match, ranked only as far as they are read.
+    pub fn best_first(&self, order: Order) -> impl Iterator<Item = Ranked<'a>> {
+        let (mut leaders, bar) = match order {
+            Order::Relevance => self.contenders(),
+            _ => (Vec::new(), f32::INFINITY),
+        };
+        leaders.retain(|chat| chat.score > bar);
+        leaders.sort_unstable();
+        let others = iter::once_with(move || {
+            let others = self.chats(order).into_iter().filter(|chat| chat.score <= bar);
+            let mut heap: BinaryHeap<_> = others.map(Reverse).collect();
+            iter::from_fn(move || heap.pop().map(|Reverse(best)| best))
+        });
+        leaders.into_iter().chain(others.flatten())
+    }
+
+    /// All chats that match, not yet sorted.
+    pub fn chats(&self, order: Order) -> Vec<Ranked<'a>> {
+        let may_match = |id| !self.plan.times.is_empty() || self.is_related(id);
+        let mut chats = self.chats_of(self.view.entries_among(may_match));
+        order_by_date(&mut chats, order, &self.plan.times);
+        chats
+    }
+
+    /// The chats that lead by any one signal, and a score that no other chat can pass.
+    fn contenders(&self) -> (Vec<Ranked<'a>>, f32) {
+        let (snapshot, mut chats) = (self.view.snapshot(), BTreeSet::new());
+        let mut least_among_the_best = |turns: &Scores<DocId>| {
+            let best = turns.top(CONTENDERS);
+            chats.extend(best.iter().map(|&(turn, _)| snapshot.entry(turn).group_id));
+            best.last().map_or(0.0, |&(_, least)| least)
+        };
+        let turn = Signals {
+            words: least_among_the_best(&self.words.documents),
+            coverage: least_among_the_best(&self.words.coverage),
+            cosine: Some(least_among_the_best(&self.meaning).max(self.typical_cosine)),
+            time: self.plan.times.best_fit(),
+            is_title: true,
+        };
+        let whole = self.words.groups.top(CONTENDERS);
+        chats.extend(whole.iter().map(|&(chat, _)| chat));
+        let bar = self.score(turn) + self.as_a_whole(whole.last().map_or(0.0, |&(_, least)| least));
+        (self.chats_of(chats.into_iter().flat_map(|chat| snapshot.entries_of(chat))), bar)
+    }
+
+    /// Each chat by the best of its `turns` that match.
+    fn chats_of(&self, turns: impl Iterator<Item = Entry<'a>>) -> Vec<Ranked<'a>> {
         let snapshot = self.view.snapshot();
         // Kept in the order of the scan, in which neighbours are mostly of one chat.
         let (mut chats, mut places) = (Vec::new(), Vec::<Option<u32>>::new());
-        let may_match = |id| !self.plan.times.is_empty() || self.is_related(id);
         // With `for_each`, the scan compiles to one tight loop for each segment.
-        self.view.entries_among(may_match).for_each(|entry| {
+        turns.for_each(|entry| {
             let Some((score, coverage)) = self.measure(&entry) else { return };
             let (chat, turn) = (entry.group_id.index(), entry.id);
             if places.len() <= chat {
@@ -117,8 +173,8 @@ impl<'a> Ranking<'a> {
         });
         let chat = |Best { turn, score, coverage }| {
             let entry = snapshot.entry(turn);
-            let whole = self.words.groups.get(entry.group_id).unwrap_or(0.0) * self.chat_scale;
-            Ranked::new(entry, (score + self.plan.substance * WHOLE_CHAT * whole, coverage))
+            let whole = self.as_a_whole(self.words.groups.get(entry.group_id).unwrap_or(0.0));
+            Ranked::new(entry, (score + whole, coverage))
         };
         chats.into_iter().map(chat).collect()
     }
@@ -147,21 +203,38 @@ impl<'a> Ranking<'a> {
         if words == 0.0 && (self.plan.is_literal || !is_related && time < Times::INSIDE) {
             return None;
         }
-        let Plan { substance, expressiveness, .. } = self.plan;
         let coverage = self.words.coverage.get(entry.id).unwrap_or(0.0);
-        let title = if Flags::of(entry).is_head() { coverage * coverage } else { 0.0 };
+        let time =
+            if is_related { time } else { time * (1.0 - ONLY_THE_TIME * self.plan.substance) };
+        let is_title = Flags::of(entry).is_head();
+        Some((self.score(Signals { words, coverage, cosine, time, is_title }), coverage))
+    }
+
+    /// It never falls when a signal rises, which [`Self::contenders`] relies on.
+    #[inline(always)]
+    fn score(&self, Signals { words, coverage, cosine, time, is_title }: Signals) -> f32 {
+        let title = if is_title { coverage * coverage } else { 0.0 };
         let meaning = cosine.map_or(0.0, |cosine| (cosine - self.typical_cosine).max(FARTHEST));
         let content = (words * self.turn_scale).midpoint(coverage)
-            + MEANING * expressiveness * meaning
+            + MEANING * self.plan.expressiveness * meaning
             + TITLE * title;
-        let time = if is_related { time } else { time * (1.0 - ONLY_THE_TIME * substance) };
-        Some((substance * content + TIME * time, coverage))
+        self.plan.substance * content + TIME * time
+    }
+
+    /// What a chat gains beyond its best turn, for its words as one text.
+    fn as_a_whole(&self, words: f32) -> f32 {
+        self.plan.substance * WHOLE_CHAT * (words * self.chat_scale)
     }
 }
 
 impl<'a> Ranked<'a> {
     fn new(entry: Entry<'a>, (score, coverage): (f32, f32)) -> Self {
         Self { entry, score, coverage, runs: 0, by_date: (false, 0) }
+    }
+
+    /// The same rank for a turn that stands for this many runs of its job.
+    pub fn standing_for(self, entry: Entry<'a>, runs: usize) -> Self {
+        Self { entry, runs, ..self }
     }
 
     pub fn job(&self) -> Option<u64> {
@@ -200,14 +273,6 @@ fn highest<I: clew_retrieval::Id>(scores: &Scores<I>) -> f32 {
     scores.highest(f32::MIN_POSITIVE)
 }
 
-/// Sorts only as far as it is read.
-pub fn best_first<'a>(
-    ranked: impl Iterator<Item = &'a Ranked<'a>>,
-) -> impl Iterator<Item = Ranked<'a>> {
-    let mut heap: BinaryHeap<_> = ranked.map(Reverse).collect();
-    std::iter::from_fn(move || heap.pop().map(|Reverse(best)| *best))
-}
-
 /// Has the good matches sort in order of time, and the weak ones behind them. Those in a time
 /// that the query names come first.
 pub fn order_by_date(ranked: &mut [Ranked], order: Order, times: &Times) {
@@ -223,36 +288,4 @@ pub fn order_by_date(ranked: &mut [Ranked], order: Order, times: &Times) {
             false => (true, i64::MAX),
         };
     }
-}
-
-/// The best run of each cron job, best first.
-pub fn fold_jobs<'a>(ranked: &[Ranked<'a>], view: &View<'a>) -> Vec<Ranked<'a>> {
-    let is_prompt = |entry: &Entry| Flags::of(entry).is_prompt();
-    let prompt_of = |entry: &Entry| Some((Flags::of(entry).job()?, entry.key));
-    // A prompt stands for every run that was given it.
-    let prompts = ranked.iter().filter(|it| is_prompt(&it.entry));
-    let mut given: HashMap<_, Vec<_>> =
-        prompts.filter_map(|it| Some((prompt_of(&it.entry)?, Vec::new()))).collect();
-    if !given.is_empty() {
-        for turn in view.entries().filter(|entry| !is_prompt(entry)) {
-            if let Some(turns) = prompt_of(&turn).and_then(|prompt| given.get_mut(&prompt)) {
-                turns.push(turn);
-            }
-        }
-    }
-    let mut jobs = HashMap::<u64, (Ranked, HashSet<GroupId>)>::new();
-    for found in ranked {
-        let Some(prompt @ (job, _)) = prompt_of(&found.entry) else { continue };
-        let turns =
-            if is_prompt(&found.entry) { &given[&prompt] } else { slice::from_ref(&found.entry) };
-        let Some(newest) = turns.iter().max_by_key(|it| (it.at, it.group_id)) else { continue };
-        let run = Ranked { entry: *newest, ..*found };
-        let (best, runs) = jobs.entry(job).or_insert_with(|| (run, HashSet::new()));
-        *best = run.min(*best);
-        runs.extend(turns.iter().map(|turn| turn.group_id));
-    }
-    let mut jobs: Vec<_> =
-        jobs.into_values().map(|(best, runs)| Ranked { runs: runs.len(), ..best }).collect();
-    jobs.sort_unstable();
-    jobs
 }

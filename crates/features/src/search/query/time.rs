@@ -41,6 +41,11 @@ impl Times {
         self.0.is_empty()
     }
 
+    /// The most that any time can get.
+    pub fn best_fit(&self) -> f32 {
+        self.0.iter().map(|period| period.fit).fold(0.0, f32::max)
+    }
+
     /// From 0 to 1, for a time in seconds.
     pub fn fit(&self, at: i64) -> f32 {
         let fit = |period: &Period| {

@@ -7,7 +7,9 @@ use proptest::test_runner::RngSeed;
 use super::*;
 use crate::search::access::Access;
 use crate::search::pages::Pages;
-use crate::search::{Request, passage};
+use crate::search::query::Plan;
+use crate::search::rank::Ranking;
+use crate::search::{Order, Request, passage};
 
 const SESSIONS: [&str; 4] = ["a", "b", "cron_j_20260101_000001", "cron_j_20260101_000002"];
 const WORDS: [&str; 4] = ["wombat", "quokka", "numbat", "桂林"];
@@ -90,6 +92,32 @@ proptest! {
 
         let fresh = Search::in_folder(history.scratch.profile.clone(), None);
         prop_assert_eq!(contents(&history.search), contents(&fresh));
+    }
+
+    #[test]
+    fn ranking_only_the_contenders_first_changes_no_order(
+        turns in proptest::collection::vec((0..14_u8, 0..9_i64, "(wombat |quokka |numbat |tax |rain ){1,4}", any::<bool>()), 20..40),
+        by_meaning in proptest::bool::weighted(0.3),
+    ) {
+        let history = if by_meaning { History::with_vectors() } else { History::new() };
+        for (chat, days, text, is_title) in turns {
+            let id = chat.to_string();
+            history.say_at(&id, history.days_ago(days), &text);
+            if is_title {
+                history.db.set_title(&id, Some(&format!("{text}{id}")), None).unwrap();
+            }
+        }
+        history.search.index(false, |_| {}).unwrap();
+        let (profile, snapshot) = (&history.scratch.profile, history.search.store().unwrap().snapshot().unwrap());
+        let (view, embedder) = (snapshot.view(|_| true), profile.embedder());
+
+        for query in ["wombat", "quokka tax rain", "numbat wombat yesterday", "last week", "a wet day"] {
+            let plan = Plan::new(&Request::new(query, 9), &view, &profile.now());
+            let ranking = Ranking::new(&view, &plan, embedder.as_deref()).unwrap();
+            let mut all = ranking.chats(Order::Relevance);
+            all.sort();
+            prop_assert!(ranking.best_first(Order::Relevance).eq(all), "{query}");
+        }
     }
 
     #[test]
