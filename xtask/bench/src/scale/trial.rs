@@ -19,6 +19,8 @@ use crate::{builtin, table};
 
 /// The first queries only warm up.
 const WARM_UP: usize = 10;
+/// The two searches take turns, so that a machine whose speed drifts favours neither.
+const QUERIES_PER_TURN: usize = 15;
 const HITS: usize = 3;
 const NEW_MESSAGES: usize = 20;
 const STARTS: usize = 5;
@@ -34,6 +36,15 @@ struct Trial<'a> {
     figures: Figures,
 }
 
+/// Words, and the session that they come from.
+type Query = (Vec<String>, String);
+
+#[derive(Default)]
+struct Searches {
+    timings: Timings,
+    found: Vec<bool>,
+}
+
 /// Stands in for hours of embedding: every passage gets one of a few real vectors.
 struct Repeated(Vec<Arc<[f32]>>);
 
@@ -47,28 +58,13 @@ pub fn run(history: &History, binary: &Path, model: &Model) -> Result<Figures> {
     let mut trial = Trial { history, binary, scratch, figures: Vec::new() };
     trial.note("Sessions", history.sessions);
     trial.note("Text", format!("{} MB", history.text_bytes / 1_000_000));
-    let built_in = trial.built_in()?;
-    trial.by_words(&built_in)?;
+    trial.by_words()?;
     trial.with_vectors()?;
     Ok(trial.figures)
 }
 
 impl Trial<'_> {
-    fn built_in(&mut self) -> Result<Timings> {
-        // Joined by OR, which is its best case: it would otherwise need all words in one message.
-        let queries: Vec<_> =
-            self.history.queries.iter().map(|(words, _)| words.join(" OR ")).collect();
-        let answers = builtin::search(&self.scratch.profile.home().state_db(), &queries, HITS)?;
-        let timings = Timings(answers.iter().skip(WARM_UP).map(|it| it.milliseconds).collect());
-        self.note("Built-in search, p50 / p95", &timings);
-        self.note(
-            "- finds the chat",
-            self.found(answers.into_iter().map(|answer| answer.sessions)),
-        );
-        Ok(timings)
-    }
-
-    fn by_words(&mut self, built_in: &Timings) -> Result<()> {
+    fn by_words(&mut self) -> Result<()> {
         self.scratch.set("embeddings", false);
         let mut indexing = Timings::default();
         indexing.time(|| engine::command(self.binary, self.home(), &["index", "--words-only"]))?;
@@ -77,10 +73,18 @@ impl Trial<'_> {
 
         let mut engine = Engine::start(self.binary, self.home())?;
         engine.settle();
-        let (timings, found) = self.searches(&mut engine)?;
-        self.note("Search by words, p50 / p95", &timings);
-        self.note("- finds the chat", found);
-        let gain = built_in.percentile(50) / timings.percentile(50);
+        let (mut built_in, mut clew) = (Searches::default(), Searches::default());
+        let (warm_up, timed) = self.history.queries.split_at(WARM_UP);
+        for timed in timed.chunks(QUERIES_PER_TURN) {
+            let queries = [warm_up, timed].concat();
+            self.ask_built_in(&queries, &mut built_in)?;
+            ask(&mut engine, &queries, &mut clew)?;
+        }
+        let gain = built_in.timings.percentile(50) / clew.timings.percentile(50);
+        self.note("Built-in search, p50 / p95", built_in.timings);
+        self.note("- finds the chat", Rate::from_iter(built_in.found));
+        self.note("Search by words, p50 / p95", clew.timings);
+        self.note("- finds the chat", Rate::from_iter(clew.found));
         self.note("- faster than the built-in, p50", format!("{gain:.1}×"));
         self.note("A new message indexed and found, p50 / p95", self.new_messages(&mut engine)?);
         Ok(())
@@ -105,7 +109,9 @@ impl Trial<'_> {
         let mut engine = Engine::start(self.binary, self.home())?;
         engine.turn("good morning")?;
         engine.settle();
-        self.note("Search with vectors, p50 / p95", self.searches(&mut engine)?.0);
+        let mut searches = Searches::default();
+        ask(&mut engine, &self.history.queries, &mut searches)?;
+        self.note("Search with vectors, p50 / p95", searches.timings);
         self.new_messages(&mut engine)?;
         let memory = engine.most_megabytes.map(|megabytes| format!("{megabytes} MB"));
         self.note("Engine memory, mapped files aside", memory.unwrap_or("-".into()));
@@ -115,13 +121,15 @@ impl Trial<'_> {
         Ok(())
     }
 
-    fn searches(&self, engine: &mut Engine) -> Result<(Timings, Rate)> {
-        let mut timings = Timings::default();
-        let queries = self.history.queries.iter().map(|(words, _)| words.join(" "));
-        let answers = queries.map(|query| timings.time(|| engine.search(&query)));
-        let found = self.found(answers.collect::<Result<Vec<_>>>()?);
-        timings.0.drain(..WARM_UP.min(timings.0.len()));
-        Ok((timings, found))
+    fn ask_built_in(&self, queries: &[Query], searches: &mut Searches) -> Result<()> {
+        // Joined by OR, which is its best case: it would otherwise need all words in one message.
+        let texts: Vec<_> = queries.iter().map(|(words, _)| words.join(" OR ")).collect();
+        let answers = builtin::search(&self.scratch.profile.home().state_db(), &texts, HITS)?;
+        for ((_, session), answer) in queries.iter().zip(answers).skip(WARM_UP) {
+            searches.timings.0.push(answer.milliseconds);
+            searches.found.push(answer.sessions.contains(session));
+        }
+        Ok(())
     }
 
     /// Times a search for a message that has only just been written to an existing chat.
@@ -137,15 +145,6 @@ impl Trial<'_> {
             ensure!(found.contains(session), "a new message was not found");
         }
         Ok(timings)
-    }
-
-    fn found(&self, answers: impl IntoIterator<Item = Vec<String>>) -> Rate {
-        self.history
-            .queries
-            .iter()
-            .zip(answers)
-            .map(|((_, asked), found)| found.contains(asked))
-            .collect()
     }
 
     fn disk(&self) -> Result<String> {
@@ -165,6 +164,16 @@ impl Trial<'_> {
         table::note(format!("{name}: {figure}"));
         self.figures.push((name, figure));
     }
+}
+
+fn ask(engine: &mut Engine, queries: &[Query], searches: &mut Searches) -> Result<()> {
+    let (warm_up, timed) = queries.split_at(WARM_UP);
+    warm_up.iter().try_for_each(|(words, _)| engine.search(&words.join(" ")).map(drop))?;
+    for (words, session) in timed {
+        let text = words.join(" ");
+        searches.found.push(searches.timings.time(|| engine.search(&text))?.contains(session));
+    }
+    Ok(())
 }
 
 fn repeating(embedder: Embedder, history: &History) -> Result<Embedder> {
