@@ -68,7 +68,7 @@ impl Search {
 
         let embedder =
             embedder.filter(|_| request.searches_all_prose() && !plan.words.clauses.is_empty());
-        let ranking = Ranking::new(&view, &plan, embedder.as_deref())?;
+        let ranking = Ranking::new(&view, &plan, request.order, embedder.as_deref())?;
         let (access, snapshot, wanted) = (&access, &*snapshot, ranking.wanted());
         let witness = Witness {
             search: self,
@@ -165,7 +165,7 @@ impl Witness<'_> {
         let mut seen: HashSet<_> = excluded.collect::<Result<_>>()?;
         // Jobs are folded only if one of their runs may rank above a chat that is shown.
         let mut may_trail_a_run = request.order != Order::Relevance;
-        let own = ranking.best_first(request.order).filter(|chat| {
+        let own = ranking.best_first().filter(|chat| {
             may_trail_a_run |= chat.job().is_some();
             chat.job().is_none()
         });
@@ -177,7 +177,7 @@ impl Witness<'_> {
         if is_full && !(may_trail_a_run && last.is_some()) {
             return Ok(hits);
         }
-        let jobs = fold_jobs(&ranking.chats(request.order), view);
+        let jobs = fold_jobs(ranking.chats(), view);
         let spare = usize::from(jobs.first().is_some_and(displaces));
         let jobs =
             self.distinct_hits(jobs, hits.len() - spare..request.limit, ranking, &mut seen)?;

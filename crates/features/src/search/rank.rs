@@ -1,5 +1,6 @@
 //! Joins words, meaning and time into one order of chats.
 
+use std::cell::OnceCell;
 use std::cmp::{Ordering, Reverse};
 use std::collections::{BTreeSet, BinaryHeap};
 use std::iter;
@@ -42,6 +43,8 @@ pub struct Ranking<'a> {
     turn_scale: f32,
     chat_scale: f32,
     typical_cosine: f32,
+    order: Order,
+    all_chats: OnceCell<Vec<Ranked<'a>>>,
 }
 
 /// The better of two is the lesser.
@@ -76,7 +79,12 @@ struct Best {
 }
 
 impl<'a> Ranking<'a> {
-    pub fn new(view: &'a View<'a>, plan: &'a Plan, embedder: Option<&Embedder>) -> Result<Self> {
+    pub fn new(
+        view: &'a View<'a>,
+        plan: &'a Plan,
+        order: Order,
+        embedder: Option<&Embedder>,
+    ) -> Result<Self> {
         let words = view.words(&plan.words)?;
         let meaning = match embedder.filter(|embedder| embedder.can_read(&plan.gist)) {
             Some(embedder) => view.meaning(embedder, &embedder.embed(&plan.gist)?)?,
@@ -92,6 +100,8 @@ impl<'a> Ranking<'a> {
             plan,
             words,
             meaning,
+            order,
+            all_chats: OnceCell::new(),
         })
     }
 
@@ -103,27 +113,29 @@ impl<'a> Ranking<'a> {
     }
 
     /// The chats that match, ranked only as far as they are read.
-    pub fn best_first(&self, order: Order) -> impl Iterator<Item = Ranked<'a>> {
-        let (mut leaders, bar) = match order {
+    pub fn best_first(&self) -> impl Iterator<Item = Ranked<'a>> {
+        let (mut leaders, bar) = match self.order {
             Order::Relevance => self.contenders(),
             _ => (Vec::new(), f32::INFINITY),
         };
         leaders.retain(|chat| chat.score > bar);
         leaders.sort_unstable();
         let others = iter::once_with(move || {
-            let others = self.chats(order).into_iter().filter(|chat| chat.score <= bar);
+            let others = self.chats().iter().filter(|chat| chat.score <= bar);
             let mut heap: BinaryHeap<_> = others.map(Reverse).collect();
-            iter::from_fn(move || heap.pop().map(|Reverse(best)| best))
+            iter::from_fn(move || heap.pop().map(|Reverse(best)| *best))
         });
         leaders.into_iter().chain(others.flatten())
     }
 
     /// All chats that match, not yet sorted.
-    pub fn chats(&self, order: Order) -> Vec<Ranked<'a>> {
-        let may_match = |id| !self.plan.times.is_empty() || self.is_related(id);
-        let mut chats = self.chats_of(self.view.entries_among(may_match));
-        order_by_date(&mut chats, order, &self.plan.times);
-        chats
+    pub fn chats(&self) -> &[Ranked<'a>] {
+        self.all_chats.get_or_init(|| {
+            let may_match = |id| !self.plan.times.is_empty() || self.is_related(id);
+            let mut chats = self.chats_of(self.view.entries_among(may_match));
+            order_by_date(&mut chats, self.order, &self.plan.times);
+            chats
+        })
     }
 
     /// The chats that lead by any one signal, and a score that no other chat can pass.

@@ -113,10 +113,10 @@ proptest! {
 
         for query in ["wombat", "quokka tax rain", "numbat wombat yesterday", "last week", "a wet day"] {
             let plan = Plan::new(&Request::new(query, 9), &view, &profile.now());
-            let ranking = Ranking::new(&view, &plan, embedder.as_deref()).unwrap();
-            let mut all = ranking.chats(Order::Relevance);
+            let ranking = Ranking::new(&view, &plan, Order::Relevance, embedder.as_deref()).unwrap();
+            let mut all = ranking.chats().to_vec();
             all.sort();
-            prop_assert!(ranking.best_first(Order::Relevance).eq(all), "{query}");
+            prop_assert!(ranking.best_first().eq(all), "{query}");
         }
     }
 
