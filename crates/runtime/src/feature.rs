@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::gate::Job;
 use crate::queue::Task;
+use crate::replay::{Past, Preview};
 use crate::settings::Section;
 use crate::{Chat, Event};
 
@@ -42,6 +43,12 @@ pub trait Feature: Send + Sync {
     /// Text for the model on this turn, of at most `turn.budget` characters.
     /// The user is waiting: no host call, no model call, no long lock.
     fn advise(&self, _turn: &TurnStart) -> Result<Option<Advice>> {
+        Ok(None)
+    }
+
+    /// What [`Self::advise`] would give on a stored turn. It knows the chat by `past` alone, and
+    /// records nothing.
+    fn preview(&self, _turn: &TurnStart, _past: &Past) -> Result<Option<Preview>> {
         Ok(None)
     }
 

@@ -16,6 +16,7 @@ mod locks;
 mod owners;
 mod profile;
 pub mod queue;
+pub mod replay;
 pub mod settings;
 pub mod store;
 pub mod template;

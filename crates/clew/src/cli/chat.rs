@@ -25,7 +25,7 @@ pub struct Slash {
 const CLEW: Slash = Slash {
     name: "clew",
     description: "Search past chats, and manage skills, titles, hand-offs and guidelines",
-    hint: "[search|skills|titles|topics|handoff|guidelines|status|config|help]",
+    hint: "[search|skills|titles|topics|handoff|guidelines|replay|status|config|help]",
     words: clew_words,
 };
 

@@ -50,7 +50,8 @@ impl Invocation<'_> {
         }
         let name = cut::clip(name, 80);
         if visible.len() > 1 {
-            bail!("More than one chat is called {name:?}. Give the whole id.");
+            let ids: Vec<_> = visible.iter().map(|session| &*session.id).collect();
+            bail!("More than one chat is called {name:?}: {}. Give the whole id.", ids.join(", "));
         }
         visible
             .pop()

@@ -6,6 +6,7 @@ pub mod guidelines;
 mod handoff;
 mod invocation;
 mod output;
+mod replay;
 pub mod search;
 pub mod skills;
 mod status;
@@ -39,6 +40,8 @@ enum Command {
         /// A chat's id or title; by default this chat
         session: Option<String>,
     },
+    /// Show what Clew would add at each turn of a stored chat; records nothing
+    Replay(replay::Arguments),
     /// Show how each feature is doing, and what it costs
     Status,
     /// Check everything and say how to fix what is wrong; changes nothing
@@ -63,6 +66,7 @@ impl Command {
             Self::Handoff(command) => command.run(invocation),
             Self::Guidelines(command) => command.run(invocation),
             Self::Timeline { session } => timeline::run(invocation, session.as_deref()),
+            Self::Replay(arguments) => arguments.run(invocation),
             Self::Status => Ok(status::status(invocation.engine)),
             Self::Doctor => Ok(status::doctor(invocation.profile().home())),
             Self::Config(arguments) => arguments.run(invocation.engine),
@@ -80,7 +84,7 @@ impl Command {
             Self::Titles(command) => command.is_for_everyone(),
             Self::Handoff(command) => command.is_for_everyone(),
             Self::Guidelines(command) => command.is_for_everyone(),
-            Self::Timeline { .. } => true,
+            Self::Timeline { .. } | Self::Replay(_) => true,
             Self::Status | Self::Doctor | Self::Config(_) | Self::Work => false,
         }
     }

@@ -140,7 +140,7 @@ pub fn index(invocation: &Invocation, patience: Duration) -> Result<()> {
     Ok(())
 }
 
-fn prepare(invocation: &Invocation, platform: &str) -> Result<()> {
+pub fn prepare(invocation: &Invocation, platform: &str) -> Result<()> {
     let _progress = invocation.progress("Reading skills");
     let patience = match invocation.surface {
         Surface::Terminal => EMBEDDING_PATIENCE,

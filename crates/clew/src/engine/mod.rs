@@ -1,7 +1,9 @@
 //! Joins the features: passes each turn, event and tool call to those that are active.
 
 mod background;
+mod budget;
 mod features;
+mod replay;
 #[cfg(test)]
 mod tests;
 mod turn;
@@ -14,6 +16,7 @@ use clew_hermes_files::predecessors::{PREDECESSORS, Predecessor};
 use clew_runtime::settings::{GeneralSettings, ModelSettings, Resolved, Section, Settings};
 use clew_runtime::{Caller, Chat, Event, Feature, Finding, PLUGIN, Profile, Tool};
 pub use features::Features;
+pub use replay::ReplayedTurn;
 use serde_json::Value;
 pub use turn::{Receipt, TurnRequest};
 

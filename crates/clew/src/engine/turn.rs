@@ -1,4 +1,4 @@
-//! The one call that a turn makes, and its size budget.
+//! The one call that a turn makes.
 
 use clew_conversation::Kind;
 use clew_hermes_files::markers;
@@ -8,11 +8,7 @@ use clew_runtime::{Caller, Event, Feature, TurnStart};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Engine;
-
-/// Above 10,000 characters Hermes puts the text in a file and shows the model a pointer.
-const MAX_CONTEXT_CHARS: usize = 9_900;
-const SEPARATOR: &str = "\n\n";
+use super::{Engine, budget};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -55,7 +51,7 @@ impl Engine {
             text: &cleaned.text,
             is_first: request.is_first,
             in_context: &request.in_context,
-            budget: self.profile.settings::<GeneralSettings>().inject_chars,
+            budget: self.shared_budget(),
         };
         let mut advisers = self.active();
         // A relay opens its new chat with a message of Clew's own.
@@ -65,28 +61,24 @@ impl Engine {
         TurnAdvice { is_owner: chat.scope.is_owner(), ..self.gather_advice(&advisers, turn) }
     }
 
+    pub(super) fn shared_budget(&self) -> usize {
+        self.profile.settings::<GeneralSettings>().inject_chars
+    }
+
     pub(super) fn gather_advice(&self, advisers: &[&dyn Feature], turn: TurnStart) -> TurnAdvice {
-        let (mut texts, mut receipts) = (Vec::new(), Vec::new());
-        let (mut left, mut shared) = (MAX_CONTEXT_CHARS, turn.budget);
-        for feature in advisers {
-            let name = feature.name();
-            let budget = if feature.carries_notes() { left } else { shared.min(left) };
-            let advised = self.shielded(name, || {
-                let advice = feature.advise(&TurnStart { budget, ..turn })?;
-                let chars = advice.as_ref().map_or(0, |advice| advice.text.chars().count());
-                anyhow::ensure!(chars <= budget, "its advice took {chars} characters of {budget}");
-                Ok(advice.map(|advice| (advice, chars + SEPARATOR.len())))
-            });
-            let Some((advice, chars)) = advised.flatten() else { continue };
-            left = left.saturating_sub(chars);
-            if !feature.carries_notes() {
-                shared = shared.saturating_sub(chars);
-            }
-            let tokens = usage::estimate_tokens(&advice.text);
-            receipts.push(Receipt { feature: name.into(), tokens, value: advice.receipt });
-            texts.extend(Some(advice.text).filter(|text| !text.is_empty()));
-        }
-        TurnAdvice { context: texts.join(SEPARATOR), receipts, is_owner: false }
+        let answers =
+            budget::share(advisers, turn, |feature, turn| feature.advise(turn), |it| &it.text);
+        let given: Vec<_> = answers
+            .into_iter()
+            .filter_map(|(feature, answer)| Some((feature, self.shielded(feature, || answer)?)))
+            .collect();
+        let context = budget::joined(given.iter().map(|(_, advice)| &*advice.text));
+        let receipts = given.into_iter().map(|(feature, advice)| Receipt {
+            feature: feature.into(),
+            tokens: usage::estimate_tokens(&advice.text),
+            value: advice.receipt,
+        });
+        TurnAdvice { context, receipts: receipts.collect(), is_owner: false }
     }
 
     pub fn delivered(&self, caller: &Caller, receipts: &[Receipt]) {

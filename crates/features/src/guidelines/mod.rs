@@ -36,6 +36,7 @@ use clew_hermes_files::skills::expand_path;
 use clew_retrieval::Priority;
 use clew_runtime::gate::Job;
 use clew_runtime::queue::Task;
+use clew_runtime::replay::{Past, Preview};
 use clew_runtime::settings::{Section, Settings};
 use clew_runtime::{Advice, Chat, Event, Feature, Next, Profile, Status, Tool, TurnStart};
 pub use draft::Draft;
@@ -214,6 +215,10 @@ impl Feature for Guidelines {
 
     fn advise(&self, turn: &TurnStart) -> Result<Option<Advice>> {
         self.advice(turn)
+    }
+
+    fn preview(&self, turn: &TurnStart, past: &Past) -> Result<Option<Preview>> {
+        self.preview_turn(turn, past)
     }
 
     fn delivered(&self, chat: &Chat, receipt: &Value) -> Result<()> {

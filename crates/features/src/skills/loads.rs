@@ -1,7 +1,7 @@
 //! The skills whose text a chat's model already has.
 
 use anyhow::Result;
-use clew_conversation::{Conversation, Outcome};
+use clew_conversation::{Outcome, Turn};
 use jiff::{SignedDuration, Timestamp};
 use rusqlite::Connection;
 use serde_json::Value;
@@ -28,10 +28,10 @@ pub(super) fn add(db: &Connection, session: &str, skill: &str) -> Result<()> {
     Ok(db.execute("INSERT OR REPLACE INTO skill_loads VALUES (?, ?, ?)", load).map(drop)?)
 }
 
-/// What history says: compaction and undo take skills away, and a slash command adds one unseen.
-pub(super) fn in_history(conversation: &Conversation) -> Vec<String> {
+/// The skills that these turns loaded, by a call or by a slash command.
+pub(super) fn in_turns<'a>(turns: impl IntoIterator<Item = &'a Turn>) -> Vec<String> {
     let mut skills = Vec::new();
-    for turn in conversation.all_turns().filter(|turn| turn.in_context) {
+    for turn in turns {
         let succeeded = turn.calls.iter().filter(|call| call.outcome == Outcome::Succeeded);
         skills.extend(
             succeeded.filter_map(|call| loaded_by(&call.name, &call.arguments)).map(str::to_owned),

@@ -1,5 +1,6 @@
 //! Names the right skill on the turn that needs it, and stays silent otherwise. It calls no model.
 
+mod advice;
 mod audit;
 pub mod calibration;
 mod catalog;
@@ -30,6 +31,7 @@ pub use audit::{Decision, Rejected};
 use catalog::Keeper;
 use clew_conversation::Scope;
 use clew_retrieval::Priority;
+use clew_runtime::replay::{Past, Preview};
 use clew_runtime::settings::{Section, Settings};
 use clew_runtime::store::Schema;
 use clew_runtime::{Advice, Chat, Event, Feature, Next, Profile, Status, TurnStart};
@@ -190,6 +192,10 @@ impl Feature for Skills {
 
     fn advise(&self, turn: &TurnStart) -> Result<Option<Advice>> {
         self.advise_turn(turn)
+    }
+
+    fn preview(&self, turn: &TurnStart, past: &Past) -> Result<Option<Preview>> {
+        self.preview_turn(turn, past)
     }
 
     fn delivered(&self, chat: &Chat, receipt: &Value) -> Result<()> {

@@ -19,31 +19,40 @@ pub(super) struct Recent {
 }
 
 impl Recent {
-    pub fn of(turn: &Turn) -> Self {
-        let mut recent = Self::default();
-        turn.calls.iter().for_each(|call| recent.note_result(&call.name, &call.output));
-        recent.note_reply(&turn.answer);
-        Self { at: turn.at, ..recent }
+    /// As it stood at the end of these turns, which was `at`.
+    pub fn after(turns: &[Turn], at: Timestamp) -> Self {
+        let calls = turns.iter().flat_map(|turn| &turn.calls).filter(|call| is_news(&call.name));
+        let results = calls.rev().take(RESULTS).map(|call| abridged(&call.output, RESULT_CHARS));
+        let reply = turns.last().map_or("", |turn| &turn.answer);
+        Self { reply: abridged(reply, REPLY_CHARS), results: results.collect(), at }
     }
 
-    /// The skill tools' own output names every skill.
     pub fn note_result(&mut self, tool: &str, result: &str) {
-        if !tool.starts_with("skill") {
-            self.results.push_front(head_and_tail(&mask(result), RESULT_CHARS).into_owned());
+        if is_news(tool) {
+            self.results.push_front(abridged(result, RESULT_CHARS));
             self.results.truncate(RESULTS);
             self.at = Timestamp::now();
         }
     }
 
     pub fn note_reply(&mut self, reply: &str) {
-        self.reply = head_and_tail(&mask(reply), REPLY_CHARS).into_owned();
+        self.reply = abridged(reply, REPLY_CHARS);
         self.at = Timestamp::now();
     }
 
     /// The reply, and then each result, unless they are older than `lifetime` seconds.
-    pub fn texts(&self, lifetime: f64) -> impl Iterator<Item = &str> {
-        let is_fresh = Timestamp::now().duration_since(self.at).as_secs_f64() < lifetime;
+    pub fn texts(&self, now: Timestamp, lifetime: f64) -> impl Iterator<Item = &str> {
+        let is_fresh = now.duration_since(self.at).as_secs_f64() < lifetime;
         let texts = std::iter::once(&self.reply).chain(&self.results);
         texts.map(String::as_str).filter(move |text| is_fresh && !text.is_empty())
     }
+}
+
+/// The skill tools' own output names every skill.
+fn is_news(tool: &str) -> bool {
+    !tool.starts_with("skill")
+}
+
+fn abridged(text: &str, max_chars: usize) -> String {
+    head_and_tail(&mask(text), max_chars).into_owned()
 }

@@ -115,6 +115,22 @@ pub struct Route {
     pub explanation: Explanation,
 }
 
+impl Route {
+    /// Why it names this skill, in plain words.
+    pub(super) fn reason(&self, skill: &Suggestion) -> String {
+        let considered = self.explanation.considered.iter().find(|it| it.name == skill.name);
+        let words = considered.map_or(String::new(), |it| it.words.join(", "));
+        let grounds = match skill.evidence.first() {
+            Some(Evidence::Named) => "the message names it".to_owned(),
+            Some(Evidence::Matrix) => "the routing matrix lists it for this topic".to_owned(),
+            Some(Evidence::Context) => "it fits the last reply".to_owned(),
+            _ if words.is_empty() => "it is close in meaning".to_owned(),
+            _ => format!("it shares the words {words}"),
+        };
+        format!("{grounds} (confidence {:.2})", skill.confidence)
+    }
+}
+
 impl Verdict {
     pub(super) fn describe(self) -> &'static str {
         match self {

@@ -1,19 +1,20 @@
-//! One turn of a chat: the advice for it, and what is noted of its outcome.
+//! A live turn: what is remembered for it, and what is noted of its outcome.
 
 use std::collections::HashMap;
 use std::time::Instant;
 
 use anyhow::Result;
 use clew_runtime::{Advice, Chat, ChatKind, Event, TurnStart, guard};
+use jiff::Timestamp;
 use serde_json::Value;
 
+use super::advice::{Memory, Routed};
 use super::audit::{self, Decision, session_digest};
 use super::learning::{self, Outcome};
 use super::recent::Recent;
-use super::request::{Request, Word};
-use super::route::{Level, Route, Silence, rounded};
-use super::router::{Background, Router};
-use super::{Skills, hint, loads};
+use super::request::Word;
+use super::route::{Level, rounded};
+use super::{Skills, loads};
 
 /// A gateway's chats never end, so the longest idle make room.
 const MAX_CHATS: usize = 512;
@@ -64,30 +65,45 @@ impl Chats {
     }
 }
 
+/// A chat as its events have shown it.
+struct Live<'a> {
+    skills: &'a Skills,
+    session: &'a str,
+}
+
+impl Memory for Live<'_> {
+    fn now(&self) -> Timestamp {
+        Timestamp::now()
+    }
+
+    fn loaded(&self) -> Vec<String> {
+        let Self { skills, session } = self;
+        let mut loaded =
+            skills.tolerate(skills.profile.store().read(|db| loads::read(db, session)));
+        loaded.extend_from_slice(&guard(&skills.chats).of(session).invoked);
+        loaded
+    }
+
+    fn recent(&self) -> Recent {
+        let Self { skills, session } = self;
+        let remembered = guard(&skills.chats).of(session).recent.clone();
+        let stored = || {
+            let chat = skills.tolerate(skills.profile.state().conversation(session))?;
+            Some(Recent::after(&chat.turns, chat.session.last_active))
+        };
+        remembered.or_else(stored).unwrap_or_default()
+    }
+}
+
 impl Skills {
     pub(super) fn advise_turn(&self, turn: &TurnStart) -> Result<Option<Advice>> {
         let (started, chat) = (Instant::now(), turn.chat);
         if chat.kind == ChatKind::Review {
             return Ok(None);
         }
-        let mut request = Request::read(turn.text);
-        let router = self.router(&chat.origin.platform, &request)?;
+        let Routed { route, router, text, words, is_rescued, reminds } =
+            self.route_turn(turn, &Live { skills: self, session: &chat.session })?;
         self.keeper.consult_host(&chat.origin.platform, false);
-        let is_rescued =
-            !turn.is_first && self.settings().context_rescue && request.only_proceeds();
-        let mut route = match &router {
-            None => Route { silence: Some(Silence::NotReady), ..Route::default() },
-            Some(router) if is_rescued => self.route_by_context(router, turn)?,
-            Some(router) => router.route(&request, &self.background(router, turn, &request))?,
-        };
-        let reminds = turn.is_first
-            && chat.is_foreground()
-            && self.settings().first_turn_hint
-            && matches!(route.silence, Some(Silence::NoMatch | Silence::Question));
-        let text =
-            (reminds || !route.skills.is_empty()).then(|| hint::render(&mut route, turn.budget));
-        let text = text.transpose()?.flatten();
-
         let decision = Decision {
             session: session_digest(&chat.session),
             profile: self.profile.home().profile_name().to_owned(),
@@ -99,7 +115,6 @@ impl Skills {
             milliseconds: rounded(started.elapsed().as_secs_f64() * 1000.0),
             ..Decision::of(&route)
         };
-        let words = if is_rescued { Vec::new() } else { std::mem::take(&mut request.words) };
         let mut chats = guard(&self.chats);
         let unfinished =
             chats.of(&chat.session).turn.replace(OpenTurn { decision, row: None, words });
@@ -142,52 +157,6 @@ impl Skills {
                 self.save_abandoned()
             }
             _ => Ok(()),
-        }
-    }
-
-    /// The reply says best what comes next. Tool results speak only if it names nothing.
-    fn route_by_context(&self, router: &Router, turn: &TurnStart) -> Result<Route> {
-        let remembered = guard(&self.chats).of(&turn.chat.session).recent.clone();
-        let recent = remembered.or_else(|| {
-            let conversation =
-                self.tolerate(self.profile.state().conversation(&turn.chat.session))?;
-            conversation.turns.last().map(Recent::of)
-        });
-        let mut route = Route { silence: Some(Silence::NoMatch), ..Route::default() };
-        let mut router = router.clone();
-        for text in recent.unwrap_or_default().texts(self.settings().session_ttl) {
-            let request = Request::read(text).into_task();
-            let background =
-                Background { is_context: true, ..self.background(&router, turn, &request) };
-            route = router.route(&request, &background)?;
-            if matches!(route.silence, None | Some(Silence::Repeated)) {
-                break;
-            }
-            // There is time to embed only one text.
-            router.embedder = None;
-        }
-        Ok(route)
-    }
-
-    fn background(&self, router: &Router, turn: &TurnStart, request: &Request) -> Background {
-        let mut loaded =
-            self.tolerate(self.profile.store().read(|db| loads::read(db, &turn.chat.session)));
-        loaded.extend(self.profile.sources().config.list(&["skills", "auto_load"]));
-        loaded.extend_from_slice(&guard(&self.chats).of(&turn.chat.session).invoked);
-        let mut suggested = HashMap::new();
-        for (name, level) in hint::suggested(turn.in_context) {
-            if let Some(skill) = router.offer.find(&name) {
-                suggested
-                    .entry(skill)
-                    .and_modify(|highest| *highest = level.min(*highest))
-                    .or_insert(level);
-            }
-        }
-        Background {
-            loaded: loaded.iter().filter_map(|name| router.offer.find(name)).collect(),
-            suggested,
-            lessons: self.lessons(router, &turn.chat.scope, request),
-            is_context: false,
         }
     }
 

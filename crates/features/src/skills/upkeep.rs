@@ -125,7 +125,9 @@ impl Skills {
             else {
                 continue;
             };
-            let (store, skills) = (self.profile.store(), loads::in_history(&conversation));
+            // Compaction and undo take skills away.
+            let skills = loads::in_turns(conversation.all_turns().filter(|turn| turn.in_context));
+            let store = self.profile.store();
             if store.read(|db| loads::read(db, session))? != skills {
                 store.write(|db| loads::replace(db, session, &skills, read_at))?;
             }

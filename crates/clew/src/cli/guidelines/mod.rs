@@ -162,15 +162,17 @@ fn recall(
     batch: bool,
 ) -> Result<Output> {
     let guidelines = &invocation.engine.features.guidelines;
-    // Inside Hermes the engine keeps the index level by itself.
-    if invocation.surface == Surface::Terminal {
-        index(invocation)?;
-    }
+    prepare(invocation)?;
     let answer = |text: &str| -> Result<Output> {
         let recalled = guidelines.recall(&invocation.chat, &secrets::mask(text), limit)?;
         Ok(Output::new(json!({"guidelines": recalled}), text::recalled(&recalled)))
     };
     if batch { invocation.batch(|query| Ok(answer(query)?.json)) } else { answer(text) }
+}
+
+/// For a command that recalls. Inside Hermes the engine keeps the index level by itself.
+pub fn prepare(invocation: &Invocation) -> Result<()> {
+    if invocation.surface == Surface::Terminal { index(invocation) } else { Ok(()) }
 }
 
 /// Catches up with the files behind a spinner, unless guidelines are off.

@@ -95,6 +95,15 @@ impl Book<'_> {
         )
     }
 
+    /// The lessons that came into being from this turn of a chat, or from a later one.
+    pub fn learned_from(&self, session: &str, turn: usize) -> Result<Vec<EntityPath>> {
+        let query = "SELECT path FROM guideline_evidence JOIN guidelines ON key = guideline
+                     WHERE store = ? AND session = ? AND turn >= ? AND at <= created_at
+                        AND at = (SELECT min(at) FROM guideline_evidence WHERE guideline = key)";
+        let turn = u32::try_from(turn).unwrap_or(u32::MAX);
+        self.rows(query, (self.name, session, turn), |row| Ok(row.get::<_, String>(0)?.into()))
+    }
+
     /// The lessons that the user objected to in a turn that speaks for this one.
     pub fn disputed_by(&self, key: i64) -> Result<Vec<i64>> {
         let query = "SELECT against.guideline

@@ -11,6 +11,7 @@ use anyhow::Result;
 use clew_conversation::topics::has_subject;
 use clew_hermes_files::predecessors::evolve::{self, EntityPath};
 use clew_retrieval::Priority;
+use clew_runtime::replay::{Addition, Past, Preview};
 use clew_runtime::{Advice, Chat, ChatKind, TurnStart};
 use list::List;
 pub use rank::Hit;
@@ -56,20 +57,40 @@ impl Guidelines {
     pub fn recall(&self, chat: &Chat, text: &str, limit: Option<usize>) -> Result<Vec<Recalled>> {
         self.ensure_on()?;
         let limit = limit.unwrap_or(self.settings().prefetch_limit);
-        Ok(self.applying(chat, text, limit, &[])?.into_iter().map(Recalled::from).collect())
+        Ok(self.applying(chat, text, limit, &[], &[])?.into_iter().map(Recalled::from).collect())
     }
 
     pub(super) fn advice(&self, turn: &TurnStart) -> Result<Option<Advice>> {
         if turn.chat.kind == ChatKind::Review {
             return Ok(None);
         }
+        let (text, hits) = self.listed(turn, &[])?;
+        let paths: Vec<_> = hits.iter().map(|hit| &hit.path).collect();
+        Ok(text.map(|text| Advice { text, receipt: json!(paths) }))
+    }
+
+    pub(super) fn preview_turn(&self, turn: &TurnStart, past: &Past) -> Result<Option<Preview>> {
+        let unlearned = self.read_book(|book| book.learned_from(&turn.chat.session, past.turn))?;
+        let (text, hits) = self.listed(turn, &unlearned)?;
+        let additions = hits.iter().map(|hit| Addition::Guideline {
+            id: hit.path.stem().to_owned(),
+            reason: hit.reason(turn.text),
+        });
+        Ok(text.map(|text| Preview::new(text, additions.collect())))
+    }
+
+    /// The list for a turn, and the lessons that found room in it.
+    fn listed(
+        &self,
+        turn: &TurnStart,
+        left_out: &[EntityPath],
+    ) -> Result<(Option<String>, Vec<Hit>)> {
         let shown: Vec<_> = turn.in_context.iter().flat_map(|advice| list::items(advice)).collect();
-        let mut hits =
-            self.applying(turn.chat, turn.text, self.settings().prefetch_limit, &shown)?;
+        let limit = self.settings().prefetch_limit;
+        let mut hits = self.applying(turn.chat, turn.text, limit, &shown, left_out)?;
         let mut list = List::new(turn.budget);
         hits.retain(|hit| list.add(&hit.entity));
-        let paths: Vec<_> = hits.iter().map(|hit| &hit.path).collect();
-        Ok(list.finish().map(|text| Advice { text, receipt: json!(paths) }))
+        Ok((list.finish(), hits))
     }
 
     pub(super) fn record_recall(&self, chat: &Chat, paths: &[EntityPath]) -> Result<()> {
@@ -104,7 +125,14 @@ impl Guidelines {
 
     /// The best `limit` lessons, each in one wording, less those that the model has before it
     /// already. They keep their places, so that a subject does not draw ever weaker lessons.
-    fn applying(&self, chat: &Chat, text: &str, limit: usize, shown: &[&str]) -> Result<Vec<Hit>> {
+    fn applying(
+        &self,
+        chat: &Chat,
+        text: &str,
+        limit: usize,
+        shown: &[&str],
+        left_out: &[EntityPath],
+    ) -> Result<Vec<Hit>> {
         let text = &*clew_text::cut::head_and_tail(text, MAX_READ_CHARS);
         if !has_subject(text) {
             return Ok(Vec::new());
@@ -116,8 +144,9 @@ impl Guidelines {
         self.embed_small_backlog(EMBEDDING_IN_TURN)?;
         let (audience, embedder) = (self.audience(chat), self.profile.embedder());
         let embedder = embedder.as_deref();
-        let hits = Ranker { snapshot: &snapshot, store: &store, audience: &audience, embedder }
-            .rank(text, limit)?;
+        let hits =
+            Ranker { snapshot: &snapshot, store: &store, audience: &audience, embedder, left_out }
+                .rank(text, limit)?;
         if hits.is_empty() {
             return Ok(hits);
         }

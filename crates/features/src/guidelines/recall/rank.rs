@@ -1,9 +1,11 @@
 //! Which lessons apply to a message.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use clew_hermes_files::predecessors::evolve::{Entity, EntityPath, Store};
 use clew_retrieval::{DocId, Embedder, Query, Scores, Snapshot};
-use clew_text::cut;
+use clew_text::{cut, terms};
 
 use super::shelf::{SMALL_TALK, line};
 use crate::guidelines::audience::{self, Audience};
@@ -39,11 +41,28 @@ pub struct Hit {
     pub applies: bool,
 }
 
+impl Hit {
+    /// Why it was found for this message, in plain words.
+    pub fn reason(&self, message: &str) -> String {
+        let lesson = Wording::of(&cut::clip(&line(&self.entity), MAX_MESSAGE_CHARS));
+        let mut shared = terms::content_words(&cut::head_and_tail(message, MAX_MESSAGE_CHARS));
+        let mut seen = HashSet::new();
+        shared.retain(|word| lesson.mentions(&terms::stem(word)) && seen.insert(terms::stem(word)));
+        let grounds = match shared[..] {
+            [] => "it is close in meaning".to_owned(),
+            _ => format!("it shares the words {}", shared.join(", ")),
+        };
+        format!("{grounds} (score {:.2})", self.score)
+    }
+}
+
 pub struct Ranker<'a> {
     pub snapshot: &'a Snapshot,
     pub store: &'a Store,
     pub audience: &'a Audience,
     pub embedder: Option<&'a Embedder>,
+    /// Ranked as if they did not exist.
+    pub left_out: &'a [EntityPath],
 }
 
 /// A message, in the forms that lessons are compared with.
@@ -57,7 +76,7 @@ impl Ranker<'_> {
     /// The closest lessons, best first; none if none applies.
     pub fn rank(&self, text: &str, wanted: usize) -> Result<Vec<Hit>> {
         let view = self.snapshot.view(|label| self.audience.is_given(label));
-        let lessons = view.entries().count();
+        let lessons = view.entries().filter(|entry| !self.is_left_out(entry.group)).count();
         if lessons == 0 {
             return Ok(Vec::new());
         }
@@ -87,7 +106,7 @@ impl Ranker<'_> {
             .words(&Query::of(&ends))?
             .documents
             .filter_map(|_, score| (score > 0.0).then_some(score));
-        let count = wanted.saturating_add(SPARE_CANDIDATES);
+        let count = wanted.saturating_add(SPARE_CANDIDATES + self.left_out.len());
         let mut candidates: Vec<_> = [words.top(count), message.meaning.top(count)]
             .concat()
             .into_iter()
@@ -95,6 +114,7 @@ impl Ranker<'_> {
             .collect();
         candidates.sort_unstable();
         candidates.dedup();
+        candidates.retain(|id| !self.is_left_out(self.snapshot.entry(*id).group));
 
         let mut hits: Vec<_> =
             candidates.into_iter().filter_map(|id| self.hit(id, &message)).collect();
@@ -107,6 +127,10 @@ impl Ranker<'_> {
         let floor = (message.bar - SLACK).max(best * SHARE_OF_BEST);
         hits.iter_mut().for_each(|hit| hit.applies = hit.score >= floor);
         Ok(hits)
+    }
+
+    fn is_left_out(&self, path: &str) -> bool {
+        self.left_out.iter().any(|left_out| left_out.as_str() == path)
     }
 
     /// The file is read afresh, so that an index that lags recalls nothing edited or deleted.
