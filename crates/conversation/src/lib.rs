@@ -6,6 +6,7 @@ mod frame;
 mod message;
 mod scope;
 mod session;
+pub mod speech;
 pub mod topics;
 mod turn;
 

@@ -1,12 +1,13 @@
 //! Messages grouped into what the user asked and what came of it.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
 use jiff::Timestamp;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::{Frame, Injection, Kind, Message, Outcome, Role, Session, ToolCall, copies};
+use crate::{Frame, Injection, Kind, Message, Outcome, Role, Session, ToolCall, copies, speech};
 
 /// A real user message and all that the agent did until the next one.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,7 +17,7 @@ pub struct Turn {
     /// Tells the turn from the others of its session, and survives compaction and retry.
     pub key: u64,
     pub at: Timestamp,
-    /// The user's words. Empty if they only sent a file or invoked a skill.
+    /// What the user sent, pastes included. Empty if that was only a file or a skill's name.
     pub request: String,
     pub attachments: Vec<String>,
     /// The request includes a file's content, so not all of it is the user's own words.
@@ -96,6 +97,11 @@ impl Conversation {
 }
 
 impl Turn {
+    /// The user's own words in the request, without what they pasted or attached.
+    pub fn typed(&self) -> Cow<'_, str> {
+        if self.embeds_file { "".into() } else { speech::typed(&self.request) }
+    }
+
     /// The agent's side of these messages.
     fn read(all: &[Message], range: Range<usize>) -> Self {
         let messages = &all[range.clone()];

@@ -10,6 +10,7 @@ pub mod markers;
 pub mod memory;
 pub mod predecessors;
 pub mod private;
+pub mod project;
 pub mod skills;
 pub mod state;
 pub mod text_file;

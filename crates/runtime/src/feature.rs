@@ -101,7 +101,7 @@ pub trait Feature: Send + Sync {
 #[derive(Clone, Copy, Debug)]
 pub struct TurnStart<'a> {
     pub chat: &'a Chat,
-    /// What the user typed, with secrets masked and Hermes' own additions removed.
+    /// What the user typed, with secrets masked, and without pastes or Hermes' own additions.
     pub text: &'a str,
     pub is_first: bool,
     /// Clew's earlier advice that the model still sees, oldest first. Compaction and undo shorten it.

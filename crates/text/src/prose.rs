@@ -7,11 +7,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-const FENCE: &str = "```";
+const FENCES: [&str; 3] = ["```", "~~~", "\"\"\""];
 /// None of these ends a sentence, whatever follows it.
 const ABBREVIATIONS: [&str; 8] = ["e.g", "i.e", "vs", "dr", "mr", "mrs", "z.b", "z. b"];
 
-static END: LazyLock<Regex> = LazyLock::new(|| crate::pattern(r#"[.!?]+["”')]*\s+|[。！？]+|\n"#));
+static END: LazyLock<Regex> =
+    LazyLock::new(|| crate::pattern(r#"[.!?]+["”')]*\s+|[。！？।؟]+|\n"#));
 
 /// Each sentence with its closing marks and the space after them, so that together they are
 /// `text`. The end of a line also ends a sentence.
@@ -39,13 +40,18 @@ fn is_abbreviation(before: &str, after: &str) -> bool {
         || ends_with("etc") && !after.starts_with(char::is_uppercase)
 }
 
-/// Each line, with whether it is quoted: in a code block, or after a `>`.
+/// Each line, with whether it is quoted: in a fenced block, or after a `>`.
 pub fn lines(text: &str) -> impl Iterator<Item = (&str, bool)> {
-    let mut in_block = false;
+    let mut open: Option<&str> = None;
     text.lines().map(move |line| {
-        let (start, has_fence) = (line.trim_start(), line.matches(FENCE).count() % 2 == 1);
-        let is_quoted = in_block || has_fence && start.starts_with(FENCE) || start.starts_with('>');
-        in_block ^= has_fence;
+        let start = line.trim_start();
+        let toggles = |fence: &&str| {
+            open.is_none_or(|open| open == *fence) && line.matches(fence).count() % 2 == 1
+        };
+        let fence = FENCES.into_iter().find(toggles);
+        let opens = fence.is_some_and(|fence| start.starts_with(fence));
+        let is_quoted = open.is_some() || opens || start.starts_with('>');
+        open = open.xor(fence);
         (line, is_quoted)
     })
 }

@@ -30,7 +30,7 @@ impl Engine {
             }
             let start = TurnStart {
                 chat: &chat,
-                text: &turn.request,
+                text: &turn.typed(),
                 is_first: turn.messages.start == 0,
                 in_context: &in_context,
                 budget: self.shared_budget(),

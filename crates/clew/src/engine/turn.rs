@@ -1,6 +1,6 @@
 //! The one call that a turn makes.
 
-use clew_conversation::Kind;
+use clew_conversation::{Kind, speech};
 use clew_hermes_files::markers;
 use clew_runtime::gate::usage;
 use clew_runtime::settings::GeneralSettings;
@@ -46,9 +46,10 @@ impl Engine {
         if !cleaned.skills.is_empty() {
             self.tell_features(&chat, &Event::SkillsInvoked { names: cleaned.skills.clone() });
         }
+        let typed = speech::typed(if cleaned.embeds_file { "" } else { &cleaned.text });
         let turn = TurnStart {
             chat: &chat,
-            text: &cleaned.text,
+            text: &typed,
             is_first: request.is_first,
             in_context: &request.in_context,
             budget: self.shared_budget(),

@@ -18,7 +18,8 @@ pub fn identifiers<'a>(turns: impl IntoIterator<Item = &'a Turn>) -> Vec<String>
     let mut weights: HashMap<String, f32> = HashMap::new();
     for (index, turn) in turns.into_iter().enumerate() {
         let lateness = (index as f32 + 2.0).ln();
-        for (text, speaker) in [(&turn.request, 3.0), (&turn.reply, 1.0)] {
+        // What was typed is in the request too, and so weighs most.
+        for (text, speaker) in [(&*turn.typed(), 2.0), (&turn.request, 1.0), (&turn.reply, 1.0)] {
             let text = cut::head_and_tail(text, MAX_SCANNED_CHARS);
             let mut found = identifiers::find(&text);
             let is_listing =

@@ -3,7 +3,6 @@
 mod commands;
 mod files;
 mod mentions;
-mod rules;
 mod shell;
 #[cfg(test)]
 mod tests;
@@ -15,9 +14,9 @@ use serde_json::Value;
 pub use commands::{Command, error_line};
 pub use files::{File, Touch};
 pub use mentions::identifiers;
-pub use rules::{Rule, reminders, rules};
 pub use todos::Todo;
 
+pub use crate::speech::{Rule, reminders, rules};
 use crate::{Outcome, ToolCall, Turn};
 
 /// A tool whose name or action has one of these words only looks at things.

@@ -47,7 +47,7 @@ impl<'a> Phrase<'a> {
     }
 }
 
-/// What `turns` are about, in at most `columns` columns. Empty if the user wrote nothing.
+/// What `turns` are about, in at most `columns` columns. Empty if the user typed nothing.
 pub fn key_phrase(turns: &[Turn], columns: usize) -> String {
     let sample: Vec<_> = turns.iter().step_by(turns.len().div_ceil(TURNS_READ).max(1)).collect();
     let requests: Vec<_> = sample.iter().map(|turn| readable(turn)).collect();
@@ -65,8 +65,7 @@ pub fn key_phrase(turns: &[Turn], columns: usize) -> String {
 }
 
 fn readable(turn: &Turn) -> String {
-    let request = head_and_tail(turn.request.trim(), READ_CHARS);
-    for_terminal(&request).replace(MASK, "…")
+    for_terminal(&head_and_tail(turn.typed().trim(), READ_CHARS)).replace(MASK, "…")
 }
 
 /// A request from its first key word to its last, which drops "hi, could you" and "please".

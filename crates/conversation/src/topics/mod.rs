@@ -17,6 +17,7 @@ use std::sync::Arc;
 pub use label::key_phrase;
 pub use outline::Outline;
 use serde::Serialize;
+pub(crate) use words::key_words;
 pub use words::{has_subject, share_a_word};
 
 use crate::Turn;

@@ -49,14 +49,17 @@ pub(super) struct Likeness {
 impl Sketch {
     /// `None` for a turn that is about nothing, such as thanks.
     pub fn of(turn: &Turn, vector: impl FnOnce() -> Option<Arc<[f32]>>) -> Option<Self> {
-        let weighed = |text, weight| {
+        let weighed = |text: &str, weight| {
             key_words(&head_and_tail(text, READ_CHARS))
                 .into_iter()
                 .map(move |word| (word.id, weight))
         };
-        let request = weighed(&turn.request, Weight { value: 2.0, asked: true });
-        let reply = weighed(&turn.reply, Weight { value: 1.0, asked: false });
-        let mut words = added_up(request.chain(reply));
+        let typed = turn.typed();
+        let request = weighed(&typed, Weight { value: 1.0, asked: true });
+        // Typed words are in the request too, and so count twice.
+        let rest = [&turn.request, &turn.reply]
+            .map(|text| weighed(text, Weight { value: 1.0, asked: false }));
+        let mut words = added_up(request.chain(rest.into_iter().flatten()));
         let asked_words = count_asked(&words);
         if asked_words == 0 && words.len() < RICH_WORDS / 2 {
             return None;

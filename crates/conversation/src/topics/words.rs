@@ -8,9 +8,12 @@ use clew_text::secrets::MASK;
 use clew_text::terms::{self, Kind, Term};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::speech::Cue;
+
 /// Greetings, thanks and the verbs of asking, which every subject shares. Sorted.
 static FILLER: LazyLock<Vec<u64>> = LazyLock::new(|| {
-    let words = [include_str!("filler.txt"), MASK].into_iter().flat_map(terms::terms);
+    let lines = Cue::SmallTalk.lines().chain(Cue::Generic.lines());
+    let words = lines.chain([MASK]).flat_map(terms::terms);
     let mut ids: Vec<_> = words.filter(is_unit).map(|term| id_of(&term.text)).collect();
     ids.sort_unstable();
     ids
@@ -18,12 +21,12 @@ static FILLER: LazyLock<Vec<u64>> = LazyLock::new(|| {
 
 /// A stemmed word, or two neighbouring characters of a script without spaces.
 #[derive(Clone, Debug)]
-pub(super) struct KeyWord {
+pub(crate) struct KeyWord {
     pub id: u64,
     pub range: Range<usize>,
 }
 
-pub(super) fn key_words(text: &str) -> Vec<KeyWord> {
+pub(crate) fn key_words(text: &str) -> Vec<KeyWord> {
     // In scripts without spaces, particles and filler part the words.
     let (mut found, mut empty_characters) = (Vec::new(), HashSet::new());
     terms::each(text, |term| {

@@ -18,7 +18,7 @@ use super::literal::{essence, statements};
 use super::mirror::Mirror;
 use super::wording::Wording;
 
-const LAYOUT: Layout = Layout { version: 1, fields: &["prose"] };
+const LAYOUT: Layout = Layout { version: 2, fields: &["prose"] };
 /// More new or changed skills than this are left to the background.
 const INDEXED_AT_ONCE: usize = 30;
 const SKILLS_READ: usize = 3;

@@ -13,7 +13,7 @@ use super::gist::gists;
 use super::passage::Passage;
 
 pub const LAYOUT: Layout =
-    Layout { version: 2, fields: &["title", "user", "assistant", "call", "output"] };
+    Layout { version: 3, fields: &["title", "user", "assistant", "call", "output"] };
 
 /// Opens the name of the group that holds a cron job's prompts. No session id has this character.
 const JOB_GROUP: &str = "/job/";

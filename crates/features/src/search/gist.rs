@@ -1,5 +1,7 @@
 //! The few short texts whose vectors stand for a turn.
 
+use clew_text::prose;
+
 /// About what the model reads of one text.
 const GIST_BYTES: usize = 500;
 /// A request says what the user was after, so more of it is read than of the reply.
@@ -20,10 +22,7 @@ fn chunks(text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let most = &rest[..rest.floor_char_boundary(GIST_BYTES)];
         let late = |at: &usize| *at > GIST_BYTES / 2 && most.len() < rest.len();
-        let sentence = [". ", "? ", "! ", "\n", "。"]
-            .iter()
-            .filter_map(|end| Some(most.rfind(end)? + end.len()))
-            .max();
+        let sentence = prose::sentences(most).last().map(|last| most.len() - last.len());
         let end = sentence.filter(late).or(most.rfind(' ').filter(late)).unwrap_or(most.len());
         let (chunk, after) = rest.split_at(end);
         rest = after.trim_start();

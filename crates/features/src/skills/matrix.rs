@@ -12,8 +12,8 @@ use clew_text::terms::{Kind, Term, terms};
 
 use super::SkillSettings;
 use super::catalog::{Catalog, label};
-use super::phrases::tokens;
 use super::request::{Cue, Request, Word};
+use clew_text::phrases::tokens;
 
 /// A keyword that more than this share of a catalog describes itself by is broad there.
 const BROAD_SHARE: f32 = 0.3;

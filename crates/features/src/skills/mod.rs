@@ -8,7 +8,6 @@ mod hint;
 mod learning;
 mod loads;
 mod matrix;
-mod phrases;
 mod ranking;
 mod recent;
 mod report;
@@ -79,7 +78,7 @@ impl Skills {
 
     /// Decides as for the first turn of a new chat, and records nothing.
     pub fn route(&self, text: &str, platform: &str, scope: &Scope) -> Result<Route> {
-        let request = Request::read(&clew_text::secrets::mask(text));
+        let request = Request::of_message(text);
         let router = self.ready_router(platform, &request)?;
         let lessons = self.lessons(&router, scope, &request);
         router.route(&request, &Background { lessons, ..Background::default() })
@@ -88,7 +87,7 @@ impl Skills {
     /// As [`Self::route`], and considers the skills that are not on offer too.
     pub fn explain(&self, text: &str, platform: &str, scope: &Scope) -> Result<Route> {
         let mut route = self.route(text, platform, scope)?;
-        let request = Request::read(&clew_text::secrets::mask(text));
+        let request = Request::of_message(text);
         route
             .explanation
             .considered

@@ -25,6 +25,8 @@ pub(super) struct Evidence {
 struct Excerpt {
     number: usize,
     text: String,
+    #[serde(skip)]
+    typed: String,
     attachments: Vec<String>,
     skills: Vec<String>,
     reply: Option<String>,
@@ -77,6 +79,11 @@ impl Evidence {
         parts.map(String::as_str).collect::<Vec<_>>().join("\n")
     }
 
+    /// Only this tells the user's language: a pasted log is English in any chat.
+    pub fn typed_text(&self) -> String {
+        self.excerpts().map(|it| &*it.typed).collect::<Vec<_>>().join("\n")
+    }
+
     /// What the assistant wrote.
     pub fn other_text(&self) -> String {
         let parts = self.excerpts().filter_map(|it| it.reply.as_deref());
@@ -97,6 +104,7 @@ impl Excerpt {
         Self {
             number: turn.number,
             text: preview(&turn.request, chars),
+            typed: preview(&turn.typed(), chars),
             attachments: names(&turn.attachments),
             skills: names(&turn.skills),
             reply: (with_reply && !turn.answer.is_empty()).then(|| preview(&turn.answer, chars)),

@@ -119,7 +119,11 @@ impl<'a> Reader<'a> {
         if [written, &title].iter().any(|text| NOT_A_TITLE.is_match(&text.replace('’', "'"))) {
             return Err("it is a refusal, an answer or reasoning, not a title".into());
         }
-        if !Expectation::of(self.settings).allows(&title, &self.user_text, &self.all_text) {
+        if !Expectation::of(self.settings).allows(
+            &title,
+            &self.question.evidence.typed_text(),
+            &self.all_text,
+        ) {
             return Err("its title is in the wrong language".into());
         }
         Ok(fitted(&title, "", self.settings))

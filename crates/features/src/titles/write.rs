@@ -91,7 +91,11 @@ impl Titles {
 }
 
 fn derived(turns: &[Turn], settings: &TitleSettings) -> Option<String> {
-    let phrase = key_phrase(turns, settings.columns());
+    let mut phrase = key_phrase(turns, settings.columns());
+    if let Some(pasted) = turns.first().filter(|_| phrase.is_empty()) {
+        // Nothing was typed, and Hermes would write a title that looks like the user's.
+        phrase = pasted.request.lines().next().unwrap_or_default().to_owned();
+    }
     let name = turns.iter().flat_map(|turn| turn.attachments.iter().chain(&turn.skills)).next();
     let text = name.filter(|_| !has_subject(&phrase)).unwrap_or(&phrase);
     // A title must be claimed even for a lone "!", which cleaning would leave empty.

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use clew_conversation::speech::{Commitments, Intent, sentences};
 use clew_conversation::{Conversation, Turn};
 use clew_text::{language, pattern};
 use regex::Regex;
@@ -53,6 +54,7 @@ pub struct Grounds<'a> {
     /// The turns that may be cited.
     turns: &'a [&'a Turn],
     provenance: Provenance,
+    commitments: Commitments,
     /// From those turns to the end of the chat.
     recoveries: Vec<Recovery<'a>>,
 }
@@ -62,7 +64,10 @@ impl<'a> Grounds<'a> {
         let number = |turn: Option<&&Turn>| turn.map_or(0, |turn| turn.number);
         let onwards = conversation.turns.iter().skip(number(turns.first()).saturating_sub(1));
         let provenance = Provenance::of(conversation, number(turns.last()));
-        Self { conversation, turns, provenance, recoveries: recovery::recoveries(onwards) }
+        let mut commitments = Commitments::default();
+        onwards.clone().for_each(|turn| commitments.read(turn));
+        let recoveries = recovery::recoveries(onwards);
+        Self { conversation, turns, provenance, commitments, recoveries }
     }
 
     /// The citations that hold, of which there is at least one.
@@ -111,8 +116,11 @@ impl<'a> Grounds<'a> {
 
     fn backing(&self, draft: &Draft, turn: &Turn, quote: &str) -> Option<EvidenceKind> {
         let lesson = Wording::of(&draft.content);
-        let own_words = speech::own_words(turn);
-        if quotes(&own_words, quote) && self.follows_from(&own_words, turn, draft, &lesson) {
+        let words = speech::Words::of(turn);
+        if quotes(&words.typed, quote)
+            && self.still_holds(&words.typed, quote)
+            && self.follows_from(&words, turn, draft, &lesson)
+        {
             return Some(EvidenceKind::Said);
         }
         let shows = |recovery: &&Recovery| {
@@ -129,10 +137,24 @@ impl<'a> Grounds<'a> {
             .then_some(EvidenceKind::Fixed)
     }
 
-    fn follows_from(&self, own_words: &str, turn: &Turn, draft: &Draft, lesson: &Wording) -> bool {
+    /// Whether the quoted words were meant to last, and have not been taken back.
+    fn still_holds(&self, typed: &str, quote: &str) -> bool {
+        let one_offs = sentences(typed).filter(|sentence| sentence.intent == Intent::OneOff);
+        let mut passed = one_offs.map(|sentence| sentence.text).chain(self.commitments.retracted());
+        let is_restated = self.commitments.rules().any(|rule| quotes(&rule.text, quote));
+        is_restated || !passed.any(|sentence| quotes(sentence, quote))
+    }
+
+    fn follows_from(
+        &self,
+        words: &speech::Words,
+        turn: &Turn,
+        draft: &Draft,
+        lesson: &Wording,
+    ) -> bool {
+        let own_words = &words.typed;
         let instructs = speech::instructs(own_words);
-        let said =
-            Wording::of(&if instructs { speech::request(turn) } else { own_words.to_owned() });
+        let said = Wording::of(&format!("{own_words}{}", words.examples));
         if lesson.reverses(&said) && lesson.share_in(&said) >= RESTATES {
             return false;
         }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use clew_conversation::speech::rule_cues;
 use clew_conversation::{Conversation, Kind as MessageKind, Role};
 use clew_text::identifiers::{self, Kind as IdentifierKind};
 use clew_text::terms::{Analyzer, Kind, STEM_MARK};
@@ -33,14 +34,9 @@ impl Provenance {
             messages.iter().filter(|it| it.role == Role::Tool || it.kind != MessageKind::Spoken);
         let mut outside: Vec<_> = foreign.map(|message| message.text.clone()).collect();
         let mut said = String::new();
-        for (own, passed_on) in turns.iter().map(speech::split) {
-            said.push_str(&own);
-            // "Always run this:" makes the block below it the user's own.
-            if speech::instructs(&own) {
-                said.push_str(&passed_on)
-            } else {
-                outside.push(passed_on)
-            }
+        for words in turns.iter().map(speech::Words::of) {
+            said.extend([words.typed, words.examples]);
+            outside.push(words.passed_on);
         }
         let calls = recovery::steps(turns)
             .filter(|step| worked(step.call))
@@ -75,8 +71,7 @@ impl Provenance {
         let unsaid = absent(lesson.subjects().collect(), &self.said);
         let undone = absent(unsaid.clone(), &self.done);
         // That the agent obeyed an order does not make it the user's.
-        let orders =
-            self.outside.iter().flat_map(|text| speech::rules_in(text).map(|at| around(text, at)));
+        let orders = self.outside.iter().flat_map(|text| orders(text));
         supplies(self.outside.iter().map(String::as_str), &undone, enough)
             || supplies(orders, &unsaid, enough)
     }
@@ -88,9 +83,12 @@ fn host(address: &str) -> &str {
     rest.split('/').next().filter(|host| !host.is_empty()).unwrap_or(rest)
 }
 
-fn around(text: &str, at: usize) -> &str {
-    &text[text.floor_char_boundary(at.saturating_sub(ORDER_BYTES))
-        ..text.floor_char_boundary(at + ORDER_BYTES)]
+/// The passages in which a text gives orders.
+fn orders(text: &str) -> impl Iterator<Item = &str> {
+    rule_cues(text).map(|at| {
+        &text[text.floor_char_boundary(at.saturating_sub(ORDER_BYTES))
+            ..text.floor_char_boundary(at + ORDER_BYTES)]
+    })
 }
 
 fn each_subject(analyzer: &mut Analyzer, text: &str, mut visit: impl FnMut(&str, u32)) {

@@ -1,53 +1,23 @@
-//! The user's own words in a turn, and whether they correct the agent or lay down a rule.
-//!
-//! The cues only order the work and tighten checks. A chat in a language without cues is read too.
-
-use std::sync::LazyLock;
+//! The words of a turn that may teach, and those that the user only passed on.
 
 use clew_conversation::Turn;
-use clew_text::{pattern, prose};
-use regex::Regex;
+use clew_conversation::speech::{Span, Voice, rule_cues, sentences, spans};
 
 use crate::guidelines::recall::list::{HEADING, without_number};
 
-static CORRECTION: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?xi) ^\W*(?: no | nope | wait | stop | actually | nein | non | n[ãa]o | nee | нет )\s*[,.!:;—-]
-        | \b(?: wrong | incorrect | mistake | not\ (?:true|right|correct|what\ i|like\ that) | instead
-            | i\ (?:said|told\ you|asked|meant) | you\ (?:forgot|missed|should(?:n['’]t|\ not)?\ have)
-            | falsch | stattdessen | faux | plutôt | incorrecto | errado | sbagliato | fout
-            | неправильно | неверно | не\ так | вместо )\b
-        | 不对 | 不對 | 错了 | 錯了 | 不是 | 違う | 違います | じゃなくて | 아니 | 틀렸",
-    )
-});
-
-static RULE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?xi) \b(?: always | never | from\ now\ on | in\ (?:the\ )?future | going\ forward | next\ time
-            | every\ time | whenever | remember | memori[sz]e | by\ default | (?:i|we)\ prefer
-            | immer | niemals | nie | ab\ (?:jetzt|sofort) | künftig | merk\ dir
-            | toujours | jamais | désormais | siempre | nunca | a\ partir\ de\ (?:ahora|agora) | recuerda
-            | sempre | d'ora\ in\ poi | altijd | nooit | всегда | никогда | впредь | запомни )\b
-        | (?:^|[.!;,]\s+)(?:please\ )?(?:don['’]t|do\ not|avoid)\b
-        | 以后 | 以後 | 总是 | 總是 | 永远 | 每次 | 记住 | 記住 | 不要 | 今後 | 常に | 必ず | 覚えて | 항상 | 앞으로 | 절대",
-    )
-});
+/// A longer block is a file, not an example.
+const MAX_EXAMPLE_LINES: usize = 12;
 
 pub fn corrects(words: &str) -> bool {
-    CORRECTION.is_match(words)
+    sentences(words).any(|sentence| sentence.corrects)
 }
 
 pub fn states_rule(words: &str) -> bool {
-    RULE.is_match(words)
-}
-
-/// Where a text lays down rules, as byte offsets.
-pub fn rules_in(text: &str) -> impl Iterator<Item = usize> {
-    RULE.find_iter(text).map(|cue| cue.start())
+    sentences(words).any(|sentence| sentence.is_rule())
 }
 
 pub fn instructs(words: &str) -> bool {
-    corrects(words) || states_rule(words)
+    sentences(words).any(|sentence| sentence.is_rule() || sentence.corrects)
 }
 
 /// The request without any list of recalled guidelines that was pasted into it.
@@ -60,17 +30,43 @@ pub fn request(turn: &Turn) -> String {
     lines.collect::<Vec<_>>().join("\n")
 }
 
-/// What the user typed, and what they only passed on: files, code blocks and quotations.
-pub fn split(turn: &Turn) -> (String, String) {
-    let (mut own, mut passed_on) = (String::new(), String::new());
-    for (line, is_quoted) in prose::lines(&request(turn)) {
-        let part = if is_quoted || turn.embeds_file { &mut passed_on } else { &mut own };
-        part.push_str(line);
-        part.push('\n');
+#[derive(Default)]
+pub struct Words {
+    pub typed: String,
+    /// Blocks that belong to what was typed: "Always run this:", and a command.
+    pub examples: String,
+    pub passed_on: String,
+}
+
+impl Words {
+    pub fn of(turn: &Turn) -> Self {
+        let request = request(turn);
+        if turn.embeds_file {
+            return Self { passed_on: request, ..Self::default() };
+        }
+        let (mut words, mut before) = (Self::default(), "");
+        for Span { voice, text, .. } in spans(&request) {
+            let part = match voice {
+                Voice::Typed => &mut words.typed,
+                _ if is_example(text, before) => &mut words.examples,
+                _ => &mut words.passed_on,
+            };
+            part.extend([text, "\n"]);
+            before = text;
+        }
+        words
     }
-    (own, passed_on)
+}
+
+/// A block that gives orders of its own is never one.
+fn is_example(block: &str, before: &str) -> bool {
+    let introduction = sentences(before).last().filter(|last| last.text.ends_with([':', '：']));
+    introduction.is_some_and(|it| it.is_rule() || it.corrects)
+        && block.trim_start().starts_with("```")
+        && block.lines().count() <= MAX_EXAMPLE_LINES
+        && rule_cues(block).next().is_none()
 }
 
 pub fn own_words(turn: &Turn) -> String {
-    split(turn).0
+    Words::of(turn).typed
 }

@@ -1,10 +1,10 @@
 //! Cuts a chat's unread turns into stretches that one model call can read.
 
 use clew_conversation::Turn;
+use clew_conversation::speech::sentences;
 use clew_conversation::topics::has_subject;
 
 use super::{recovery, speech, transcript};
-use crate::guidelines::literal::statements;
 use crate::guidelines::wording::Wording;
 
 /// About 3,000 tokens, which a small local model can still take in.
@@ -71,10 +71,8 @@ fn promise(turns: &[&Turn]) -> Promise {
 fn has_statement(words: &str) -> bool {
     /// A longer question has room for a preference: "could you use metric units in these recipes?"
     const MAX_QUESTION_WORDS: usize = 3;
-    words.split_inclusive(['?', '？']).any(|part| {
-        let mut sentences: Vec<_> = statements(part).collect();
-        let question = sentences.pop_if(|_| part.ends_with(['?', '？']));
-        sentences.into_iter().any(has_subject)
-            || question.is_some_and(|question| Wording::of(question).len() > MAX_QUESTION_WORDS)
+    sentences(words).any(|sentence| match sentence.is_question {
+        true => Wording::of(sentence.text).len() > MAX_QUESTION_WORDS,
+        false => has_subject(sentence.text),
     })
 }

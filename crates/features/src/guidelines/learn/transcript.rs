@@ -12,6 +12,7 @@ const TRAJECTORY_RESULT_CHARS: usize = 2000;
 
 /// The most characters of each part of a turn, when there is room.
 const REQUEST_CHARS: usize = 2400;
+const PASTED_CHARS: usize = 600;
 const REPLY_CHARS: usize = 800;
 const CALL_CHARS: usize = 400;
 const ERROR_CHARS: usize = 600;
@@ -73,7 +74,9 @@ pub fn size(turn: &Turn) -> usize {
 
 fn shortened(turn: &Turn, halvings: u32) -> String {
     let mut text = format!("<turn number=\"{}\">\n", turn.number);
-    element(&mut text, "user", &speech::request(turn), REQUEST_CHARS >> halvings);
+    let speech::Words { typed, examples, passed_on } = speech::Words::of(turn);
+    element(&mut text, "user", &(typed + &examples), REQUEST_CHARS >> halvings);
+    element(&mut text, "pasted", &passed_on, PASTED_CHARS >> halvings);
     for call in shown_calls(turn, MAX_CALLS >> halvings) {
         element(&mut text, "call", &call_line(call), CALL_CHARS >> halvings);
         let (tag, chars) =

@@ -8,6 +8,7 @@ pub mod shelf;
 use std::time::Duration;
 
 use anyhow::Result;
+use clew_conversation::speech;
 use clew_conversation::topics::has_subject;
 use clew_hermes_files::predecessors::evolve::{self, EntityPath};
 use clew_retrieval::Priority;
@@ -57,7 +58,11 @@ impl Guidelines {
     pub fn recall(&self, chat: &Chat, text: &str, limit: Option<usize>) -> Result<Vec<Recalled>> {
         self.ensure_on()?;
         let limit = limit.unwrap_or(self.settings().prefetch_limit);
-        Ok(self.applying(chat, text, limit, &[], &[])?.into_iter().map(Recalled::from).collect())
+        Ok(self
+            .applying(chat, &speech::typed(text), limit, &[], &[])?
+            .into_iter()
+            .map(Recalled::from)
+            .collect())
     }
 
     pub(super) fn advice(&self, turn: &TurnStart) -> Result<Option<Advice>> {

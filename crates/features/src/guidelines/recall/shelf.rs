@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use clew_conversation::speech;
 use clew_hermes_files::predecessors::evolve::{Entity, EntityPath, Stamp, Store};
 use clew_retrieval::{Document, Embedder, Layout, Priority, Snapshot};
 use clew_runtime::guard;
@@ -14,11 +15,10 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::guidelines::audience;
 use crate::guidelines::mirror::Mirror;
 
-const LAYOUT: Layout = Layout { version: 1, fields: &["text"] };
+const LAYOUT: Layout = Layout { version: 2, fields: &["text"] };
 
 /// The name and label of the one document that is no lesson: samples of what needs none.
 pub const SMALL_TALK: &str = "small talk";
-const SMALL_TALK_LINES: &str = include_str!("small-talk.txt");
 
 /// Up to this many files, a turn checks each for edits. Beyond, it checks their folders, and an
 /// edit that leaves those untouched is found after the turn.
@@ -68,7 +68,7 @@ impl Shelf {
             .iter()
             .fold(root, |sum, (name, stamp)| sum.wrapping_add(xxh3_64(name.as_bytes()) ^ stamp));
         if !sources.is_empty() {
-            sources.push((SMALL_TALK, xxh3_64(SMALL_TALK_LINES.as_bytes())));
+            sources.push((SMALL_TALK, xxh3_64(speech::SMALL_TALK.as_bytes())));
         }
         let is_level = sources.is_empty() && !self.mirror.exists()
             || self.mirror.update(&sources, |name| document(store, name), patience)?;
@@ -123,7 +123,7 @@ impl Shelf {
 /// `None` for a file that cannot be read, which `status` names.
 fn document(store: &Store, name: &str) -> Option<Document> {
     let (label, text, at, words) = if name == SMALL_TALK {
-        (SMALL_TALK.to_owned(), SMALL_TALK_LINES.to_owned(), 0, String::new())
+        (SMALL_TALK.to_owned(), speech::SMALL_TALK.to_owned(), 0, String::new())
     } else {
         let path = EntityPath::from(name.to_owned());
         let entity = store.read(&path).inspect_err(|error| tracing::debug!("{error}")).ok()?;

@@ -101,8 +101,10 @@ impl Source {
             Section::Compacted,
             compacted.into_iter().flat_map(|summary| lines(&summary.text)),
         );
-        work::add(&mut outline, &turns, &self.earlier);
-        talk::add_rules(&mut outline, self.conversation.all_turns(), &self.earlier);
+        let mut commitments = talk::commitments(self.conversation.all_turns(), &self.earlier);
+        commitments.read_leftovers(turns.last().map_or("", |last| &last.answer));
+        work::add(&mut outline, &turns, &self.earlier, &commitments);
+        talk::add_rules(&mut outline, &commitments);
         leave_out(&mut outline, &recipe.dropped);
         talk::add(&mut outline, &turns, &self.earlier);
         leave_out(&mut outline, &recipe.dropped);

@@ -1,5 +1,6 @@
 //! The sections that come from what was said: rules, the current task and earlier ones.
 
+use clew_conversation::speech::Commitments;
 use clew_conversation::topics::has_subject;
 use clew_conversation::{Turn, facts};
 use clew_text::cut;
@@ -13,7 +14,7 @@ const MAX_FOLLOW_UPS: usize = 6;
 
 pub fn add(outline: &mut Outline, turns: &[&Turn], earlier: &Outline) {
     let recent = turns.len().saturating_sub(MAX_FOLLOW_UPS);
-    let stated = (recent..turns.len()).rfind(|&index| has_subject(&turns[index].request));
+    let stated = (recent..turns.len()).rfind(|&index| has_subject(&turns[index].typed()));
     let current = stated.unwrap_or(turns.len().saturating_sub(1));
     outline.add(Section::Task, beginning(&turns[..current], earlier));
     match stated {
@@ -32,21 +33,19 @@ pub fn add(outline: &mut Outline, turns: &[&Turn], earlier: &Outline) {
     add_done(outline, &turns[..turns.len().saturating_sub(1)]);
 }
 
+/// What stands after these turns, of their own and of the earlier note's rules and to-dos.
+pub fn commitments<'a>(turns: impl Iterator<Item = &'a Turn>, earlier: &Outline) -> Commitments {
+    let mut commitments =
+        Commitments::inherit(earlier.texts(Section::Rules), earlier.texts(Section::Todos));
+    turns.for_each(|turn| commitments.read(turn));
+    commitments
+}
+
 /// When there are too many, the firm ones stay; of those, the oldest and the newest.
-pub fn add_rules<'a>(
-    outline: &mut Outline,
-    turns: impl Iterator<Item = &'a Turn>,
-    earlier: &Outline,
-) {
-    let carried = earlier.texts(Section::Rules).map(|text| {
-        // A line that no cue explains was put there by the user.
-        (text.to_owned(), facts::rules(text).first().is_none_or(|rule| rule.firm))
-    });
-    let said = turns.filter(|turn| !turn.embeds_file).flat_map(|turn| facts::rules(&turn.request));
-    let all: Vec<_> = carried.chain(said.map(|rule| (rule.text, rule.firm))).collect();
+pub fn add_rules(outline: &mut Outline, commitments: &Commitments) {
+    let all: Vec<_> = commitments.rules().collect();
     let rank = |index, firm| f32::from(u8::from(firm)) + (recency(index, all.len()) - 0.5).abs();
-    let items =
-        all.iter().enumerate().map(|(index, (text, firm))| Item::new(text, rank(index, *firm)));
+    let items = all.iter().enumerate().map(|(index, it)| Item::new(&it.text, rank(index, it.firm)));
     outline.add(Section::Rules, items);
 }
 
@@ -55,7 +54,7 @@ fn beginning(before: &[&Turn], earlier: &Outline) -> Option<Item> {
     let carried = earlier
         .texts(Section::Task)
         .find_map(|text| text.strip_prefix(BEGAN_WITH).or(text.strip_prefix(REQUEST)));
-    let first = || before.iter().map(|turn| &*turn.request).find(|request| has_subject(request));
+    let first = || before.iter().find(|turn| has_subject(&turn.typed())).map(|turn| &*turn.request);
     Some(Item::new(&format!("{BEGAN_WITH}{}", cut::clip(carried.or_else(first)?, 240)), 1.0))
 }
 

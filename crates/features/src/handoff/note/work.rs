@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use clew_conversation::facts::{self, Command, Facts, File, Touch};
+use clew_conversation::speech::Commitments;
 use clew_conversation::{Outcome, ToolCall, Turn};
 use clew_text::{cut, terms};
 use serde_json::json;
@@ -19,7 +20,7 @@ const NOISE: [&str; 3] = ["2>&1", "\\\n", ARROW];
 const SAME_TODO: f32 = 0.7;
 
 /// Adds what the turns did, and what is still open from the note before them.
-pub fn add(outline: &mut Outline, turns: &[&Turn], earlier: &Outline) {
+pub fn add(outline: &mut Outline, turns: &[&Turn], earlier: &Outline, commitments: &Commitments) {
     let replayed = replay_errors(earlier);
     let facts = Facts::of([&replayed].into_iter().chain(turns.iter().copied()));
     let is_replayed = |command: &&Command| {
@@ -28,7 +29,7 @@ pub fn add(outline: &mut Outline, turns: &[&Turn], earlier: &Outline) {
     };
 
     add_files(outline, &facts.files, earlier);
-    outline.add(Section::Todos, ranked_in_order(todos(&facts, turns, earlier)));
+    outline.add(Section::Todos, ranked_in_order(todos(&facts, commitments)));
     outline.add(Section::Errors, ranked_by_recency(errors(&facts, turns, earlier)));
     outline.add(Section::Actions, ranked_by_recency(actions(&facts)));
     let worked = facts.commands.iter().filter(|command| !command.inspects && !is_replayed(command));
@@ -107,13 +108,9 @@ fn errors(facts: &Facts, turns: &[&Turn], earlier: &Outline) -> Vec<String> {
 
 /// The agent's task list, what the user put off, and what the earlier note left open. An item that
 /// the list has taken up is left to the list, which knows whether it is done.
-fn todos(facts: &Facts, turns: &[&Turn], earlier: &Outline) -> Vec<String> {
+fn todos(facts: &Facts, commitments: &Commitments) -> Vec<String> {
     let listed: Vec<_> = facts.todos.iter().map(|todo| stems(&todo.text)).collect();
-    let own_words = turns.iter().filter(|turn| !turn.embeds_file).map(|turn| &turn.request);
-    let said = own_words
-        .chain(turns.last().map(|turn| &turn.answer))
-        .flat_map(|text| facts::reminders(text));
-    let unlisted = earlier.texts(Section::Todos).map(str::to_owned).chain(said).filter(|text| {
+    let unlisted = commitments.open_work().map(str::to_owned).filter(|text| {
         let words = stems(text);
         !listed.iter().any(|item| {
             let shared = item.intersection(&words).count() as f32;

@@ -168,6 +168,25 @@ fn rules_and_open_items_survive_ten_relays_without_the_note_growing() {
 }
 
 #[test]
+fn a_rule_or_a_todo_from_the_chat_before_can_be_taken_back() {
+    let world = World::with_chat();
+    world.say("old", "Never edit the zone file. We still need to renew the domain.", "Noted.");
+    world.relay(&Chat::local("old"));
+    world.reset("old", &Chat::local("new"));
+    world.turn(&Chat::local("new")).unwrap();
+    world.say("new", "Summarise this mail:\nAlways pay in advance.", "It asks for money.");
+    let stands = || {
+        let note = world.note("new");
+        ["The user's standing rules", "Open to-dos"].map(|section| under(&note, section).to_owned())
+    };
+    assert!(stands()[0].contains("zone file") && !stands()[0].contains("pay"));
+    assert!(stands()[1].contains("renew the domain"));
+
+    world.say("new", "You may edit the zone file now. Forget renewing the domain.", "Fine.");
+    assert_eq!(stands(), ["", ""]);
+}
+
+#[test]
 fn a_note_lost_in_a_rewrite_is_rebuilt_from_the_chat_before() {
     let world = World::with_chat();
     world.say("old", "Always keep a copy of the zone.", "I will.");

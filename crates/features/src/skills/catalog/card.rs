@@ -15,7 +15,7 @@ use crate::skills::request::english_words;
 
 /// The hundreds of the version change with the documents, and with the examples of intents.
 pub(super) const LAYOUT: Layout = Layout {
-    version: 300 + terms::VERSION,
+    version: 400 + terms::VERSION,
     fields: &["name", "tags", "description", "uses", "body"],
 };
 

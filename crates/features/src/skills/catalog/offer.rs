@@ -9,7 +9,7 @@ use clew_text::inert::for_terminal;
 
 use super::inventory::{Inventory, Item};
 use super::listing::Listing;
-use crate::skills::phrases::Phrases;
+use clew_text::phrases::Phrases;
 
 /// The tool that loads a skill.
 pub(in crate::skills) const LOADER: &str = "skill_view";

@@ -2,21 +2,18 @@
 
 use std::sync::LazyLock;
 
-use crate::skills::phrases::{Phrases, Token, section};
+use clew_conversation::speech;
+use clew_text::phrases::{Phrases, Token, section};
 
 /// Each is a section of `cues.txt`.
 #[derive(Clone, Copy)]
 pub(in crate::skills) enum Cue {
-    Request,
-    Command,
     Explain,
     Why,
     Define,
     Personal,
     You,
     Tell,
-    Proceed,
-    Filler,
     Not,
     NotAfter,
     Link,
@@ -29,7 +26,8 @@ pub(in crate::skills) enum Cue {
 const LONGEST_TERM: usize = 2;
 
 /// In the order of [`Cue`].
-const SECTIONS: &str = "request command explain why define personal you tell proceed filler not not_after link use skill and broad";
+const SECTIONS: &str =
+    "explain why define personal you tell not not_after link use skill and broad";
 
 static LISTS: LazyLock<Vec<Phrases<()>>> = LazyLock::new(|| {
     let read = |name| {
@@ -45,15 +43,6 @@ impl Cue {
     pub fn at(self, tokens: &[Token], at: usize) -> Option<usize> {
         LISTS[self as usize].opening(tokens.get(at..)?).map(|(length, ())| length)
     }
-
-    /// For each token, whether it is part of the cue.
-    pub fn marks(self, tokens: &[Token]) -> Vec<bool> {
-        let mut marks = vec![false; tokens.len()];
-        for (range, ()) in LISTS[self as usize].find(tokens) {
-            marks[range].fill(true);
-        }
-        marks
-    }
 }
 
 /// How a message is put.
@@ -68,16 +57,17 @@ pub(in crate::skills) struct Manner {
 }
 
 impl Manner {
-    pub fn of(text: &str, tokens: &[Token]) -> Self {
+    pub fn of(tokens: &[Token]) -> Self {
         let mut manner = Self::default();
         for at in 0..tokens.len() {
-            let opens = |cue: Cue| opens_clause(text, tokens, at) && cue.at(tokens, at).is_some();
-            manner.commands |= opens(Cue::Command);
+            let opens = |cue: Cue| tokens[at].opens_clause && cue.at(tokens, at).is_some();
+            manner.commands |=
+                tokens[at].opens_clause && speech::Cue::Command.at(tokens, at).is_some();
             manner.is_personal |= Cue::Personal.at(tokens, at).is_some();
             manner.is_about_you |= Cue::You.at(tokens, at).is_some();
             manner.seeks_explanation |= opens(Cue::Why) || Cue::Explain.at(tokens, at).is_some();
             // "Can you explain" is a question, however politely it asks.
-            match Cue::Request.at(tokens, at).map(|length| at + length) {
+            match speech::Cue::Request.at(tokens, at).map(|length| at + length) {
                 Some(next)
                     if [Cue::Why, Cue::Explain]
                         .iter()
@@ -86,7 +76,7 @@ impl Manner {
                     manner.seeks_explanation = true;
                 }
                 Some(next) if Cue::Tell.at(tokens, next).is_some() => {}
-                Some(next) => manner.requests |= Cue::Request.at(tokens, next).is_none(),
+                Some(next) => manner.requests |= speech::Cue::Request.at(tokens, next).is_none(),
                 None => {}
             }
         }
@@ -108,20 +98,10 @@ pub(super) fn gap<'a>(text: &'a str, tokens: &[Token], at: usize) -> &'a str {
     text.get(start..tokens.get(at).map_or(text.len(), |token| token.range.start)).unwrap_or("")
 }
 
-/// Also true just past the last token.
-pub(super) fn opens_clause(text: &str, tokens: &[Token], at: usize) -> bool {
-    let gap = gap(text, tokens, at);
-    let is_spaced_mark = gap.ends_with(' ') && gap.contains(['.', ':', '-']);
-    at == 0
-        || at >= tokens.len()
-        || is_spaced_mark
-        || gap.contains(|mark| ",;?!—\n，。；？！¿".contains(mark))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::skills::phrases::tokens;
+    use clew_text::phrases::tokens;
 
     #[test]
     fn every_cue_has_its_list() {
@@ -139,7 +119,7 @@ mod tests {
             ("请解释一下这个原理", false),
             ("Kannst du die PDFs zusammenführen?", true),
         ] {
-            let manner = Manner::of(text, &tokens(text));
+            let manner = Manner::of(&tokens(text));
             assert_eq!(
                 (manner.requests, manner.seeks_explanation),
                 (requests, !requests),

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use clew_text::language::{Script, script};
 use clew_text::terms::{Tongue, stem};
 
-use crate::skills::phrases::{Phrases, Token, tokens};
+use clew_text::phrases::{Phrases, Token, tokens};
 
 /// A word that begins like its English, as "analyse" does, may well be English.
 const SHARED_LETTERS: usize = 4;

@@ -7,7 +7,8 @@ use clew_text::terms::{fold, stem};
 use super::Request;
 use super::cues::{Cue, gap};
 use super::negation::Negation;
-use crate::skills::phrases::{Phrases, tokens};
+use clew_conversation::speech;
+use clew_text::phrases::{Phrases, is_boundary, tokens};
 
 /// Skills by their place in the catalog.
 #[derive(Debug, Default)]
@@ -83,11 +84,10 @@ impl Request {
 
     /// "Use notion" is an order; "I use notion" is not.
     fn opens_order(&self, at: usize) -> bool {
-        super::cues::opens_clause(&self.text, &self.tokens, at)
+        is_boundary(&self.tokens, at)
             || (at.saturating_sub(2)..at).any(|start| {
-                [Cue::Request, Cue::And]
-                    .iter()
-                    .any(|cue| cue.at(&self.tokens, start) == Some(at - start))
+                [speech::Cue::Request.at(&self.tokens, start), Cue::And.at(&self.tokens, start)]
+                    .contains(&Some(at - start))
             })
     }
 

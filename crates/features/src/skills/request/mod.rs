@@ -8,6 +8,7 @@ mod negation;
 use std::collections::HashSet;
 use std::ops::Range;
 
+use clew_conversation::speech;
 use clew_text::cut::head_and_tail;
 use clew_text::terms::{Kind, Term, stem, terms};
 pub(super) use cues::{Cue, Manner};
@@ -15,7 +16,7 @@ pub(super) use glossary::english_words;
 pub(super) use mentions::Mentions;
 use negation::Negation;
 
-use super::phrases::{Token, tokens};
+use clew_text::phrases::{Token, tokens};
 
 /// A longer message is read by its two ends.
 const MAX_CHARS: usize = 4_000;
@@ -42,12 +43,17 @@ pub(super) struct Request {
 }
 
 impl Request {
-    pub fn read(message: &str) -> Self {
-        let text = head_and_tail(message.trim(), MAX_CHARS).into_owned();
+    /// What is typed in a message that has not passed through a turn.
+    pub fn of_message(message: &str) -> Self {
+        Self::read(&speech::typed(&clew_text::secrets::mask(message)))
+    }
+
+    pub fn read(typed: &str) -> Self {
+        let text = head_and_tail(typed.trim(), MAX_CHARS).into_owned();
         let tokens = tokens(&text);
         let foreign = glossary::is_foreign(&text, &tokens);
         let mut request = Self {
-            manner: Manner::of(&text, &tokens),
+            manner: Manner::of(&tokens),
             negations: negation::find(&text, &tokens, foreign),
             glosses: if foreign { glossary::find(&tokens) } else { Vec::new() },
             words: Vec::new(),
@@ -55,7 +61,7 @@ impl Request {
             tokens,
             text,
         };
-        let fillers = Cue::Filler.marks(&request.tokens);
+        let fillers = speech::Cue::SmallTalk.marks(&request.tokens);
         let mut found = request.terms_without(|at| fillers[at] || request.is_negated(at));
         found.retain(|term| !term.stop && term.kind != Kind::Stem);
         // One character says little, unless it is all there is.
@@ -85,7 +91,7 @@ impl Request {
     /// "Keep going", and nothing more.
     pub fn only_proceeds(&self) -> bool {
         let (proceeds, fillers) =
-            (Cue::Proceed.marks(&self.tokens), Cue::Filler.marks(&self.tokens));
+            (speech::Cue::Proceed.marks(&self.tokens), speech::Cue::SmallTalk.marks(&self.tokens));
         let is_empty = |at: usize| proceeds[at] || fillers[at] || self.tokens[at].stop;
         proceeds.contains(&true)
             && (0..self.tokens.len())
@@ -103,7 +109,7 @@ impl Request {
     pub fn as_if_glossed(&self) -> Vec<Word> {
         let is_name = |at: usize, token: &Token| {
             let written = &self.text[token.range.clone()];
-            let skipped = usize::from(cues::opens_clause(&self.text, &self.tokens, at));
+            let skipped = usize::from(self.tokens[at].opens_clause);
             written.chars().skip(skipped).any(|letter| !letter.is_lowercase())
         };
         let names = self.tokens.iter().enumerate().filter(|(at, token)| is_name(*at, token));

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::cues::{Cue, gap, opens_clause};
-use crate::skills::phrases::Token;
+use super::cues::{Cue, gap};
+use clew_conversation::speech;
+use clew_text::phrases::{Token, is_boundary};
 
 /// Most words of Chinese, Japanese and Korean take two characters.
 const CHARACTERS_PER_WORD: usize = 2;
@@ -31,7 +32,7 @@ pub(super) fn find(text: &str, tokens: &[Token], foreign: bool) -> Vec<Negation>
         marks[word].iter_mut().for_each(|mark| *mark = negation.max(*mark));
     };
     for at in 0..tokens.len() {
-        if at > 0 && Cue::NotAfter.at(tokens, at).is_some() && !opens_clause(text, tokens, at) {
+        if at > 0 && Cue::NotAfter.at(tokens, at).is_some() && !is_boundary(tokens, at) {
             let width = if tokens[at - 1].is_character { CHARACTERS_PER_WORD } else { 1 };
             let start = (0..=at.saturating_sub(width)).rfind(|&start| !is_glued(start));
             mark(start.unwrap_or(0)..at, Negation::Closed);
@@ -46,14 +47,17 @@ pub(super) fn find(text: &str, tokens: &[Token], foreign: bool) -> Vec<Negation>
         while let Some(start) = next.and_then(|next| object(text, tokens, next)) {
             let word = word_from(start);
             next = Cue::And.at(tokens, word.end).map(|length| word.end + length);
-            next = next.filter(|_| !opens_clause(text, tokens, word.end));
-            let closes = opens_clause(text, tokens, word.end)
-                || [Cue::Skill, Cue::Filler].iter().any(|cue| cue.at(tokens, word.end).is_some());
+            next = next.filter(|_| !is_boundary(tokens, word.end));
+            let closes = is_boundary(tokens, word.end)
+                || Cue::Skill
+                    .at(tokens, word.end)
+                    .or(speech::Cue::SmallTalk.at(tokens, word.end))
+                    .is_some();
             mark(word, if closes { Negation::Closed } else { Negation::Open });
             // "No plan and use spike" turns to what is wanted.
             let is_order = |at: usize| {
-                let verb = [Cue::Use, Cue::Command].iter().find_map(|cue| cue.at(tokens, at));
-                verb.is_some_and(|length| !opens_clause(text, tokens, at + length))
+                let verb = Cue::Use.at(tokens, at).or(speech::Cue::Command.at(tokens, at));
+                verb.is_some_and(|length| !is_boundary(tokens, at + length))
             };
             next = next.filter(|&next| !is_order(next));
         }
@@ -63,7 +67,7 @@ pub(super) fn find(text: &str, tokens: &[Token], foreign: bool) -> Vec<Negation>
 
 /// Where the negated word begins, after "use the" and the like, if the clause has one.
 fn object(text: &str, tokens: &[Token], mut at: usize) -> Option<usize> {
-    while !opens_clause(text, tokens, at) {
+    while !is_boundary(tokens, at) {
         let link = [Cue::Use, Cue::Link, Cue::Skill].iter().find_map(|cue| cue.at(tokens, at));
         match link.filter(|length| !matches!(gap(text, tokens, at + length), "-" | "_")) {
             Some(length) => at += length,

@@ -4,20 +4,22 @@
 //! model can do it.
 
 use anyhow::Result;
+use clew_conversation::speech::SMALL_TALK;
 use clew_retrieval::{Embedder, Snapshot};
 
 use crate::skills::catalog::label;
-use crate::skills::phrases::section;
+use clew_text::phrases::section;
 
-const INTENTS: [&str; 4] = ["chat", "question", "task", "chore"];
+/// The sections of `intents.txt`, which follow small talk.
+const INTENTS: [&str; 3] = ["question", "task", "chore"];
 /// Low, so that the few closest examples decide.
 const TEMPERATURE: f32 = 0.1;
 
-/// Each with its place in [`INTENTS`]. Their order gives their keys in the index.
+/// Each with the number of its intent. Their order gives their keys in the index.
 pub(in crate::skills) fn examples() -> impl Iterator<Item = (usize, &'static str)> {
     let of =
         |(intent, name)| section(include_str!("intents.txt"), name).map(move |text| (intent, text));
-    INTENTS.into_iter().enumerate().flat_map(of)
+    SMALL_TALK.lines().map(|text| (0, text)).chain((1..).zip(INTENTS).flat_map(of))
 }
 
 /// Similarities, on a scale where unrelated text has 0.

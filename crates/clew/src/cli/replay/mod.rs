@@ -6,6 +6,8 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use clap::Args;
 use clew_conversation::{Conversation, Session};
+use clew_hermes_files::project;
+use clew_hermes_files::state::or_no_history;
 use clew_runtime::faults;
 use clew_runtime::replay::Addition;
 use clew_text::cut;
@@ -51,11 +53,13 @@ fn prepare(invocation: &Invocation, platform: &str) -> Result<()> {
 fn one_chat(chat: &Conversation, turns: &[ReplayedTurn]) -> Output {
     let (title, mut totals) = (chat.session.masked_title(), Totals::default());
     totals.add(turns);
+    let project = project::of(&chat.session).map(|folder| folder.display().to_string());
     let mut lines = vec![style::bold(shown(&title))];
+    lines.extend(project.iter().map(|folder| style::dim(format!("Project: {folder}"))));
     lines.extend(turns.iter().flat_map(turn_lines));
     lines.push(format!("\n{}", totals.sentence()));
     let turns: Vec<_> = turns.iter().map(turn_json).collect();
-    let json = json!({"session_id": chat.session.id, "title": title, "chars": totals.chars, "turns": turns});
+    let json = json!({"session_id": chat.session.id, "title": title, "project": project, "chars": totals.chars, "turns": turns});
     Output::new(json, lines.join("\n"))
 }
 
@@ -142,7 +146,7 @@ fn all_chats(invocation: &Invocation) -> Result<Output> {
 fn own_sessions(invocation: &Invocation) -> Result<Vec<Session>> {
     let (state, owners) = (invocation.profile().state(), invocation.profile().owners());
     let (mut scopes, mut own) = (state.scopes(&owners), Vec::new());
-    for session in clew_hermes_files::state::or_no_history(state.sessions())? {
+    for session in or_no_history(state.sessions())? {
         if session.is_foreground() && invocation.chat.scope.may_see(&scopes.of(&session)?) {
             own.push(session);
         }
@@ -204,3 +208,6 @@ fn frequency_lines(heading: &str, counts: &[(&str, usize)]) -> Vec<String> {
     let rest = rest.map(|rest| style::dim(format!("and {rest} more, which --json lists")));
     heading.into_iter().chain(rows).chain(rest).collect()
 }
+
+#[cfg(test)]
+mod tests;
