@@ -6,17 +6,19 @@ use std::sync::LazyLock;
 use clew_text::pattern;
 use regex::Regex;
 
-use super::shell::Script;
-use crate::{Outcome, ToolCall};
+use super::paths::{self, MAX_PATH_BYTES};
+use crate::ToolCall;
 
 const PATH_ARGUMENTS: [&str; 4] = ["path", "file_path", "filename", "file"];
 const NEW_TEXT_ARGUMENTS: [&str; 5] = ["content", "file_text", "new_string", "new_str", "patch"];
 const CHANGING_WORDS: [&str; 7] =
     ["write", "patch", "edit", "create", "replace", "insert", "append"];
 const MAX_DEFINITIONS: usize = 8;
+/// Of the files with one name, a path is compared with this many, the last touched.
+const MAX_NAMESAKES: usize = 256;
 
 static PATCH_HEADER: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?m)^\*\*\* (Update|Add|Delete) File: (.+)$"));
+    LazyLock::new(|| pattern(r"(?m)^\*\*\* ?(Update|Add|Delete|Move) File: ?(.+)$"));
 static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?mx) ^[+\t\x20]* (?:(?:pub|export|async)\x20)*
@@ -47,73 +49,46 @@ pub struct Files {
     clock: usize,
 }
 
+/// The files that a call names, if it is to a tool that works on files.
+pub fn touched_by(call: &ToolCall) -> Vec<(String, Touch)> {
+    let verbs = || call.argument("command").unwrap_or(&call.name).split('_');
+    let touch = if verbs().any(|word| CHANGING_WORDS.contains(&word)) {
+        Touch::Changed
+    } else if verbs().any(|word| word == "read" || word == "view") {
+        Touch::Read
+    } else {
+        return Vec::new();
+    };
+    let mut touched = Vec::new();
+    for header in PATCH_HEADER.captures_iter(call.argument("patch").unwrap_or_default()) {
+        let (_, [verb, path]) = header.extract();
+        match (verb, path.split_once("->")) {
+            ("Move", Some((from, to))) => touched.extend([(to, touch), (from, Touch::Deleted)]),
+            ("Delete", _) => touched.push((path, Touch::Deleted)),
+            _ => touched.push((path, touch)),
+        }
+    }
+    if touched.is_empty() && !call.name.starts_with("skill") {
+        let path = PATH_ARGUMENTS.iter().find_map(|name| call.argument(name));
+        touched.extend(path.map(|path| (path, touch)));
+    }
+    touched.retain(|(path, _)| (1..=MAX_PATH_BYTES).contains(&path.trim().len()));
+    touched.into_iter().map(|(path, touch)| (path.trim().to_owned(), touch)).collect()
+}
+
+/// What a call writes into a file.
+pub fn new_text(call: &ToolCall) -> &str {
+    NEW_TEXT_ARGUMENTS.iter().find_map(|name| call.argument(name)).unwrap_or_default()
+}
+
 impl Files {
-    /// Returns whether the call was one that works on files.
-    pub fn note_call(&mut self, call: &ToolCall) -> bool {
-        let verbs = || call.argument("command").unwrap_or(&call.name).split('_');
-        let touch = if verbs().any(|word| CHANGING_WORDS.contains(&word)) {
-            Touch::Changed
-        } else if verbs().any(|word| word == "read" || word == "view") {
-            Touch::Read
-        } else {
-            return false;
-        };
-        let new_text = NEW_TEXT_ARGUMENTS.iter().find_map(|name| call.argument(name));
-        let patch = call.argument("patch").unwrap_or_default();
-        let mut touched: Vec<_> = PATCH_HEADER
-            .captures_iter(patch)
-            .map(|header| header.extract().1)
-            .map(|[verb, path]| (path, if verb == "Delete" { Touch::Deleted } else { touch }))
-            .collect();
-        if touched.is_empty() && !call.name.starts_with("skill") {
-            let path = PATH_ARGUMENTS.iter().find_map(|name| call.argument(name));
-            touched.extend(path.map(|path| (path, touch)));
-        }
-        for &(path, touch) in touched.iter().filter(|_| call.outcome != Outcome::Failed) {
-            self.note(path, touch, new_text.filter(|_| touched.len() == 1).unwrap_or_default());
-        }
-        !touched.is_empty()
-    }
-
-    pub fn note_script(&mut self, script: &Script) {
-        let mut folder = "";
-        for step in &script.steps {
-            let operands: Vec<_> = step.operands().collect();
-            let (read, changed, deleted): (&[_], &[_], &[_]) = match (step.program(), &operands[..])
-            {
-                ("cd", [target]) => {
-                    folder = target;
-                    continue;
-                }
-                ("cat" | "less", paths) => (paths, &[], &[]),
-                ("tee" | "touch", paths) => (&[], paths, &[]),
-                ("sed", [_, paths @ ..]) if step.edits_in_place() => (&[], paths, &[]),
-                ("cp", [_, _]) => (&[], &operands[1..], &[]),
-                ("mv", [_, _]) => (&[], &operands[1..], &operands[..1]),
-                ("rm", paths) => (&[], &[], paths),
-                _ => (&[], &[], &[]),
-            };
-            for (paths, touch) in [
-                (read, Touch::Read),
-                (changed, Touch::Changed),
-                (&step.outputs[..], Touch::Changed),
-                (deleted, Touch::Deleted),
-            ] {
-                for path in paths.iter().filter(|path| is_plain_path(path)) {
-                    self.note(&within(folder, path), touch, "");
-                }
-            }
-        }
-    }
-
-    fn note(&mut self, path: &str, touch: Touch, new_text: &str) {
-        let path = path.trim();
-        let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-        let namesakes = self.by_name.entry(name.to_owned()).or_default();
-        let known = namesakes.iter().position(|(_, file)| same_file(&file.path, path));
+    pub fn note(&mut self, path: &str, touch: Touch, new_text: &str) {
+        let namesakes = self.by_name.entry(paths::name(path).to_owned()).or_default();
+        let mut recent = (0..namesakes.len()).rev().take(MAX_NAMESAKES);
+        let known = recent.find(|index| paths::same(&namesakes[*index].1.path, path));
         let mut file = known.map_or_else(
             || File { path: path.to_owned(), touch, definitions: Vec::new() },
-            |index| namesakes.swap_remove(index).1,
+            |index| namesakes.remove(index).1,
         );
         if path.len() > file.path.len() {
             path.clone_into(&mut file.path);
@@ -136,27 +111,4 @@ impl Files {
         files.sort_unstable_by_key(|(time, _)| *time);
         files.into_iter().map(|(_, file)| file).collect()
     }
-}
-
-/// Whether one is the other written from the home or from a folder within.
-fn same_file(a: &str, b: &str) -> bool {
-    let completes = |full: &str, short: &str| {
-        let inner = short.trim_start_matches("~/").trim_start_matches("./");
-        full.starts_with(['/', '~'])
-            && full.strip_suffix(inner).is_some_and(|start| start.ends_with('/'))
-    };
-    a == b || completes(a, b) || completes(b, a)
-}
-
-fn is_plain_path(word: &str) -> bool {
-    !word.is_empty()
-        && !word.starts_with("/dev/")
-        && !word.contains(['*', '?', '$', '{', '`', '\n'])
-}
-
-fn within(folder: &str, path: &str) -> String {
-    if folder.is_empty() || path.starts_with(['/', '~']) {
-        return path.to_owned();
-    }
-    format!("{}/{}", folder.trim_end_matches('/'), path.trim_start_matches("./"))
 }

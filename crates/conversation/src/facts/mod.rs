@@ -1,12 +1,22 @@
 //! What a conversation established, taken mechanically from its tool calls and its words.
 
 mod commands;
+mod errors;
 mod files;
+mod http;
+mod job;
 mod mentions;
+mod operands;
+mod paths;
+mod programs;
+mod run;
 mod shell;
+mod signs;
 #[cfg(test)]
 mod tests;
 mod todos;
+
+use std::collections::HashSet;
 
 use clew_text::cut;
 use serde_json::Value;
@@ -75,40 +85,67 @@ pub struct OpenError {
 
 impl Facts {
     pub fn of<'a>(turns: impl IntoIterator<Item = &'a Turn>) -> Self {
-        let mut facts = Self::default();
-        let (mut files, mut commands) = (files::Files::default(), commands::Commands::default());
+        let mut builder = Builder::default();
         for turn in turns {
             for call in &turn.calls {
-                if let Some(script) = shell::Script::of(call) {
-                    if call.outcome != Outcome::Failed {
-                        files.note_script(&script);
-                    }
-                    commands.note(call, &script, turn.number);
-                } else {
-                    let understood = files.note_call(call) || todos::note(call, &mut facts.todos);
-                    facts.note_tool(call, turn.number, understood);
+                match run::Run::of(call) {
+                    Some(run) => builder.note_run(call, &run, turn.number),
+                    None => builder.note_call(call, turn.number),
                 }
             }
         }
-        facts.files = files.into_list();
-        facts.errors.extend(commands.open_errors());
-        facts.errors.sort_by_key(|error| error.turn);
-        facts.commands = commands.into_list();
-        facts
+        let Builder { files, commands, actions, errors, todos } = builder;
+        let (files, commands) = (files.into_list(), commands.into_list());
+        Self { files, commands, actions, errors: errors.into_list(), todos }
+    }
+}
+
+#[derive(Default)]
+struct Builder {
+    files: files::Files,
+    commands: commands::Commands,
+    actions: Vec<Action>,
+    errors: errors::Errors,
+    todos: Vec<Todo>,
+}
+
+impl Builder {
+    fn note_run(&mut self, call: &ToolCall, run: &run::Run, turn: usize) {
+        for (path, touch) in run.done().flat_map(|(step, _)| operands::touched(step)) {
+            self.note_file(&path, touch, "");
+        }
+        self.errors.note_run(call, run, turn);
+        self.commands.note(call, run, turn);
     }
 
-    fn note_tool(&mut self, call: &ToolCall, turn: usize, understood: bool) {
+    fn note_call(&mut self, call: &ToolCall, turn: usize) {
+        let touched = files::touched_by(call);
+        if call.outcome != Outcome::Failed && !call.was_stopped() {
+            let new_text = if touched.len() == 1 { files::new_text(call) } else { "" };
+            touched.iter().for_each(|(path, touch)| self.note_file(path, *touch, new_text));
+        }
+        let is_understood = !touched.is_empty() || todos::note(call, &mut self.todos);
         if is_lookup(call) || call.outcome == Outcome::Unanswered {
             return;
         }
-        let source = format!("{} {}", call.name, call.argument("path").unwrap_or_default());
-        let source = source.trim_end().to_owned();
-        self.errors.retain(|error| error.source != source);
-        if let Some(message) = error_line(call) {
-            self.errors.push(OpenError { source, message, turn });
-        } else if !understood {
+        self.errors.note_call(call, turn);
+        if call.outcome == Outcome::Succeeded && !is_understood {
             self.actions.push(Action { tool: call.name.clone(), details: details(call), turn });
         }
+    }
+
+    fn note_file(&mut self, path: &str, touch: Touch, new_text: &str) {
+        self.files.note(path, touch, new_text);
+        if touch != Touch::Read {
+            self.errors.note_change(path);
+        }
+    }
+}
+
+impl ToolCall {
+    /// Whether the host said that the call was denied, skipped or interrupted.
+    fn was_stopped(&self) -> bool {
+        self.outcome == Outcome::Unanswered && !self.output.is_empty()
     }
 }
 
@@ -133,7 +170,8 @@ fn details(call: &ToolCall) -> Vec<String> {
         (is_id && value.len() <= MAX_DETAIL_CHARS).then(|| format!("{name}={value}"))
     });
     let mut details: Vec<_> = arguments.collect();
-    let new_ids: Vec<_> = ids.filter(|id| !details.contains(id)).take(1).collect();
+    let known: HashSet<_> = details.iter().collect();
+    let new_ids: Vec<_> = ids.filter(|id| !known.contains(id)).take(1).collect();
     details.extend(new_ids);
     details
 }
