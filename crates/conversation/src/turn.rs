@@ -1,13 +1,13 @@
 //! Messages grouped into what the user asked and what came of it.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::ops::Range;
 
 use jiff::Timestamp;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::{Frame, Injection, Kind, Message, Outcome, Role, Session, ToolCall, copies, speech};
+use crate::{Frame, Injection, Kind, Message, Role, Session, ToolCall, copies, speech};
 
 /// A real user message and all that the agent did until the next one.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -111,15 +111,15 @@ impl Turn {
             messages: range.clone(),
             ..Self::default()
         };
-        let mut batch = 0;
+        let mut waiting = Waiting::default();
         for message in messages.iter().filter(|message| message.kind == Kind::Spoken) {
             match message.role {
                 Role::User => {}
                 Role::Assistant => {
-                    batch = turn.calls.len();
+                    waiting = Waiting::new(turn.calls.len(), &message.calls);
                     turn.add_reply(message);
                 }
-                Role::Tool => turn.add_result(batch, message),
+                Role::Tool => turn.add_result(&mut waiting, message),
             }
         }
         turn.complete |= range.end < all.len();
@@ -138,21 +138,55 @@ impl Turn {
         }
     }
 
-    /// Some models reuse call ids, so a result only answers the latest batch of calls.
-    fn add_result(&mut self, batch: usize, result: &Message) {
-        let waiting = self.calls[batch..].iter().position(|call| {
-            call.outcome == Outcome::Unanswered
-                && result.call_id.as_ref().is_none_or(|id| *id == call.id)
-        });
-        let index = waiting.map_or(self.calls.len(), |offset| batch + offset);
-        if waiting.is_none() {
+    fn add_result(&mut self, waiting: &mut Waiting, result: &Message) {
+        let mut answered = waiting.take(result.call_id.as_deref());
+        if answered.is_empty() {
+            answered.push(self.calls.len());
             let name = result.tool_name.clone().unwrap_or_default();
             self.calls.push(ToolCall { name, ..ToolCall::default() });
         }
-        let call = &mut self.calls[index];
-        call.output.clone_from(&result.text);
-        call.outcome = result.outcome;
-        call.exit_code = result.exit_code;
+        for index in answered {
+            let call = &mut self.calls[index];
+            call.output.clone_from(&result.text);
+            call.outcome = result.outcome;
+            call.exit_code = result.exit_code;
+        }
+    }
+}
+
+/// The calls that have no result yet, by their place in [`Turn::calls`]. Some models reuse call
+/// ids, so only those of the latest reply wait.
+#[derive(Default)]
+struct Waiting<'a> {
+    ids: BTreeMap<usize, &'a str>,
+    places: HashMap<&'a str, VecDeque<usize>>,
+}
+
+impl<'a> Waiting<'a> {
+    /// A result for a whole batch is copied to no more of its calls than this.
+    const MAX_BATCH: usize = 32;
+
+    fn new(start: usize, calls: &'a [ToolCall]) -> Self {
+        let mut waiting = Self::default();
+        for (place, call) in (start..).zip(calls) {
+            waiting.ids.insert(place, &call.id);
+            waiting.places.entry(&call.id).or_default().push_back(place);
+        }
+        waiting
+    }
+
+    /// The calls that a result answers: the first with its id, or the first of all if it has none.
+    /// The calls of a batch have the ids `ID#0`, `ID#1` and so on, and a result for `ID` answers all.
+    fn take(&mut self, id: Option<&str>) -> Vec<usize> {
+        let Some(id) = id.or(self.ids.values().next().copied()) else { return Vec::new() };
+        let mut take = |id: &str| {
+            let place = self.places.get_mut(id)?.pop_front()?;
+            self.ids.remove(&place).map(|_| place)
+        };
+        match take(id) {
+            Some(place) => vec![place],
+            None => (0..Self::MAX_BATCH).map_while(|n| take(&format!("{id}#{n}"))).collect(),
+        }
     }
 }
 

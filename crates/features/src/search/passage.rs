@@ -17,9 +17,6 @@ const MAX_TOOL_CHARS: usize = 100_000;
 /// Their output is the same in every chat, and about none of them.
 const CATALOGUE_TOOLS: [&str; 4] = ["skill_view", "skills_list", "tool_search", "tool_describe"];
 
-/// Hermes 0.22 calls most tools through this one.
-const GO_BETWEEN: &str = "tool_call";
-
 /// The key of a summary that stands in for deleted turns. The preface has key 0.
 pub(super) const SUMMARY_KEY: u64 = 1;
 
@@ -160,11 +157,7 @@ fn is_about_the_chat(output: &Message) -> bool {
 
 /// Each call on a line: the tool's name and the values of its arguments.
 pub(super) fn calls_text(calls: &[ToolCall]) -> String {
-    let is_search = |call: &ToolCall| {
-        call.name == tool::NAME
-            || call.name == GO_BETWEEN && call.arguments.to_string().contains(tool::NAME)
-    };
-    let lines = calls.iter().filter(|call| !is_search(call)).map(|call| {
+    let lines = calls.iter().filter(|call| call.name != tool::NAME).map(|call| {
         let mut line = format!("{}:", call.name);
         push_values(&call.arguments, &mut line);
         cut::head_and_tail(&line, MAX_TOOL_CHARS).into_owned()
