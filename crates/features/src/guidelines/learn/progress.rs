@@ -89,8 +89,27 @@ pub fn note_trajectory(db: &Connection, session: &str, trajectory: &Trajectory) 
     Ok(db.execute(insert, (session, trajectory.0.to_string_lossy())).map(drop)?)
 }
 
+/// A turn's key comes from its words, and another version may read or mask those differently.
+/// Its time still tells which turn a piece of evidence is from.
+fn follow_new_keys(db: &Connection, session: &str, turns: &[Turn]) -> Result<()> {
+    let mut cited = db
+        .prepare_cached("SELECT DISTINCT turn_key, at FROM guideline_evidence WHERE session = ?")?;
+    let cited = cited.query_map([session], |row| row.try_into())?;
+    for (key, at) in cited.collect::<Result<Vec<(i64, i64)>, _>>()? {
+        let is_known = turns.iter().any(|turn| turn.key.cast_signed() == key);
+        if let Some(turn) = turns.iter().find(|turn| !is_known && turn.at.as_millisecond() == at) {
+            db.execute(
+                "UPDATE OR IGNORE guideline_evidence SET turn_key = ? WHERE session = ? AND turn_key = ?",
+                (turn.key.cast_signed(), session, key),
+            )?;
+        }
+    }
+    Ok(())
+}
+
 /// Erases the quotes and trajectories of all but these turns. The lessons stay.
 pub fn keep_text_of(db: &Connection, session: &str, turns: &[Turn]) -> Result<()> {
+    follow_new_keys(db, session, turns)?;
     let keys: HashSet<_> = turns.iter().map(|turn| turn.key).collect();
     let mut files =
         db.prepare_cached("SELECT file FROM guideline_trajectories WHERE session = ?")?;

@@ -202,6 +202,21 @@ fn a_lesson_injected_in_fifty_chats_keeps_its_one_piece_of_evidence() {
 }
 
 #[test]
+fn evidence_keeps_its_quote_when_a_later_version_reads_the_turn_differently() {
+    let world = World::new();
+    world.teach("a", "No, use pnpm here.", "Use pnpm.");
+    let as_another_version = "UPDATE guideline_evidence SET turn_key = 7";
+    world.scratch.profile.store().write(|db| Ok(db.execute(as_another_version, [])?)).unwrap();
+
+    world.append("a", [Row::user("thanks"), Row::assistant("Welcome.")]);
+    world.close("a");
+
+    let evidence = world.guidelines.show(&owner(), "use-pnpm").unwrap().evidence;
+    assert_eq!(evidence.len(), 1);
+    assert!(json!(evidence)[0]["quote"].is_string());
+}
+
+#[test]
 fn a_forgotten_lesson_does_not_come_back_from_the_same_history() {
     let world = World::new();
     world.said_ago("older", 600, &CORRECTED);

@@ -108,3 +108,28 @@ fn an_earlier_search_does_not_bring_a_deleted_chat_back() {
     assert_eq!(history.found("wombat"), NOTHING);
     assert!(!history.call(json!({"session_id": "asker"})).to_string().contains("wombat"));
 }
+
+#[test]
+fn what_the_first_release_indexed_with_its_weaker_mask_is_indexed_again() {
+    const SECRET: &str = "zebrakettle";
+    let request = format!("deploy the wombat with DB_PASSWORD_PROD={SECRET}");
+    let history = History::of(&[("a", &request)]);
+    let folder = history.scratch.profile.index_dir("search");
+    let released = clew_retrieval::Layout { version: 2, ..crate::search::documents::LAYOUT };
+    let index = clew_retrieval::Index::open(&folder, released).unwrap();
+    let mut batch = index.batch(std::time::Duration::ZERO).unwrap().unwrap();
+    let fields = vec![SECRET.to_owned(); released.fields.len()];
+    batch.replace("a", [clew_retrieval::Document { fields, ..Default::default() }]).unwrap();
+    batch.commit().unwrap();
+    drop(index);
+    let is_on_disk = || {
+        let files = std::fs::read_dir(&folder).unwrap().flatten();
+        let mut contents = files.flat_map(|file| std::fs::read(file.path()));
+        contents.any(|bytes| bytes.windows(SECRET.len()).any(|it| it == SECRET.as_bytes()))
+    };
+    assert!(is_on_disk());
+
+    assert_eq!(history.found("wombat"), ["a"]);
+    assert_eq!(history.found(SECRET), NOTHING);
+    assert!(!is_on_disk());
+}
