@@ -7,6 +7,7 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
+use crate::api;
 use crate::workspace::{Workspace, run};
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
@@ -18,6 +19,8 @@ pub enum Stage {
     /// Biome and tsc
     Javascript,
     Clippy,
+    /// The public items of every release are still there
+    Api,
     /// The unit tests of all crates
     Rust,
     /// The tests through real Hermes
@@ -56,6 +59,7 @@ impl Stage {
                 let all = ["clippy", "--locked", "--workspace", "--all-targets"];
                 run(workspace.cargo().args(all).args(["--", "--deny", "warnings"]))
             }
+            Self::Api => api::check(workspace),
             Self::Rust => {
                 run(workspace.cargo_on_product("test").args(["--quiet", "--no-fail-fast"]))
             }

@@ -1,10 +1,12 @@
 //! `cargo xtask`: the project's routine jobs, each of which installs what it needs.
 
+mod api;
 mod checks;
 mod fuzz;
 mod workspace;
 
 use std::ffi::OsString;
+use std::io::{self, Write};
 
 use anyhow::Result;
 use clap::Parser;
@@ -45,6 +47,8 @@ enum Job {
     },
     /// Rewrite the files that are made from the Rust definitions
     Generate,
+    /// List the public items of the crates, for a release to keep
+    Api,
 }
 
 fn main() -> Result<()> {
@@ -62,6 +66,10 @@ fn main() -> Result<()> {
         Job::Bench { arguments } => bench(&workspace, &arguments),
         Job::Fuzz { filter, seconds } => {
             fuzz::run_all(&workspace, &filter.unwrap_or_default(), seconds)
+        }
+        Job::Api => {
+            let items = api::list(&workspace)?;
+            Ok(items.iter().try_for_each(|item| writeln!(io::stdout(), "{item}"))?)
         }
         Job::Generate => {
             let mut drift_test = workspace.cargo_on_product("test");
