@@ -11,8 +11,8 @@ use clew_runtime::fixtures::Scratch;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::Sets;
 use crate::table::{Table, note};
+use crate::{Sets, transcript};
 
 const NOTE_CHARS: usize = 8_000;
 const FACTS_TARGET: f64 = 0.85;
@@ -41,7 +41,7 @@ pub fn run(sets: &Sets) -> Result<()> {
     };
 
     for transcript in read("agent-hermes")? {
-        let (rows, whole) = (transcript.rows(), text_of(&transcript.rows()));
+        let (rows, whole) = (transcript.rows(), transcript::text(&transcript.rows()));
         let facts = transcript.probes.iter().flat_map(|probe| &probe.expected_facts);
         let literal: Vec<_> = facts.filter(|fact| holds(&whole, fact)).cloned().collect();
         measure(&mut table, &transcript.id, "facts", &literal, FACTS_TARGET, rows)?;
@@ -73,8 +73,7 @@ fn measure(
     target: f64,
     rows: Vec<Row>,
 ) -> Result<()> {
-    let whole: Vec<char> = text_of(&rows).chars().collect();
-    let tail: String = whole[whole.len().saturating_sub(NOTE_CHARS)..].iter().collect();
+    let tail = transcript::tail(&rows, NOTE_CHARS);
 
     let scratch = Scratch::new();
     Fixture::create(scratch.profile.home().state_db(), Layout::V19)?
@@ -135,12 +134,6 @@ fn long_chat(calls: &[Transcript]) -> Vec<Row> {
         (turns <= LONG_CHAT_TURNS).then_some(row)
     });
     rows.collect()
-}
-
-fn text_of(rows: &[Row]) -> String {
-    let parts =
-        rows.iter().flat_map(|row| [&*row.content, row.tool_calls.as_deref().unwrap_or_default()]);
-    parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
 fn holds(text: &str, fact: &str) -> bool {

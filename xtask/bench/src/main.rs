@@ -3,15 +3,18 @@
 mod builtin;
 mod data;
 mod embeddings;
+mod engine;
 mod guidelines;
 mod handoff;
 mod measure;
 mod python;
 mod scale;
 mod search;
+mod skill;
 mod skills;
 mod table;
 mod titles;
+mod transcript;
 
 use std::path::PathBuf;
 

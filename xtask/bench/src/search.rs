@@ -11,7 +11,6 @@ use clew_hermes_files::state::fixture::{Fixture, Layout, Row};
 use clew_retrieval::Embedder;
 use clew_runtime::Chat;
 use clew_runtime::fixtures::Scratch;
-use clew_text::terms::{Kind, terms};
 use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 use serde_json::Value;
@@ -121,7 +120,8 @@ impl Scores {
         let scratch = Scratch::new();
         write_history(&scratch, sessions)?;
         let typed = questions.iter().map(|question| question.query.clone());
-        let queries: Vec<_> = typed.chain(questions.iter().map(|it| any_word(&it.query))).collect();
+        let queries: Vec<_> =
+            typed.chain(questions.iter().map(|it| builtin::any_word(&it.query))).collect();
         let answers = builtin::search(&scratch.profile.home().state_db(), &queries, DEPTH)?;
         let (typed, at_best) = answers.split_at(questions.len());
         for (question, (typed, at_best)) in questions.iter().zip(typed.iter().zip(at_best)) {
@@ -145,19 +145,6 @@ fn write_history(scratch: &Scratch, sessions: &[Session]) -> Result<()> {
         }
         Ok(())
     })
-}
-
-/// The form in which Hermes does best: content words joined by OR. It ranks Chinese only by
-/// pieces of three characters or more.
-fn any_word(query: &str) -> String {
-    let all = terms(query);
-    let pairs: Vec<_> = all.iter().filter(|term| term.kind == Kind::Gram).collect();
-    let overlapping = pairs.windows(2).filter(|two| two[0].range.end > two[1].range.start);
-    let triples = overlapping.map(|two| &query[two[0].range.start..two[1].range.end]);
-    let words = all.iter().filter(|term| term.kind == Kind::Word && !term.stop);
-    let words =
-        words.map(|term| term.text.as_str()).filter(|word| pairs.is_empty() || word.len() > 2);
-    words.chain(triples).collect::<Vec<_>>().join(" OR ")
 }
 
 impl Recall {

@@ -1,13 +1,11 @@
 //! Speed, memory and disk on generated histories.
 
-mod engine;
 mod history;
 mod prose;
 mod throughput;
 mod tools;
 mod trial;
 
-use std::env::consts::EXE_SUFFIX;
 use std::fmt::Display;
 use std::path::PathBuf;
 
@@ -15,6 +13,7 @@ use anyhow::Result;
 
 use self::history::History;
 use crate::embeddings::Model;
+use crate::engine::Binary;
 use crate::table::Table;
 
 #[derive(clap::Args)]
@@ -22,9 +21,8 @@ pub struct Options {
     /// The sizes of the histories; 0 measures only the embedding model
     #[arg(long, value_delimiter = ',', default_value = "10000,100000,1000000")]
     messages: Vec<usize>,
-    /// The clew binary [default: the one beside this program]
-    #[arg(long, value_name = "EXE")]
-    engine: Option<PathBuf>,
+    #[command(flatten)]
+    binary: Binary,
     /// A Python that has onnxruntime and tokenizers, to compare embedding speed with
     #[arg(long, value_name = "PYTHON")]
     onnxruntime: Option<PathBuf>,
@@ -33,12 +31,10 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let beside = std::env::current_exe()?.with_file_name(format!("clew{EXE_SUFFIX}"));
-    let binary = options.engine.as_ref().unwrap_or(&beside);
     let (mut header, mut columns) = (vec!["Messages".to_owned()], Vec::new());
     for &messages in options.messages.iter().filter(|&&messages| messages > 0) {
         header.push(messages.to_string());
-        columns.push(trial::run(&History::of(messages)?, binary, &options.model)?);
+        columns.push(trial::run(&History::of(messages)?, &options.binary.path()?, &options.model)?);
     }
     if let Some(first) = columns.first() {
         let mut table = Table::new("Generated histories; the stored vectors are repeated", &header);

@@ -11,9 +11,9 @@ use clew_retrieval::{Embedder, EmbeddingCache, Priority};
 use clew_runtime::fixtures::Scratch;
 use jiff::Timestamp;
 
-use super::engine::{self, Engine};
 use super::history::History;
 use crate::embeddings::Model;
+use crate::engine::{Clew, Engine};
 use crate::measure::{Rate, Timings};
 use crate::{builtin, table};
 
@@ -31,7 +31,7 @@ pub type Figures = Vec<(&'static str, String)>;
 
 struct Trial<'a> {
     history: &'a History,
-    binary: &'a Path,
+    clew: Clew,
     scratch: Scratch,
     figures: Figures,
 }
@@ -55,7 +55,8 @@ pub fn run(history: &History, binary: &Path, model: &Model) -> Result<Figures> {
     // Or the first index would wait for the copy to reach the disk.
     std::fs::File::options().write(true).open(state_db)?.sync_all()?;
     scratch.set("embedding_model", &model.name);
-    let mut trial = Trial { history, binary, scratch, figures: Vec::new() };
+    let clew = Clew::new(binary, scratch.profile.home().root());
+    let mut trial = Trial { history, clew, scratch, figures: Vec::new() };
     trial.note("Sessions", history.sessions);
     trial.note("Text", format!("{} MB", history.text_bytes / 1_000_000));
     trial.by_words()?;
@@ -67,11 +68,11 @@ impl Trial<'_> {
     fn by_words(&mut self) -> Result<()> {
         self.scratch.set("embeddings", false);
         let mut indexing = Timings::default();
-        indexing.time(|| engine::command(self.binary, self.home(), &["index", "--words-only"]))?;
+        indexing.time(|| self.clew.run(&["index", "--words-only"]))?;
         self.note("First index by words", format!("{:.1} s", indexing.percentile(50) / 1e3));
         self.note("Index by words, against the text", self.disk()?);
 
-        let mut engine = Engine::start(self.binary, self.home())?;
+        let mut engine = self.clew.serve(true)?;
         engine.settle();
         let (mut built_in, mut clew) = (Searches::default(), Searches::default());
         let (warm_up, timed) = self.history.queries.split_at(WARM_UP);
@@ -97,7 +98,7 @@ impl Trial<'_> {
 
         let (mut first_turn, mut first_search) = (Timings::default(), Timings::default());
         for (words, _) in self.history.queries.iter().take(STARTS) {
-            let (text, start) = (words.join(" "), || Engine::start(self.binary, self.home()));
+            let (text, start) = (words.join(" "), || self.clew.serve(true));
             first_turn
                 .time(|| start().and_then(|mut engine| engine.turn(&text).map(|()| engine)))?;
             first_search
@@ -106,7 +107,7 @@ impl Trial<'_> {
         self.note("Start to a turn's answer, p50 / p95", first_turn);
         self.note("Start to a search's answer, p50 / p95", first_search);
 
-        let mut engine = Engine::start(self.binary, self.home())?;
+        let mut engine = self.clew.serve(true)?;
         engine.turn("good morning")?;
         engine.settle();
         let mut searches = Searches::default();
@@ -153,10 +154,6 @@ impl Trial<'_> {
             bytes += entry?.metadata()?.len();
         }
         Ok(format!("{:.2}×", bytes as f64 / self.history.text_bytes as f64))
-    }
-
-    fn home(&self) -> &Path {
-        self.scratch.profile.home().root()
     }
 
     fn note(&mut self, name: &'static str, figure: impl ToString) {

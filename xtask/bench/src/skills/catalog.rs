@@ -8,15 +8,8 @@ use clew_features::skills::{LOCAL, Skills};
 use clew_retrieval::Embedder;
 use clew_runtime::fixtures::Scratch;
 use serde::Deserialize;
-use serde_json::json;
 
-#[derive(Clone, Deserialize)]
-pub struct Skill {
-    pub name: String,
-    description: String,
-    tags: Vec<String>,
-    body: String,
-}
+use crate::skill::Skill;
 
 #[derive(Clone, Deserialize)]
 pub struct Query {
@@ -36,12 +29,9 @@ impl Installed {
         embedder: &Arc<Embedder>,
     ) -> Result<Self> {
         let scratch = Scratch::with_embedder(Arc::clone(embedder));
-        for (number, Skill { name, description, tags, body }) in skills.into_iter().enumerate() {
-            let header = json!({"name": name, "description": description, "tags": tags});
-            let folder =
-                scratch.profile.home().root().join(format!("skills/{}/{number}", number / 100));
-            std::fs::create_dir_all(&folder)?;
-            std::fs::write(folder.join("SKILL.md"), format!("---\n{header}\n---\n{body}"))?;
+        let root = scratch.profile.home().root();
+        for (number, skill) in skills.into_iter().enumerate() {
+            skill.write(&root.join(format!("skills/{}/{number}", number / 100)))?;
         }
         let skills = Skills::new(Arc::clone(&scratch.profile));
         skills.prepare(LOCAL, Duration::MAX)?;

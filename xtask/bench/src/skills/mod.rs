@@ -8,7 +8,7 @@ mod speed;
 use std::sync::Arc;
 
 use anyhow::Result;
-use catalog::{Installed, Query, Skill, sample};
+use catalog::{Installed, Query, sample};
 use clew_conversation::Scope;
 use clew_features::skills::calibration::Weights;
 use clew_features::skills::{LOCAL, Reading, SkillSettings, Skills};
@@ -17,6 +17,7 @@ use fitting::{Example, Kind};
 
 use crate::Sets;
 use crate::measure::{Rate, scratch_folder};
+use crate::skill::Skill;
 use crate::table::{Table, note};
 
 /// Each with its weight in the fit, and its targets.

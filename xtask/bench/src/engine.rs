@@ -1,7 +1,8 @@
-//! The real engine, driven over its pipe as the plugin drives it.
+//! The real program, driven by its commands, or over its pipe as the plugin drives it.
 
+use std::env::consts::EXE_SUFFIX;
 use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
@@ -14,6 +15,20 @@ const TICK: Duration = Duration::from_millis(10);
 const QUIET: Duration = Duration::from_millis(1500);
 const MOST_QUIET_WAITS: usize = 80;
 
+#[derive(clap::Args)]
+pub struct Binary {
+    /// The clew binary [default: the one beside this program]
+    #[arg(long, value_name = "EXE")]
+    engine: Option<PathBuf>,
+}
+
+/// A binary, and the profile that it works on.
+pub struct Clew {
+    binary: PathBuf,
+    home: PathBuf,
+}
+
+/// A running `clew serve`.
 pub struct Engine {
     process: Child,
     input: ChildStdin,
@@ -23,25 +38,46 @@ pub struct Engine {
     pub most_megabytes: Option<u64>,
 }
 
-/// Runs a command to its end.
-pub fn command(binary: &Path, home: &Path, arguments: &[&str]) -> Result<()> {
-    let output = clew(binary, home).args(arguments).output().with_context(|| missing(binary))?;
-    ensure!(output.status.success(), "clew failed: {}", String::from_utf8_lossy(&output.stderr));
-    Ok(())
+impl Binary {
+    pub fn path(&self) -> Result<PathBuf> {
+        let beside = std::env::current_exe()?.with_file_name(format!("clew{EXE_SUFFIX}"));
+        let path = self.engine.clone().unwrap_or(beside);
+        path.canonicalize().with_context(|| {
+            format!("cannot find {}; build it, or name it with --engine", path.display())
+        })
+    }
 }
 
-impl Engine {
-    pub fn start(binary: &Path, home: &Path) -> Result<Self> {
-        let mut serve = clew(binary, home);
+impl Clew {
+    pub fn new(binary: &Path, home: &Path) -> Self {
+        Self { binary: binary.into(), home: home.into() }
+    }
+
+    /// Runs a command to its end.
+    pub fn run(&self, arguments: &[&str]) -> Result<()> {
+        output(self.command().args(arguments)).map(drop)
+    }
+
+    /// Starts the engine. Only a long-lived one works in the background.
+    pub fn serve(&self, long_lived: bool) -> Result<Engine> {
+        let mut serve = self.command();
         serve.arg("serve").stdin(Stdio::piped()).stdout(Stdio::piped());
-        let mut process = serve.spawn().with_context(|| missing(binary))?;
+        let mut process = serve.spawn().with_context(|| format!("cannot start {serve:?}"))?;
         let input = process.stdin.take().context("no pipe to the engine")?;
         let output = BufReader::new(process.stdout.take().context("no pipe from the engine")?);
-        let mut engine = Self { process, input, output, calls: 0, most_megabytes: None };
-        engine.call("hello", json!({"protocol": 1, "long_lived": true}))?;
+        let mut engine = Engine { process, input, output, calls: 0, most_megabytes: None };
+        engine.call("hello", json!({"protocol": 1, "long_lived": long_lived}))?;
         Ok(engine)
     }
 
+    fn command(&self) -> Command {
+        let mut command = Command::new(&self.binary);
+        command.arg("--home").arg(&self.home);
+        command
+    }
+}
+
+impl Engine {
     /// A whole turn, as far as the engine sees it.
     pub fn turn(&mut self, text: &str) -> Result<()> {
         self.call("turn/start", json!({"caller": caller(), "text": text, "is_first": true}))?;
@@ -49,15 +85,20 @@ impl Engine {
         self.call("event", json!({"caller": caller(), "event": ended})).map(drop)
     }
 
-    /// The sessions that the `session_search` tool finds.
-    pub fn search(&mut self, query: &str) -> Result<Vec<String>> {
+    /// What the `session_search` tool gives the agent.
+    pub fn session_search(&mut self, query: &str) -> Result<Value> {
         let call =
             json!({"caller": caller(), "name": "session_search", "arguments": {"query": query}});
-        let answer = self.call("tool/call", call)?;
-        let hits = answer["result"]["results"]
-            .as_array()
-            .with_context(|| format!("no search: {answer}"))?;
-        Ok(hits.iter().filter_map(|hit| hit["session_id"].as_str()).map(str::to_owned).collect())
+        let mut answer = self.call("tool/call", call)?;
+        ensure!(answer["result"]["results"].is_array(), "no search: {answer}");
+        Ok(answer["result"].take())
+    }
+
+    /// The sessions that the `session_search` tool finds.
+    pub fn search(&mut self, query: &str) -> Result<Vec<String>> {
+        let result = self.session_search(query)?;
+        let hits = result["results"].as_array().into_iter().flatten();
+        Ok(hits.filter_map(|hit| hit["session_id"].as_str()).map(str::to_owned).collect())
     }
 
     /// Waits until the background work is over.
@@ -126,12 +167,10 @@ fn caller() -> Value {
     json!({"session": "benchmark", "platform": "cli"})
 }
 
-fn clew(binary: &Path, home: &Path) -> Command {
-    let mut command = Command::new(binary);
-    command.arg("--home").arg(home);
-    command
-}
-
-fn missing(binary: &Path) -> String {
-    format!("cannot start {}; build it, or name it with --engine", binary.display())
+fn output(command: &mut Command) -> Result<Vec<u8>> {
+    let output = command.output().with_context(|| format!("cannot start {command:?}"))?;
+    let (out, error) = (&output.stdout, &output.stderr);
+    let said = String::from_utf8_lossy(if error.is_empty() { out } else { error });
+    ensure!(output.status.success(), "{command:?} failed: {said}");
+    Ok(output.stdout)
 }

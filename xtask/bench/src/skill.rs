@@ -1,0 +1,25 @@
+//! A skill of an evaluation set.
+
+use std::path::Path;
+use std::{fs, io};
+
+use serde::Deserialize;
+use serde_json::json;
+
+#[derive(Clone, Deserialize)]
+pub struct Skill {
+    pub name: String,
+    description: String,
+    tags: Vec<String>,
+    body: String,
+}
+
+impl Skill {
+    /// Makes `folder` this skill's.
+    pub fn write(&self, folder: &Path) -> io::Result<()> {
+        let Self { name, description, tags, body, .. } = self;
+        let header = json!({"name": name, "description": description, "tags": tags});
+        fs::create_dir_all(folder)?;
+        fs::write(folder.join("SKILL.md"), format!("---\n{header}\n---\n{body}"))
+    }
+}

@@ -1,0 +1,15 @@
+//! A chat as plain text.
+
+use clew_hermes_files::state::fixture::Row;
+
+pub fn text(rows: &[Row]) -> String {
+    let parts =
+        rows.iter().flat_map(|row| [&*row.content, row.tool_calls.as_deref().unwrap_or_default()]);
+    parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+/// The last `chars` characters: what a hand-off note has to do better than.
+pub fn tail(rows: &[Row], chars: usize) -> String {
+    let whole: Vec<char> = text(rows).chars().collect();
+    whole[whole.len().saturating_sub(chars)..].iter().collect()
+}
