@@ -84,7 +84,10 @@ fn bench(workspace: &Workspace, arguments: &[OsString]) -> Result<()> {
         let engine = workspace.build_release()?;
         return run(workspace.python_driving(&engine)?.arg("tests/bench_adapter.py").args(rest));
     }
-    if arguments.first().is_some_and(|name| name == "scale") {
+    let drives_engine = arguments.first().is_some_and(|name| name == "scale" || name == "real");
+    let names_engine =
+        arguments.iter().any(|word| word.as_encoded_bytes().starts_with(b"--engine"));
+    if drives_engine && !names_engine {
         workspace.build_release()?;
     }
     let mut cargo = workspace.cargo();

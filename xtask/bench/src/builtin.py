@@ -13,8 +13,8 @@ def ask(database: SessionDB, query: str, limit: int) -> dict[str, object]:
     started = time.perf_counter()
     answer = session_search(query=query, limit=limit, db=database)
     elapsed = time.perf_counter() - started
-    results = json.loads(answer).get("results", [])
-    return {"sessions": [hit["session_id"] for hit in results], "milliseconds": elapsed * 1e3}
+    sessions = [hit["session_id"] for hit in json.loads(answer).get("results", [])]
+    return {"sessions": sessions, "result": answer, "milliseconds": elapsed * 1e3}
 
 
 def main() -> None:

@@ -12,6 +12,8 @@ const PYTHON: &str = "CLEW_HERMES_PYTHON";
 #[derive(Deserialize)]
 pub struct Answer {
     pub sessions: Vec<String>,
+    /// The JSON that the agent gets.
+    pub result: String,
     pub milliseconds: f64,
 }
 

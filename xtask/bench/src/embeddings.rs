@@ -18,7 +18,7 @@ pub struct Model {
     pub name: String,
     /// Embed every text again, without the vectors kept under target/
     #[arg(long)]
-    no_cache: bool,
+    pub no_cache: bool,
 }
 
 impl Model {

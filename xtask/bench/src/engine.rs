@@ -1,12 +1,13 @@
 //! The real program, driven by its commands, or over its pipe as the plugin drives it.
 
 use std::env::consts::EXE_SUFFIX;
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 /// Linux counts processor time in hundredths of a second.
@@ -56,6 +57,33 @@ impl Clew {
     /// Runs a command to its end.
     pub fn run(&self, arguments: &[&str]) -> Result<()> {
         output(self.command().args(arguments)).map(drop)
+    }
+
+    pub fn json<Answer: DeserializeOwned>(&self, arguments: &[&str]) -> Result<Answer> {
+        let answer = output(self.command().arg("--json").args(arguments))?;
+        serde_json::from_slice(&answer).with_context(|| unexpected(arguments))
+    }
+
+    /// Runs a command with `--batch`, for one answer to each query.
+    pub fn batch<Answer: DeserializeOwned>(
+        &self,
+        arguments: &[&str],
+        queries: &[&str],
+    ) -> Result<Vec<Answer>> {
+        let mut input = tempfile::tempfile()?;
+        queries.iter().try_for_each(|query| writeln!(input, "{}", json!({"query": query})))?;
+        input.rewind()?;
+        let lines = output(self.command().args(arguments).arg("--batch").stdin(input))?;
+        let answers = serde_json::Deserializer::from_slice(&lines).into_iter();
+        let answers: Vec<_> =
+            answers.collect::<Result<_, _>>().with_context(|| unexpected(arguments))?;
+        ensure!(answers.len() == queries.len(), unexpected(arguments));
+        Ok(answers)
+    }
+
+    /// An older build may lack a command.
+    pub fn has_command(&self, name: &str) -> Result<bool> {
+        Ok(self.command().args(["help", name]).output()?.status.success())
     }
 
     /// Starts the engine. Only a long-lived one works in the background.
@@ -173,4 +201,8 @@ fn output(command: &mut Command) -> Result<Vec<u8>> {
     let said = String::from_utf8_lossy(if error.is_empty() { out } else { error });
     ensure!(output.status.success(), "{command:?} failed: {said}");
     Ok(output.stdout)
+}
+
+fn unexpected(arguments: &[&str]) -> String {
+    format!("unexpected answer from `clew {}`", arguments.join(" "))
 }

@@ -8,6 +8,7 @@ mod guidelines;
 mod handoff;
 mod measure;
 mod python;
+mod real;
 mod scale;
 mod search;
 mod skill;
@@ -23,6 +24,8 @@ use clap::{Args, Parser};
 /// Measures one part of Clew. `cargo xtask bench` runs this in release mode.
 #[derive(Parser)]
 enum Benchmark {
+    /// Search, skills, guidelines, hand-off and topics on real chats, through the clew binary
+    Real(real::Options),
     /// How often the right past chat is found
     Search(Sets),
     /// How often the right skill is named, or none
@@ -52,6 +55,7 @@ struct Sets {
 
 fn main() -> anyhow::Result<()> {
     match Benchmark::parse() {
+        Benchmark::Real(options) => real::run(&options),
         Benchmark::Search(sets) => search::run(&sets),
         Benchmark::Skills(sets) => skills::run(&sets),
         Benchmark::Titles(sets) => titles::run(&sets),

@@ -33,9 +33,12 @@ impl fmt::Display for Rate {
         if self.tries == 0 {
             return formatter.write_str("-");
         }
-        let share = format!("{:.3}", self.hits as f64 / self.tries as f64);
-        formatter.write_str(share.trim_start_matches('0'))
+        formatter.write_str(&share(self.hits as f64 / self.tries as f64))
     }
+}
+
+pub fn share(value: f64) -> String {
+    format!("{value:.3}").trim_start_matches('0').to_owned()
 }
 
 /// Wall-clock times in milliseconds, shown as the median and the 95th percentile.

@@ -9,6 +9,7 @@ use serde_json::json;
 #[derive(Clone, Deserialize)]
 pub struct Skill {
     pub name: String,
+    pub category: String,
     description: String,
     tags: Vec<String>,
     body: String,

@@ -1,0 +1,170 @@
+//! Whether `session_search` puts the right chat first, and whether its result holds the answer.
+
+use anyhow::{Result, ensure};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::chat::{self, Chats};
+use super::figure::Figure;
+use super::literal::Readable;
+use super::report::{Miss, Report, Split};
+use super::{CODING, Options};
+use crate::builtin;
+use crate::engine::Clew;
+use crate::table::note;
+
+/// Values of `search.max_chars`. The first is the default.
+const BUDGETS: [usize; 3] = [6_000, 3_000, 2_000];
+const HERMES_DEFAULT_LIMIT: usize = 3;
+
+#[derive(Deserialize)]
+struct Question {
+    query: String,
+    session: String,
+    turn: usize,
+    relevant: Vec<String>,
+    answers: Vec<String>,
+}
+
+/// One search, judged.
+struct Outcome {
+    is_first: bool,
+    has_answer: bool,
+    chars: usize,
+    /// Each chat found, with its snippet.
+    hits: Vec<String>,
+}
+
+pub fn measure(options: &Options, chats: &Chats, clew: &Clew) -> Result<Report> {
+    note("Searching");
+    let questions: Vec<Question> = options.rows(CODING, "queries.jsonl")?;
+    let at_budget = |&budget| ask_clew(clew, &questions, budget);
+    let outcomes = BUDGETS.iter().map(at_budget).collect::<Result<Vec<_>>>()?;
+    Ok(report(&questions, &outcomes, &ask_hermes(chats, &questions)?))
+}
+
+fn ask_clew(clew: &Clew, questions: &[Question], budget: usize) -> Result<Vec<Outcome>> {
+    clew.run(&["config", "search.max_chars", &budget.to_string()])?;
+    let mut engine = clew.serve(false)?;
+    let ask = |question: &Question| {
+        let outcome = question.judge(&engine.session_search(&question.query)?.to_string())?;
+        ensure!(outcome.chars <= budget, "{:?} got over {budget} characters", question.query);
+        Ok(outcome)
+    };
+    questions.iter().map(ask).collect()
+}
+
+/// In a database of its own, since Hermes adds its index to the one that it opens.
+fn ask_hermes(chats: &Chats, questions: &[Question]) -> Result<Vec<Outcome>> {
+    let folder = tempfile::tempdir()?;
+    let state_db = folder.path().join("state.db");
+    chat::store(&state_db, chats.all())?;
+    let queries: Vec<_> = questions.iter().map(|it| builtin::any_word(&it.query)).collect();
+    let answers = builtin::search(&state_db, &queries, HERMES_DEFAULT_LIMIT)?;
+    questions.iter().zip(answers).map(|(question, answer)| question.judge(&answer.result)).collect()
+}
+
+/// `clew` has the outcomes at each budget.
+fn report(questions: &[Question], clew: &[Vec<Outcome>], hermes: &[Outcome]) -> Report {
+    let chats = || questions.iter().map(|question| &*question.session);
+    let share = |name: &str, outcomes: &[Outcome], is_hit: fn(&Outcome) -> bool| {
+        Figure::share(name, chats().zip(outcomes.iter().map(is_hit)))
+    };
+    let size = |name: &str, outcomes: &[Outcome]| {
+        Figure::mean(name, chats().zip(outcomes.iter().map(|outcome| outcome.chars)))
+    };
+    let mut figures = vec![share("Right chat first", &clew[0], |it| it.is_first)];
+    for (budget, outcomes) in BUDGETS.iter().zip(clew) {
+        figures
+            .push(share(&format!("Answer in {budget} characters"), outcomes, |it| it.has_answer));
+    }
+    figures.extend([
+        size(&format!("Characters used of {}", BUDGETS[0]), &clew[0]),
+        share("Hermes, words joined by OR: right chat first", hermes, |it| it.is_first),
+        share("- answer in the result", hermes, |it| it.has_answer),
+        size("- characters", hermes),
+    ]);
+    let misses = questions.iter().enumerate().filter_map(|(index, question)| {
+        question.miss(&clew.iter().map(|outcomes| &outcomes[index]).collect::<Vec<_>>())
+    });
+    let title = format!("Search by session_search, {CODING}");
+    Report { title, split: Split::Parts, figures, misses: misses.collect() }
+}
+
+impl Question {
+    /// `json` is the tool's result as the agent gets it.
+    fn judge(&self, json: &str) -> Result<Outcome> {
+        let mut result: Value = serde_json::from_str(json)?;
+        // The question's echo is no answer.
+        if let Some(echo) = result.get_mut("query") {
+            echo.take();
+        }
+        let text = |hit: &Value, key| hit[key].as_str().unwrap_or_default().to_owned();
+        let hits = result["results"].as_array().into_iter().flatten();
+        let hits = hits.map(|hit| format!("{}  {}", text(hit, "session_id"), text(hit, "snippet")));
+        Ok(Outcome {
+            is_first: self.relevant.contains(&text(&result["results"][0], "session_id")),
+            has_answer: Readable::json(&result).holds_any(&self.answers),
+            chars: json.chars().count(),
+            hits: hits.collect(),
+        })
+    }
+
+    /// From its outcome at each budget. It shows the largest result that failed.
+    fn miss(&self, outcomes: &[&Outcome]) -> Option<Miss> {
+        let lacking: Vec<_> =
+            BUDGETS.iter().zip(outcomes).filter(|(_, it)| !it.has_answer).collect();
+        let budgets: Vec<_> = lacking.iter().map(|(budget, _)| budget.to_string()).collect();
+        let unanswered = format!("no answer in {} characters", budgets.join(", "));
+        let (fault, shown) = match (outcomes[0].is_first, lacking.first()) {
+            (true, None) => return None,
+            (true, Some((_, outcome))) => (unanswered, **outcome),
+            (false, None) => ("not the first chat".to_owned(), outcomes[0]),
+            (false, Some(_)) => (format!("not the first chat, and {unanswered}"), outcomes[0]),
+        };
+        let miss = Miss::at(&self.session, self.turn, fault).with("query", &self.query);
+        Some(miss.with_each("wanted", self.answers.iter()).with_each("given", shown.hits.iter()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn question() -> Question {
+        Question {
+            query: "is it port 8080 or not".into(),
+            session: "a".into(),
+            turn: 2,
+            relevant: vec!["a".into()],
+            answers: vec!["port 8080".into(), "\"listen\": 8080".into()],
+        }
+    }
+
+    fn outcome(hits: &[(&str, &str)]) -> Outcome {
+        let hits: Value =
+            hits.iter().map(|(id, text)| json!({"session_id": id, "snippet": text})).collect();
+        question().judge(&json!({"query": question().query, "results": hits}).to_string()).unwrap()
+    }
+
+    #[test]
+    fn the_first_chat_and_the_answer_are_judged_apart() {
+        let judged = |hits| (outcome(hits).is_first, outcome(hits).has_answer);
+        assert_eq!(judged(&[]), (false, false));
+        assert_eq!(judged(&[("a", "which port?")]), (true, false));
+        assert_eq!(judged(&[("b", "no"), ("a", "{\"listen\":\n8080}")]), (false, true));
+    }
+
+    #[test]
+    fn each_budget_has_its_figure_and_a_miss_names_those_that_failed() {
+        let clew = ["on Port 8080", "on Port", "on"].map(|text| vec![outcome(&[("a", text)])]);
+        let report = report(&[question()], &clew, &[outcome(&[("b", "port 8080")])]);
+        let totals = report.totals();
+        assert_eq!(totals[1], "Answer in 6000 characters: 1.000 (1/1)");
+        assert_eq!(totals[2], "Answer in 3000 characters: .000 (0/1)");
+        assert_eq!(totals[5], "Hermes, words joined by OR: right chat first: .000 (0/1)");
+        assert_eq!(report.faults(), [(2, "no answer in 3000, 2000 characters")]);
+    }
+}
