@@ -1,6 +1,7 @@
 //! Results go to stdout as Markdown, ready for the docs. Progress goes to stderr.
 
 use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
 
 use clew_text::cut::width;
 
@@ -19,7 +20,6 @@ impl Table {
         self.rows.push(cells.iter().map(ToString::to_string).collect());
     }
 
-    #[expect(clippy::print_stdout)]
     pub fn print(&self) {
         let columns = self.rows.iter().map(Vec::len).max().unwrap_or(0);
         let widest = |column| {
@@ -27,15 +27,25 @@ impl Table {
         };
         let widths: Vec<usize> = (0..columns).filter_map(widest).collect();
         let rule: Vec<String> = widths.iter().map(|&width| "-".repeat(width)).collect();
-        println!("{}\n", self.title);
+        let mut text = format!("{}\n\n", self.title);
         for row in [&self.rows[0], &rule].into_iter().chain(&self.rows[1..]) {
             for (column, wanted) in widths.iter().enumerate() {
                 let cell = row.get(column).map_or("", String::as_str);
-                print!("| {cell}{} ", " ".repeat(wanted - width(cell)));
+                text += &format!("| {cell}{} ", " ".repeat(wanted - width(cell)));
             }
-            println!("|");
+            text += "|\n";
         }
-        println!();
+        print(text);
+    }
+}
+
+/// A reader that has seen enough, such as `head`, is no fault.
+pub fn print(text: impl Display) {
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            note(format!("cannot print: {error}"))
+        }
+        _ => {}
     }
 }
 

@@ -6,7 +6,7 @@ use std::fmt;
 use clew_text::{cut, inert};
 
 use super::figure::{Figure, Part};
-use crate::table::Table;
+use crate::table::{Table, print};
 
 const BRIEF_COLUMNS: usize = 160;
 const LABEL_COLUMNS: usize = 8;
@@ -56,14 +56,13 @@ impl Report {
         table.print();
     }
 
-    #[expect(clippy::print_stdout)]
     pub fn print_misses(&self, part: Option<Part>) {
         let is_shown = |miss: &&Miss| part.is_none_or(|part| part == Part::of(&miss.source));
         let shown: Vec<_> = self.misses.iter().filter(is_shown).collect();
         if !shown.is_empty() {
-            println!("# {}: {} misses\n", self.title, shown.len());
+            print(format!("# {}: {} misses\n", self.title, shown.len()));
         }
-        shown.iter().for_each(|miss| println!("{miss}"));
+        shown.iter().for_each(print);
     }
 }
 
