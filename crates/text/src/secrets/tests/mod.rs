@@ -21,6 +21,8 @@ fn check(secret: &str, texts: &[&str]) {
 fn vendors_keys_are_masked_wherever_they_stand() {
     let prefixes = "sk- sk-ant-api03- sk_live_ ghp_ github_pat_ glpat- xoxb- hf_ gsk_ npm_ AIza";
     let mut keys: Vec<_> = prefixes.split(' ').map(|prefix| format!("{prefix}{BODY}")).collect();
+    let more = "gloas- hsk- am_ pscale_pw_ dp.pt. hvb. LTAI ABSK xkeysib- abc8Q~ pypi-AgEI";
+    keys.extend(more.split(' ').map(|prefix| format!("{prefix}{BODY}")));
     keys.push(format!("AKIA{}", "EXAMPLE2".repeat(2)));
     keys.push(format!("eyJ{BODY}.eyJ{BODY}.{BODY}"));
     keys.push(format!("sk-{}", "abcdefghijklmnopqrstuvwxyz"));
@@ -118,14 +120,77 @@ fn hashes_code_and_talk_about_secrets_stay() {
     );
 }
 
+/// The lines of a file of cases, with their line breaks.
+fn cases(file: &str) -> impl Iterator<Item = String> {
+    let is_case = |line: &&str| !line.is_empty() && !line.starts_with("# ");
+    file.lines().filter(is_case).map(|line| line.replace('⏎', "\n"))
+}
+
+#[test]
+fn each_secret_is_masked_in_each_setting() {
+    for group in include_str!("masked.txt").split("\n@ ").skip(1) {
+        let (secrets, settings) = group.split_once('\n').unwrap();
+        let settings: Vec<_> = cases(settings).collect();
+        let settings: Vec<_> = settings.iter().map(String::as_str).collect();
+        secrets.split(" | ").for_each(|secret| check(secret, &settings));
+    }
+}
+
+#[test]
+fn look_alikes_stay() {
+    let changed = |text: String| Some(mask(&text).into_owned()).filter(|masked| *masked != text);
+    assert_eq!(cases(include_str!("kept.txt")).filter_map(changed).collect::<Vec<_>>(), [""; 0]);
+}
+
+/// Each would take minutes if a rule read on to the end of the text from every cue.
+#[test]
+fn long_runs_of_cues_are_read_to_the_end() {
+    let cues =
+        ["pw", "pw=\"", "key=$", "密码", "curl -u ", "://a:", "sk-", "cookie=a=${", "echo a "];
+    for cue in cues {
+        let text = format!("{}\nghp_{BODY}", cue.repeat(20_000));
+        assert!(mask(&text).ends_with(MASK), "{cue}");
+    }
+}
+
+/// Pieces of the cases, cut anywhere and joined by signs and by characters of any script.
+fn text() -> impl Strategy<Value = String> {
+    let lines = cases(concat!(include_str!("masked.txt"), include_str!("kept.txt")));
+    let secrets = proptest::sample::select(&["monkey", "hunter2", "пароль", BODY, MASK][..]);
+    let line = proptest::sample::select(lines.collect::<Vec<_>>());
+    let piece = (line, secrets, 0..12_usize, 0..80_usize, "([ \n=:,;\"'`\\\\()<>|@-]|.){0,2}");
+    let piece = piece.prop_map(|(line, secret, skipped, taken, joint)| {
+        let line = line.replace('§', secret);
+        line.chars().skip(skipped.saturating_sub(6)).take(taken).chain(joint.chars()).collect()
+    });
+    proptest::collection::vec(piece, 0..8).prop_map(|pieces: Vec<String>| pieces.concat())
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
     #[test]
-    fn a_key_is_masked_amid_any_text(
-        around in "(password|token|密码|[ =:\"'\\\\]|.){0,30}",
-    ) {
-        let text = format!("{around} ghp_{BODY} {around}");
-        prop_assert!(!mask(&text).contains(BODY));
+    fn a_key_is_masked_amid_any_text(before in text(), after in text()) {
+        let key = BODY.to_lowercase();
+        let text = format!("{before} ghp_{key} {after}");
+        prop_assert!(!mask(&text).contains(&key));
+    }
+
+    #[test]
+    fn masking_twice_changes_nothing(text in text()) {
+        let masked = mask(&text);
+        prop_assert_eq!(mask(&masked), &*masked);
+    }
+
+    #[test]
+    fn text_outside_the_masks_stays_byte_for_byte(text in text()) {
+        let kept: Vec<_> = mask(&text).split(MASK).map(regex::escape).collect();
+        let original = crate::pattern(&format!("(?s)^{}$", kept.join(".+")));
+        prop_assert!(original.is_match(&text));
+    }
+
+    #[test]
+    fn text_without_a_cue_is_not_copied(text in "[\\PL--/]*") {
+        prop_assert!(matches!(mask(&text), Cow::Borrowed(_)));
     }
 }
