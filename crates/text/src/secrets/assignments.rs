@@ -40,13 +40,16 @@ const LINKS: [(Link, &str); 9] = [
     (
         Link::Colon,
         r#"\\?["']? (?: [\s,;:={+-] | \\n | \n \ * \d+ (?u: [|:→] ) )+
-           (?: \\?["']? (?i: (?:parameter)? value | default ) \\?["']? \ * [:=] \ * | --value \ + )"#,
+           (?: \\?["']? (?i: (?:parameter)? value | default ) \\?["']? \ * [:=] \ *
+           | --value \ + )"#,
     ),
     (
         Link::Literal,
-        r#"(?: : \ * (?: &'static\ )? [[:alpha:]&.\[\]<>?]+ (?: \ \|\ \w+ )? | \ string | \[\w*\] ) \ = \ +
+        r#"(?: : \ * (?: &'static\ )? [[:alpha:]&.\[\]<>?]+ (?: \ \|\ \w+ )? | \ string
+           | \[\w*\] ) \ = \ +
          | (?: ["'] [\])]? )? \ * (?: \|\| | \?\? | [!=]==? ) \ *
-         | ["']? \]? \ * [=:] \ * (?: Some | String::from | (?:new\ )? Secret\w* (?:::new)? | \[\]byte ) \("#,
+         | ["']? \]? \ * [=:] \ *
+           (?: Some | String::from | (?:new\ )? Secret\w* (?:::new)? | \[\]byte ) \("#,
     ),
     (Link::Argument, r#"\\?["'] \ * , \s* | \("#),
     (
@@ -66,7 +69,8 @@ static LINK: LazyLock<Regex> = LazyLock::new(|| {
 /// The way to the next line's text, past a YAML block's sign, a fence or a line number.
 static NEXT_LINE: LazyLock<Regex> = LazyLock::new(|| {
     crate::pattern(
-        r"(?x-u) ^ (?: [|>] [+-]? )? (?: \ * (?: \r?\n | \\n ) (?: ``` \w* )? ){1,3} (?: \ * \d+ (?u: [|\t→] ) | >\  )? [\ \t]*",
+        r"(?x-u) ^ (?: [|>] [+-]? )? (?: \ * (?: \r?\n | \\n ) (?: ``` \w* )? ){1,3}
+           (?: \ * \d+ (?u: [|\t→] ) | >\  )? [\ \t]*",
     )
 });
 
@@ -80,7 +84,8 @@ static VALUE_FIRST: LazyLock<Regex> = LazyLock::new(|| {
 /// A user's name, which makes the password that follows it likelier.
 static LOGIN: LazyLock<Regex> = LazyLock::new(|| {
     crate::pattern(
-        r#"(?xi-u) \b (?: user (?:name)? | login | e?mail | uid ) ["']? (?: \ ? [:=] \ * ["']? [\w.@+-]+ | \ + ["']? ( \w [\w.@+-]* ) )
+        r#"(?xi-u) \b (?: user (?:name)? | login | e?mail | uid ) ["']?
+           (?: \ ? [:=] \ * ["']? [\w.@+-]+ | \ + ["']? ( \w [\w.@+-]* ) )
            [\s"',;/|&-]+ (?: and\  )? $"#,
     )
 });

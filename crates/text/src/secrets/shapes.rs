@@ -42,26 +42,32 @@ const PLACES: [(Strength, &str); 16] = [
     ),
     (
         Strength::Random,
-        r#"(?i: cookies? ) ["']? \ ? [:=] \ ? \{ \ ? ["'] [\w.-]+ ["'] : \ ? ["'] ( [!-~--["']]+ )"#,
+        r#"(?i: cookies? ) ["']? \ ? [:=] \ ? \{ \ ? ["'] [\w.-]+ ["'] : \ ? ["']
+           ( [!-~--["']]+ )"#,
     ),
     (
         Strength::Mixed,
-        r"(?: hooks\.slack\.com / (?: services | workflows | triggers ) | webhook\.office\.com/webhookb2
-            | discord(?:app)?\.com/api/webhooks | open\.feishu\.cn/open-apis/bot/v2/hook ) / ( [\w/@-]{20,} )",
+        r"(?: hooks\.slack\.com / (?: services | workflows | triggers )
+           | webhook\.office\.com/webhookb2
+           | discord(?:app)?\.com/api/webhooks | open\.feishu\.cn/open-apis/bot/v2/hook ) /
+           ( [\w/@-]{20,} )",
     ),
     (
         Strength::Mixed,
-        r"[?&] (?: key | sig | code | (?: X-Amz- | X-Goog- )? [Ss]ignature ) = ( [\w%.~+/=-]{16,} )",
+        r"[?&] (?: key | sig | code | (?: X-Amz- | X-Goog- )? [Ss]ignature ) =
+           ( [\w%.~+/=-]{16,} )",
     ),
     // A group's name, as in `docker run -u app:app`, has no capital or symbol.
     (
         Strength::Mixed,
-        r#"\ (?: -u | --user ) [\ =] ["']? [[:alpha:]][\w.@-]* : ( [a-z0-9_.-]* [A-Z!@\#%^&*] [!-~--["'`]]* )"#,
+        r#"\ (?: -u | --user ) [\ =] ["']? [[:alpha:]][\w.@-]* :
+           ( [a-z0-9_.-]* [A-Z!@\#%^&*] [!-~--["'`]]* )"#,
     ),
     // `smtp.login("me", "X")`, `auth=("me", "X")`
     (
         Strength::Plain,
-        r#"(?: \.login | [Aa]uth | Credentials? ) \ ? =? \ ? \( (?: ["'] [\w.@+-]+ ["'] | \w+ ) , \ * ["'] ( (?u: [^\ \n"'] )+ ) ["'] \)"#,
+        r#"(?: \.login | [Aa]uth | Credentials? ) \ ? =? \ ? \(
+           (?: ["'] [\w.@+-]+ ["'] | \w+ ) , \ * ["'] ( (?u: [^\ \n"'] )+ ) ["'] \)"#,
     ),
     // A password piped to a program that reads one.
     (
@@ -72,7 +78,8 @@ const PLACES: [(Strength, &str); 16] = [
     ),
     (
         Strength::Plain,
-        r#"(?: getConnection | mysqli (?: _connect )? | PDO ) \( [!-~--[,(]]+ , \ * [!-~--[,(]]+ , \ * ["'] ( [!-~--["']]+ ) ["']"#,
+        r#"(?: getConnection | mysqli (?: _connect )?
+           | PDO ) \( [!-~--[,(]]+ , \ * [!-~--[,(]]+ , \ * ["'] ( [!-~--["']]+ ) ["']"#,
     ),
     (Strength::Plain, r#"\b net\ user\ [\w.-]+ \ "? ( [!-~--["/*]]+ ) "? \ /(?i: add )"#),
     // The group is empty: see `sql_password`.
