@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use clew_text::phrases::tokens;
 use clew_text::{cut, prose, terms};
 
 use super::{Cue, Intent, Sentence, sentences, typed};
@@ -136,16 +137,20 @@ impl Commitments {
         self.items.extend((says_something && !is_known).then_some(item));
     }
 
-    /// Drops what the sentence names. If that is nothing, "that" may mean the last thing said.
+    /// Drops what the sentence names. "That" and "the rule" need not name much.
     fn retract(&mut self, sentence: &Sentence, next: Option<&Sentence>) {
         let mut named = subject(sentence.text);
         if let Some(next) = next.filter(|next| next.intent == Intent::Permission) {
             named.extend(subject(next.text));
         }
         let is_named = |item: &Item| item.shares(&named) * 2 > item.words.len().min(named.len());
+        let (takes_back, names_rule) = (sentence.has(Cue::TakeBack), sentence.has(Cue::Rules));
+        let is_touched = |item: &Item| (takes_back || names_rule) && item.shares(&named) > 0;
         if self.latest().any(is_named) {
             self.drop_where(is_named);
-        } else if let Some(last) = self.last_said.filter(|_| sentence.has(Cue::TakeBack)) {
+        } else if self.latest().filter(|item| is_touched(item)).count() == 1 {
+            self.drop_where(is_touched);
+        } else if let Some(last) = self.last_said.filter(|_| takes_back || names_rule) {
             self.items[last].stands = false;
         }
     }
@@ -179,7 +184,12 @@ impl Commitments {
 
 impl Item {
     fn new(text: &str, intent: Intent) -> Self {
-        Self { text: text.to_owned(), words: subject(text), intent, stands: true }
+        // Of "leave the docs for later, fix the build", only the docs are open.
+        let is_put_off = |clause: &&str| Cue::Later.is_in(&tokens(clause));
+        let clauses = text.split([',', '，']).filter(|_| intent == Intent::OpenWork);
+        let put_off: HashSet<_> = clauses.filter(is_put_off).flat_map(subject).collect();
+        let words = if put_off.is_empty() { subject(text) } else { put_off };
+        Self { text: text.to_owned(), words, intent, stands: true }
     }
 
     fn shares(&self, words: &HashSet<String>) -> usize {

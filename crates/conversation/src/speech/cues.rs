@@ -56,6 +56,8 @@ cues! {
     Lead = "lead",
     /// The words of someone who is talking to another: "I", "you", "hmm".
     Personal = "personal",
+    /// "I", with which people open their own messages.
+    FirstPerson = "first person",
     /// Says that something holds from here on.
     Lasting = "lasting",
     /// "Always" and "never", which make a rule unless the sentence is a remark.

@@ -6,9 +6,11 @@
 
 mod commitments;
 mod cues;
+mod document;
+mod lines;
+mod output;
 mod paste;
 mod sentence;
-mod shapes;
 #[cfg(test)]
 mod tests;
 

@@ -100,7 +100,9 @@ impl<'a> Sentence<'a> {
         let (intent, tokens) = (Intent::Other, with_clauses(tokens));
         let mut sentence = Self { text, intent, is_question: false, corrects: false, tokens };
         let end = &text[text.trim_end_matches(|c: char| !c.is_alphanumeric()).len()..];
-        sentence.is_question = end.contains(['?', '？', '؟']) || sentence.opens(Cue::Question);
+        sentence.is_question = end.contains(['?', '？', '؟'])
+            || text.ends_with(['吗', '嗎'])
+            || sentence.opens(Cue::Question);
         sentence.corrects = correction.is_some_and(|cue| cue.start == 0 || !sentence.is_question);
         sentence.intent = sentence.intent();
         sentence
@@ -136,7 +138,7 @@ impl<'a> Sentence<'a> {
 
     fn intent(&self) -> Intent {
         // "Can you always lint first?" only looks like a question.
-        if self.is_question && !self.opens(Cue::Request) {
+        if self.is_question && !self.opens(Cue::Request) || is_title(self.text) {
             return Intent::Other;
         }
         let own = Cue::Reported.find(&self.tokens).next().map_or(self.tokens.len(), |it| it.start);
@@ -146,7 +148,7 @@ impl<'a> Sentence<'a> {
             Intent::Retraction
         } else if has(Cue::Later) && !is_firm {
             Intent::OpenWork
-        } else if has(Cue::Once) && !has(Cue::Lasting) {
+        } else if has(Cue::Once) && !self.opens(Cue::Lasting) {
             Intent::OneOff
         } else if has(Cue::Permission) && !has(Cue::Negation) {
             Intent::Permission
@@ -156,6 +158,15 @@ impl<'a> Sentence<'a> {
             Intent::Other
         }
     }
+}
+
+/// "Never Let Me Go" names something, while "NEVER PUSH" shouts.
+fn is_title(text: &str) -> bool {
+    let is_capitalised = |word: &str| {
+        let mut letters = word.chars();
+        letters.next().is_some_and(char::is_uppercase) && letters.any(char::is_lowercase)
+    };
+    text.split_whitespace().nth(3).is_some() && text.split_whitespace().all(is_capitalised)
 }
 
 /// An order starts a clause of its own after "and" or "please".
