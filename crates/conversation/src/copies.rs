@@ -6,6 +6,7 @@
 //! one, or carry its original's timestamp.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use jiff::Timestamp;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -19,6 +20,7 @@ const MAX_TAIL: usize = 1024;
 /// Each message once, as first written, with the presence of its latest copy.
 pub fn originals(mut rows: Vec<Message>) -> Vec<Message> {
     if rows.iter().any(|row| row.presence == Presence::Compacted) {
+        rows = split_joined(rows);
         let copies = Matcher::new(&rows).run();
         for (index, copy) in copies.iter().enumerate() {
             if let Some(original) = *copy {
@@ -31,11 +33,64 @@ pub fn originals(mut rows: Vec<Message>) -> Vec<Message> {
     rows
 }
 
+/// Whether this is a third party's share of a row whose own message comes just before it.
+fn is_quotation(rows: &[Message], at: usize) -> bool {
+    let has_own_message = |own: &Message| own.id == rows[at].id && own.opens_turn();
+    rows[at].kind == Kind::Delegation && rows[..at].last().is_some_and(has_own_message)
+}
+
+/// Whether this is a row that is wholly a third party's.
+fn is_delivery(rows: &[Message], at: usize) -> bool {
+    rows[at].kind == Kind::Delegation && !is_quotation(rows, at)
+}
+
+/// Hosts copy neighbours in the user's role as one row, in which a delivery and the user's answer
+/// to it would have one speaker. The messages that were joined take the place of such a copy.
+fn split_joined(rows: Vec<Message>) -> Vec<Message> {
+    let in_users_role = |row: &Message| row.role == Role::User && row.kind != Kind::Summary;
+    let (mut split, mut runs) = (Vec::<Message>::with_capacity(rows.len()), Vec::<Range<_>>::new());
+    let (mut start, mut replaced) = (0, None);
+    for row in rows {
+        if !in_users_role(&row) {
+            if split.len() - start > 1 && (start..split.len()).any(|at| is_delivery(&split, at)) {
+                runs.push(start..split.len());
+            }
+            split.push(row);
+            start = split.len();
+        } else if replaced != Some(row.id) {
+            let mut recent = runs.iter().rev().take(MAX_TAIL);
+            match recent.find_map(|run| joined_in(&row, &split[run.clone()])).map(<[_]>::to_vec) {
+                Some(parts) => {
+                    let presence = row.presence;
+                    split.extend(parts.into_iter().map(|part| Message { presence, ..part }));
+                    replaced = Some(row.id);
+                }
+                None => split.push(row),
+            }
+        }
+    }
+    split
+}
+
+/// The first messages of a run, if `copy` is made of them. It has their markers between them.
+fn joined_in<'a>(copy: &Message, run: &'a [Message]) -> Option<&'a [Message]> {
+    let mut rest = copy.text.strip_prefix(&run[0].text).filter(|it| it.starts_with("\n\n"))?;
+    let mut count = 1;
+    while count < run.len() && (is_quotation(run, count) || !rest.is_empty()) {
+        if !is_quotation(run, count) {
+            let last_line = run[count].text.lines().next_back()?;
+            rest = if rest.ends_with(last_line) { "" } else { rest.split_once(last_line)?.1 };
+        }
+        count += 1;
+    }
+    rest.is_empty().then(|| &run[..count])
+}
+
 struct Matcher<'a> {
     rows: &'a [Message],
     signatures: Vec<u64>,
-    /// The rows that alignment works on: what user and agent said. Tool results get pruned in
-    /// copies, so they follow their calls instead.
+    /// The rows that alignment works on: what user and agent said, and deliveries. Tool results
+    /// get pruned in copies, so they follow their calls instead, and quotations their messages.
     prose: Vec<usize>,
     /// For each row, the original that it copies.
     copy_of: Vec<Option<usize>>,
@@ -45,11 +100,13 @@ struct Matcher<'a> {
 
 impl<'a> Matcher<'a> {
     fn new(rows: &'a [Message]) -> Self {
-        let is_prose = |row: &Message| row.kind == Kind::Spoken && row.role != Role::Tool;
+        let is_prose = |&at: &usize| {
+            rows[at].kind == Kind::Spoken && rows[at].role != Role::Tool || is_delivery(rows, at)
+        };
         Self {
             rows,
             signatures: rows.iter().map(signature).collect(),
-            prose: (0..rows.len()).filter(|&row| is_prose(&rows[row])).collect(),
+            prose: (0..rows.len()).filter(is_prose).collect(),
             copy_of: vec![None; rows.len()],
             history: Vec::new(),
         }
@@ -64,6 +121,7 @@ impl<'a> Matcher<'a> {
             done = split + self.match_tail(split);
         }
         self.match_timestamps();
+        self.match_quotations();
         self.match_results();
         self.copy_of
     }
@@ -87,20 +145,21 @@ impl<'a> Matcher<'a> {
     fn match_head(&mut self, from: usize, split: usize, seam: usize) {
         let before = &self.prose[from..split];
         let live = self.rows.get(seam).is_some_and(Message::is_live);
-        let repeats_start = |length: &usize| {
-            let head = &before[before.len() - length..];
-            self.history[length - 1] < head[0]
-                && head.iter().zip(&self.history).all(|(&copy, &original)| {
-                    self.same(copy, original) && self.rows[copy].is_live() == live
-                })
+        let repeats_start = |length: usize| {
+            let (head, mut history) = (&before[before.len() - length..], self.history.iter());
+            let pair = |&copy: &usize| {
+                let original = *history.find(|&&row| !self.is_left_out(copy, row))?;
+                let is_copy = self.same(copy, original) && self.rows[copy].is_live() == live;
+                (is_copy && original < head[0]).then_some((copy, original))
+            };
+            head.iter().map(pair).collect::<Option<Vec<_>>>()
         };
         let longest = MAX_HEAD.min(before.len()).min(self.history.len());
-        let Some(length) = (1..=longest).rev().find(repeats_start) else { return };
-        let head = &before[before.len() - length..];
-        for (&copy, &original) in head.iter().zip(&self.history) {
+        let Some(head) = (1..=longest).rev().find_map(repeats_start) else { return };
+        for &(copy, original) in &head {
             self.copy_of[copy] = Some(original);
         }
-        self.history.truncate(self.history.partition_point(|&row| row < head[0]));
+        self.history.truncate(self.history.partition_point(|&row| row < head[0].0));
     }
 
     /// Marks the rows after the seam that repeat the end of the history, and counts them.
@@ -121,11 +180,12 @@ impl<'a> Matcher<'a> {
     fn align(&self, tail: &[usize]) -> Option<Vec<(usize, usize)>> {
         let (mut pairs, mut history) = (Vec::new(), &self.history[..]);
         for &copy in tail.iter().rev() {
+            history = &history[..=history.iter().rposition(|&row| !self.is_left_out(copy, row))?];
             let original = match self.sources(copy, history) {
                 Some(count) => history.split_off(history.len() - count..)?[0],
                 // The host restates the open request when the tail lacks it.
                 None if copy == tail[0] && !pairs.is_empty() => {
-                    let request = history.iter().rfind(|row| self.rows[**row].role == Role::User);
+                    let request = history.iter().rfind(|row| self.rows[**row].opens_turn());
                     *request.filter(|request| self.same(copy, **request))?
                 }
                 None => return None,
@@ -133,6 +193,12 @@ impl<'a> Matcher<'a> {
             pairs.push((copy, original));
         }
         Some(pairs)
+    }
+
+    /// Whether to look past this row for a copy's original. What was only overheard in a group is
+    /// stored like a delivery, but is no part of the context.
+    fn is_left_out(&self, copy: usize, row: usize) -> bool {
+        self.rows[row].kind == Kind::Delegation && !self.same(copy, row)
     }
 
     /// How many rows at the end of the history this one copies. Hosts join neighbours of one role.
@@ -167,6 +233,14 @@ impl<'a> Matcher<'a> {
         }
     }
 
+    /// A quotation is a copy if its message is one, and the original quotes the same.
+    fn match_quotations(&mut self) {
+        for at in (0..self.rows.len()).filter(|&at| is_quotation(self.rows, at)) {
+            let original = self.copy_of[at - 1].map(|message| message + 1);
+            self.copy_of[at] = original.filter(|&it| it < at && self.same(at, it));
+        }
+    }
+
     /// A result is a copy if its call is one, and the original call has its result already.
     fn match_results(&mut self) {
         let mut results = HashMap::new();
@@ -189,7 +263,8 @@ impl<'a> Matcher<'a> {
 
 /// What a copy has in common with its original. Arguments and images get cut from copies.
 fn signature(row: &Message) -> u64 {
-    let words = xxh3_64_with_seed(row.text.as_bytes(), row.role as u64);
+    let speaker = if row.kind == Kind::Delegation { u64::MAX } else { row.role as u64 };
+    let words = xxh3_64_with_seed(row.text.as_bytes(), speaker);
     row.calls.iter().fold(words, |hash, call| {
         xxh3_64_with_seed(call.id.as_bytes(), hash ^ xxh3_64(call.name.as_bytes()))
     })
