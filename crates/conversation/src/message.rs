@@ -34,7 +34,8 @@ pub enum Kind {
     Spoken,
     /// Stands in for turns that compaction removed.
     Summary,
-    /// A subagent's report.
+    /// What a third party said: a subagent's report, a delivery, other people in a group, a quoted
+    /// message or an attached file. It is searchable, and never the user's words.
     Delegation,
     /// A notice or nudge from the host or from Clew.
     Notice,
@@ -84,7 +85,7 @@ impl ToolCall {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Message {
     /// The host's row id. Compaction and retry change it, and a row that holds two things
-    /// (a summary merged into a reply) gives two messages with one id.
+    /// (a summary merged into a reply, a request and what it quotes) gives two messages with one id.
     pub id: i64,
     pub role: Role,
     pub kind: Kind,
@@ -93,7 +94,7 @@ pub struct Message {
     pub text: String,
     /// The names of images, documents and recordings sent with it.
     pub attachments: Vec<String>,
-    /// The text includes a file's content, so not all of it is the user's own words.
+    /// The text includes a file's content or a quotation that cannot be told from the user's words.
     pub embeds_file: bool,
     /// The skills that the user invoked with it.
     pub skills: Vec<String>,

@@ -21,6 +21,9 @@ const STRUCTURED: &str = "\0json:";
 /// The `display_kind`s of messages that a user really sent.
 const SPOKEN_KINDS: [&str; 3] = ["", "steer", "skill_invocation"];
 
+/// The sources whose every request is another system's event, in a form that each route chooses.
+const EVENT_SOURCES: &str = "('webhook', 'msgraph_webhook', 'homeassistant')";
+
 /// Opens what Hermes stores in the agent's name when the user stops a turn.
 const INTERRUPTED: &str = "Operation interrupted";
 
@@ -36,8 +39,8 @@ struct Stored {
     /// The text as sent to the model, if Clew added something to it.
     sent: Option<String>,
     display_kind: String,
-    /// Overheard in a group rather than addressed to the agent.
-    observed: bool,
+    /// Overheard in a group, or an event, rather than addressed to the agent by its user.
+    is_foreign: bool,
 }
 
 impl Reader {
@@ -90,15 +93,16 @@ impl Reader {
                 "observed",
             ]
             .map(|name| self.message_columns.or_null(name));
-        let frame = Frame::PREFIX;
+        let (frame, source) = (Frame::PREFIX, self.session_columns.or_null("source"));
         format!(
             "SELECT id, role, \
                iif(octet_length({content}) > {MAX_ROW_BYTES}, '{TOO_LARGE}', {content}), \
                iif(octet_length({calls}) > {MAX_ROW_BYTES}, NULL, {calls}), \
                {call_id}, {tool_name}, timestamp, {active}, {compacted}, \
                iif(octet_length({sent}) <= {MAX_ROW_BYTES} AND instr({sent}, '{frame}'), {sent}, NULL), \
-               {display_kind}, {observed} \
-             FROM messages WHERE id = ? AND session_id = ?"
+               {display_kind}, \
+               {observed} OR (SELECT {source} IN {EVENT_SOURCES} FROM sessions WHERE id = ?2) \
+             FROM messages WHERE id = ?1 AND session_id = ?2"
         )
     }
 }
@@ -120,7 +124,7 @@ impl Stored {
             },
             sent: text(row, 9)?,
             display_kind: text(row, 10)?.unwrap_or_default(),
-            observed: flag(row, 11)?.unwrap_or(false),
+            is_foreign: flag(row, 11)?.unwrap_or(false),
         })
     }
 
@@ -141,31 +145,44 @@ impl Stored {
             }
             content = rest;
         }
-        messages.push(match role {
-            Role::User => self.request(content, media),
-            _ => self.reply(content, media),
-        });
+        match role {
+            Role::User => messages.extend(self.request(content, media)),
+            _ => messages.push(self.reply(content, media)),
+        }
     }
 
-    fn request(&self, content: &str, media: Vec<String>) -> Message {
-        let mut cleaned = markers::read_user_text(content).with_media(media);
-        if let Some(sent) = &self.sent {
-            cleaned.injected.clear();
-            markers::take_frames(sent, &mut cleaned.injected);
-        }
-        let addressed = SPOKEN_KINDS.contains(&&*self.display_kind) && !self.observed;
-        Message {
-            kind: match cleaned.kind {
-                Kind::Spoken if !addressed => Kind::Notice,
-                kind => kind,
-            },
+    /// The user's message and then what third parties say in the row, or only one of the two.
+    fn request(&self, content: &str, media: Vec<String>) -> Vec<Message> {
+        let third_party = |text| Message { kind: Kind::Delegation, text, ..self.blank(Role::User) };
+        let (cleaned, others) = markers::read_voices(content, media);
+        let mut own = Message {
+            kind: cleaned.kind,
             text: cleaned.text,
             attachments: cleaned.attachments,
             embeds_file: cleaned.embeds_file,
             skills: cleaned.skills,
             injected: cleaned.injected,
             ..self.blank(Role::User)
+        };
+        if matches!(own.kind, Kind::Notice | Kind::Review) && own.injected.is_empty() {
+            own.text = markers::tidy(content);
         }
+        // What the row itself holds is read already, and may quote a frame.
+        if let Some(sent) = &self.sent {
+            let added = sent.split_once(content).filter(|_| !content.is_empty());
+            markers::take_frames(added.map_or(sent, |(_, added)| added), &mut own.injected);
+        }
+        match own.kind {
+            Kind::Delegation => return vec![Message { text: others, ..own }],
+            Kind::Spoken if self.is_foreign => {
+                // Whole, to keep the sender's name, unless a skill was put around it.
+                let text = if own.skills.is_empty() { markers::tidy(content) } else { own.text };
+                return vec![Message { injected: own.injected, ..third_party(text) }];
+            }
+            Kind::Spoken if !SPOKEN_KINDS.contains(&&*self.display_kind) => own.kind = Kind::Notice,
+            _ => {}
+        }
+        std::iter::once(own).chain((!others.is_empty()).then(|| third_party(others))).collect()
     }
 
     fn reply(&self, content: &str, attachments: Vec<String>) -> Message {
@@ -192,7 +209,7 @@ impl Stored {
             tool_name: self.tool_name,
             ..blank
         });
-        messages.extend(steer);
+        messages.extend(steer.into_iter().flatten());
     }
 
     fn blank(&self, role: Role) -> Message {
