@@ -60,12 +60,14 @@ impl Contents {
 }
 
 impl Line {
-    // One row can hold a summary and a reply, or a tool's output and the user's interjection.
+    // One row can hold a summary and a reply, a tool's output and the user's interjection, or a
+    // request and what it quotes.
     const SUMMARY: u8 = 1;
     const OUTPUT: u8 = 2;
     const HAS_TEXT: u8 = 4;
     /// The model still sees the message, or a copy of it.
     const LIVE: u8 = 8;
+    const THIRD_PARTY: u8 = 16;
 
     fn of(message: &Message) -> Self {
         let marks = [
@@ -73,6 +75,7 @@ impl Line {
             (Self::OUTPUT, message.role == Role::Tool),
             (Self::HAS_TEXT, !message.text.is_empty()),
             (Self::LIVE, message.is_live()),
+            (Self::THIRD_PARTY, message.kind == Kind::Delegation),
         ];
         Self(message.id, marks.into_iter().map(|(mark, is_set)| mark * u8::from(is_set)).sum())
     }
@@ -83,12 +86,12 @@ impl Line {
 
     pub fn stands_for(self, message: &Message) -> bool {
         let Self(row, marks) = Self::of(message);
-        row == self.0 && (marks ^ self.1) & (Self::SUMMARY | Self::OUTPUT) == 0
+        row == self.0 && (marks ^ self.1) & (Self::SUMMARY | Self::OUTPUT | Self::THIRD_PARTY) == 0
     }
 
     /// Whether the user or the agent says something in it.
     pub fn is_talk(self) -> bool {
-        self.1 & (Self::OUTPUT | Self::HAS_TEXT) == Self::HAS_TEXT
+        self.1 & (Self::OUTPUT | Self::THIRD_PARTY | Self::HAS_TEXT) == Self::HAS_TEXT
     }
 
     pub fn is_live(self) -> bool {

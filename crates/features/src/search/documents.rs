@@ -156,7 +156,7 @@ pub fn turn_gists(passage: &Passage, session: &Session) -> Vec<String> {
         |part| passage.pieces().filter(move |piece| piece.part == part).map(|piece| piece.text);
     let [request, reply]: [Cow<str>; 2] =
         [Part::User, Part::Assistant].map(|part| text_of(part).last().unwrap_or_default());
-    gists(&request, &reply)
+    if request.is_empty() && reply.is_empty() { Vec::new() } else { gists(&request, &reply) }
 }
 
 pub fn title_gist(session: &Session) -> Option<String> {

@@ -6,6 +6,7 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
+use clew_conversation::Kind;
 use clew_retrieval::{GroupId, Snapshot};
 use clew_text::excerpt::Wanted;
 
@@ -120,7 +121,16 @@ impl Witness<'_> {
         }
         let (place, turn, at) = (first.places.start, first.turn, pages.session.last_active);
         let row = pages.contents.lines.get(place).map_or(0, |line| line.row());
-        let title = |text| Match { place, row, turn, at, part: Part::Title, text, weight: 0.0 };
+        let title = |text| Match {
+            place,
+            row,
+            turn,
+            at,
+            part: Part::Title,
+            is_third_party: false,
+            text,
+            weight: 0.0,
+        };
         Ok(titles.into_iter().map(title).collect())
     }
 
@@ -137,6 +147,7 @@ impl Witness<'_> {
                 turn: chapter.turn,
                 at: message.at,
                 part: piece.part,
+                is_third_party: message.kind == Kind::Delegation,
                 text: piece.text.into(),
                 weight: 0.0,
             })

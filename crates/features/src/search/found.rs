@@ -38,6 +38,7 @@ pub(super) struct Match {
     pub turn: usize,
     pub at: Timestamp,
     pub part: Part,
+    pub is_third_party: bool,
     pub text: String,
     /// How much of the query it holds.
     pub weight: f32,

@@ -28,6 +28,7 @@ pub enum Part {
     User,
     Assistant,
     ToolCall,
+    /// Also what third parties said.
     ToolOutput,
 }
 
@@ -83,7 +84,17 @@ impl<'a> Passage<'a> {
             let at = conversation.messages.iter().position(|it| std::ptr::eq(it, summary))?;
             Some(Self { key: SUMMARY_KEY, turn: 0, at: summary.at, span: at..at + 1, conversation })
         });
-        summary.into_iter().chain(conversation.all_turns().map(move |turn| Self {
+        // What was delivered before anyone spoke belongs to no turn, unless the agent answered it.
+        let start = conversation.all_turns().next().map(|turn| turn.messages.start);
+        let before = &conversation.messages[..start.unwrap_or(conversation.messages.len())];
+        let delivered = before.iter().find(|it| it.kind == Kind::Delegation).map(|first| Self {
+            key: 0,
+            turn: 0,
+            at: first.at,
+            span: 0..before.len(),
+            conversation,
+        });
+        summary.into_iter().chain(delivered).chain(conversation.all_turns().map(move |turn| Self {
             key: turn.key,
             turn: turn.number,
             at: turn.at,

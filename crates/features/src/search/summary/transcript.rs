@@ -1,6 +1,6 @@
 //! A chat as text for the model, cut around its matches.
 
-use clew_conversation::Conversation;
+use clew_conversation::{Conversation, Kind};
 use clew_text::excerpt::Wanted;
 
 use crate::search::Part;
@@ -41,6 +41,7 @@ impl Transcript {
                 Part::Title | Part::User => "User: ",
                 Part::Assistant => "Assistant: ",
                 Part::ToolCall => "Tool call: ",
+                Part::ToolOutput if piece.message.kind == Kind::Delegation => "Third party: ",
                 Part::ToolOutput => "Tool output: ",
             };
             Line { speaker, worth: wanted.weight_in(&text) * piece.part.weight(), text }

@@ -6,6 +6,7 @@ mod modes;
 mod privacy;
 mod properties;
 mod summaries;
+mod third_parties;
 mod words;
 
 use clew_conversation::{Origin, Session};

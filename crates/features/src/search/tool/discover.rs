@@ -215,6 +215,7 @@ impl Discovery<'_> {
             Part::Title => "[title] ",
             Part::User | Part::Assistant => "",
             Part::ToolCall => "[tool call] ",
+            Part::ToolOutput if found.is_third_party => "[third party] ",
             Part::ToolOutput => "[tool output] ",
         };
         format!("{label}{}", self.found.wanted.excerpt(&found.text, chars).text)

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use clew_conversation::{Conversation, Message, Session, ToolCall};
+use clew_conversation::{Conversation, Kind, Message, Role, Session, ToolCall};
 use clew_runtime::Profile;
 use clew_text::cut;
 use jiff::Timestamp;
@@ -80,12 +80,17 @@ pub fn message(message: &Message, chars: usize) -> Value {
 }
 
 pub fn with_content(message: &Message, shown: &str, whole: &str, call_chars: usize) -> Value {
+    // Hermes files a third party's words under the user's role, where a model would trust them.
+    let is_third_party = message.kind == Kind::Delegation;
     let mut shaped = json!({
         "id": message.id,
-        "role": message.role,
+        "role": if is_third_party { Role::Tool } else { message.role },
         "content": shown,
         "timestamp": message.at.as_second(),
     });
+    if is_third_party {
+        shaped["third_party"] = true.into();
+    }
     if shown != whole {
         shaped["content_truncated"] = true.into();
         shaped["original_content_chars"] = whole.chars().count().into();
