@@ -18,20 +18,24 @@ def rules_in(note):
 
 
 def said(hermes, query):
-    """Each excerpt that a search finds by its words, as its chat, speaker and text."""
+    """Each message that a search finds by its words, as its chat, speaker and text."""
     return [
         (result["session_id"], quote["part"], "".join(span["text"] for span in quote["spans"]))
         for result in hermes.clew("search", query, "--limit", 20)["results"]
         for quote in result["excerpts"]
-        if any(span["matched"] for span in quote["spans"])
+        if quote["part"] != "title" and any(span["matched"] for span in quote["spans"])
     ]
 
 
 def test_only_the_users_part_of_each_prompt_is_theirs(hermes):
+    for name in ("pruning", "grafting"):
+        skill = hermes.add_skill(name, "Tend fruit trees", "Never cut in frost.")
+        (skill.parent / "scripts").mkdir()
+        (skill.parent / "scripts/saw.sh").touch()
     prompts = hermes.inside("prompts", words=WORDS)
     chats = ({"turns": [("Good morning", "Hello."), (it, "Done.")]} for it in prompts.values())
     sessions = dict(zip(prompts, hermes.seed(*chats), strict=True))
-    wordless = {"loop", "heartbeat", "goal", "bare learn"}
+    wordless = {"loop", "heartbeat", "goal", "bare learn", "bare plan", "bare init"}
 
     assert {"learn", "steer", "cron", "goal"} <= set(sessions)
     for name, session in sessions.items():

@@ -7,13 +7,20 @@ import sys
 words = json.load(sys.stdin)["words"]
 BUILDERS = {
     "plan": ("agent.plan_prompt", lambda it: it.build_plan_prompt(words)),
+    "bare plan": ("agent.plan_prompt", lambda it: it.build_plan_prompt("")),
     "learn": ("agent.learn_prompt", lambda it: it.build_learn_prompt(words)),
     "bare learn": ("agent.learn_prompt", lambda it: it.build_learn_prompt("")),
     "init": ("hermes_cli.init_command", lambda it: it.build_init_prompt("/p", None, words)),
+    "bare init": ("hermes_cli.init_command", lambda it: it.build_init_prompt("/p")),
     "init again": (
         "hermes_cli.init_command",
         lambda it: it.build_init_prompt("/p", "Never use tabs.", words),
     ),
+    "skills": (
+        "agent.skill_commands",
+        lambda it: it.build_stacked_skill_invocation_message(["/pruning", "/grafting"], words)[0],
+    ),
+    "auto-loaded skill": ("agent.skill_commands", lambda it: auto_loaded(it, words)),
     "steer": ("agent.prompt_builder", lambda it: it.format_steer_marker(words)),
     "cron": ("cron.scheduler", lambda it: cron_prompt(it, words)),
     "loop": (
@@ -26,6 +33,12 @@ BUILDERS = {
     ),
     "goal": ("hermes_cli.goals", lambda it: it.CONTINUATION_PROMPT_TEMPLATE.format(goal=words)),
 }
+
+
+def auto_loaded(skills, text):
+    skill, folder, name = skills._load_skill_payload("pruning")
+    note = f'[IMPORTANT: The "{name}" skill is auto-loaded. Follow it.]'
+    return f"{skills._build_skill_message(skill, folder, note)}\n\n{text}"
 
 
 def cron_prompt(scheduler, prompt):

@@ -97,12 +97,10 @@ impl Voices {
     fn take_lines(&mut self, mut text: &str) -> String {
         let (mut kept, mut last_word, mut trailing) = (String::new(), 0, Vec::new());
         while !text.is_empty() {
-            // What looks like an appendix may be part of a file, with the caption after it.
-            let places: &[_] = match self.cleaned.embeds_file {
-                true => &[Place::Line],
-                false => &[Place::Line, Place::End, Place::Edge],
-            };
-            text = match table::matches(text, places).next() {
+            // What looks like a long appendix may be part of a file, with the caption after it.
+            let is_safe = |found: &Match| !self.cleaned.embeds_file || is_one_line(found);
+            let found = table::matches(text, &[Place::Line, Place::End, Place::Edge]).find(is_safe);
+            text = match found {
                 Some(found) if found.marker.place == Place::Line => {
                     self.take(&found).trim_start_matches(' ')
                 }
@@ -204,6 +202,10 @@ impl Voices {
 fn has_a_say(found: &Match) -> bool {
     let adds = |(hole, _): &(Hole, _)| matches!(hole, Hole::Words | Hole::Skills | Hole::Note);
     found.marker.takes_the_rest() || found.marker.holes.iter().any(adds)
+}
+
+fn is_one_line(found: &Match) -> bool {
+    !found.marker.takes_the_rest() && !found.fields.iter().any(|field| field.contains('\n'))
 }
 
 fn tag_reach(text: &str) -> &str {
