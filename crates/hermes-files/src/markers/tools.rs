@@ -122,7 +122,14 @@ fn mask_values(field: &str, value: &mut Value) {
             }
         }
         Value::Array(items) => items.iter_mut().for_each(|item| mask_values(field, item)),
-        Value::Object(fields) => fields.iter_mut().for_each(|(name, item)| mask_values(name, item)),
+        Value::Object(fields) => {
+            // In `{"name": "DB_PASSWORD", "value": …}` the name is a value itself.
+            let label = ["name", "key"].iter().find_map(|label| fields.get(*label)?.as_str());
+            let label = label.map(str::to_owned);
+            for (name, item) in fields {
+                mask_values(label.as_ref().filter(|_| name == "value").unwrap_or(name), item);
+            }
+        }
         Value::Null | Value::Bool(_) => {}
     }
 }
@@ -141,7 +148,6 @@ fn masked_by_name(field: &str, text: &str) -> Option<String> {
 }
 
 /// Reads a tool's row: one message, or one for each call of a batch. `row` has the rest of it.
-#[cfg_attr(not(test), expect(dead_code))]
 pub fn read_results(content: &str, mut row: Message) -> Vec<Message> {
     // The bridge's name says nothing about whose result this is.
     let is_bridged = row.tool_name.take_if(|name| name == BRIDGE).is_some();

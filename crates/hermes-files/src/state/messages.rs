@@ -200,15 +200,9 @@ impl Stored {
     fn read_result(self, content: &str, messages: &mut Vec<Message>) {
         let (output, steer) = markers::split_steer(content);
         let steer = steer.map(|words| self.request(words, Vec::new()));
-        let (result, blank) = (tools::read_result(output), self.blank(Role::Tool));
-        messages.push(Message {
-            text: result.text,
-            outcome: result.outcome,
-            exit_code: result.exit_code,
-            call_id: self.call_id,
-            tool_name: self.tool_name,
-            ..blank
-        });
+        let blank = self.blank(Role::Tool);
+        let row = Message { call_id: self.call_id, tool_name: self.tool_name, ..blank };
+        messages.extend(tools::read_results(output, row));
         messages.extend(steer.into_iter().flatten());
     }
 

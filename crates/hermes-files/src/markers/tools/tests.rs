@@ -169,3 +169,13 @@ proptest! {
         prop_assert_eq!(read_results(&text, Message::default()).len(), 1);
     }
 }
+
+#[test]
+fn a_value_is_masked_by_the_name_beside_it() {
+    let variables = json!([{"name": "DB_PASSWORD", "value": "otterpond"}, {"key": "MODE", "value": "fast"}]);
+
+    let calls = read_calls(json!([{"name": "deploy", "arguments": {"env": variables}}]));
+
+    let values = [0, 1].map(|at| calls[0].arguments["env"][at]["value"].as_str());
+    assert_eq!(values, [Some(secrets::MASK), Some("fast")]);
+}
