@@ -1,4 +1,4 @@
-"""Run by Hermes' Python: wraps the words on stdin with each prompt builder that this version has."""
+"""Run by Hermes' Python: wraps the words on stdin with each prompt builder that it has."""
 
 import importlib.util
 import json
