@@ -46,7 +46,8 @@ impl Engine {
         if !cleaned.skills.is_empty() {
             self.tell_features(&chat, &Event::SkillsInvoked { names: cleaned.skills.clone() });
         }
-        let typed = speech::typed(if cleaned.embeds_file { "" } else { &cleaned.text });
+        let is_own = cleaned.kind == Kind::Spoken && !cleaned.embeds_file;
+        let typed = speech::typed(if is_own { &cleaned.text } else { "" });
         let turn = TurnStart {
             chat: &chat,
             text: &typed,

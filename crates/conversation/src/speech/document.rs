@@ -111,14 +111,14 @@ fn by_remark(lines: &Lines, lead: &Range<usize>, closing: &Range<usize>) -> Opti
         return None;
     }
     let text = |range: &Range<usize>| lines.text(range.clone());
-    let is_closed = closes(text(closing), lines.text(lead.end..closing.start));
-    let body = lead.end..if is_closed && closing.start > lead.end + 1 {
-        closing.start
-    } else {
-        lines.len()
-    };
-    let heads_rules = Sentence::read(last_sentence(text(lead))).heads_rules();
-    if remarks_on(text(lead), text(&body)) && !heads_rules {
+    let middle = lead.end..closing.start.max(lead.end);
+    let is_closed = !text(&middle).trim().is_empty() && closes(text(closing), text(&middle));
+    let body = if is_closed { middle } else { lead.end..lines.len() };
+    let heading = Sentence::read(last_sentence(text(lead)));
+    // A list after a colon is mostly the user's own; finished prose is not.
+    let is_prose = list_item(text(&body).trim_start()).is_none() && is_edited(text(&body));
+    let introduces = ends_in_colon(heading.text) && is_prose && !heading.is_rule();
+    if (introduces || remarks_on(text(lead), text(&body))) && !heading.heads_rules() {
         return lines[body].iter().find(|line| !line.is_blank()).map(|line| line.start);
     }
     remarks_on(text(closing), lines.text(0..closing.start)).then_some(0)
@@ -152,7 +152,13 @@ fn closes(remark: &str, document: &str) -> bool {
     let is_about_it = first.is_question || first.has(Cue::Quoting) || first.has(Cue::Pointer);
     let asks_about_it = is_about_it && (first.asks() || first.has(Cue::Quoting));
     let differs = is_casual(remark) && (is_edited(document) || has_speakers(document));
-    differs || asks_about_it && rule_cues(first.text).next().is_none()
+    // A letter has no "And…" after its signature.
+    let signature = document.trim_end().rsplit_once('\n').map(|(_, line)| line.trim());
+    let is_signed = signature.is_some_and(|line| {
+        line.ends_with(char::is_alphabetic) && line.split(' ').count() <= MAX_NAME_WORDS
+    });
+    let goes_on = is_signed && opens_with(Cue::Lead, remark) && !opens_with(Cue::Request, remark);
+    differs || goes_on || asks_about_it && rule_cues(first.text).next().is_none()
 }
 
 /// `None` for what is too long for a remark, or is part of a list.

@@ -19,12 +19,13 @@ const MACHINE: &str = r#"(?x-u) ^ [\ \t]* (?:
     # A log
     | [\[(]? (?: \d{4} [-/] \d\d [-/] \d\d [T\ ] | [A-Z][a-z]{2} \ + \d\d? \x20 )? \d\d : \d\d : \d\d
     | \[? (?: TRACE | DEBUG | INFO | WARN(?:ING)? | ERROR | FATAL | FAIL(?:ED)? | PASS(?:ED)? ) [\]:\ \t]
-    | (?: error | warning | fatal | panic | hint | remote | [EW] | [\w.]* (?: Error | Exception ) )
+    | (?: error | warning | fatal | panic | hint | remote | [EW] | [\w.]* (?: Error | Exception | Warning ) )
       (?: \[ \w+ \] )? : \x20
     | \[ [\d/.,\ -]* \d\d? : \d\d [^\]]{0,6} \]
     | npm\ (?: ERR | WARN | error | warn )
     # A stack trace, or a compiler's finding
     | Traceback\ \( | File\ "[^"]+",\ line | Caused\ by: | at\ \S+\ ? \( [^)]* \d \)
+    | \d+ : \d+ \ + (?: error | warning )
     | thread\ '.*panicked | goroutine\ \d | \S+ \. \w+ (?: : \d+ ){1,2} :
     # A prompt
     | \$\ \S | [\w.-]+ @ [\w.-]+ [:\ ] \S* \ ? [$\#%>] \x20 | PS\ [A-Z]:

@@ -28,7 +28,7 @@ const STEER_CLOSE: &str = "[/OUT-OF-BAND USER MESSAGE]";
 pub struct Cleaned {
     /// `Spoken` if a user sent it.
     pub kind: Kind,
-    /// The user's words, or the summary. Empty for every other kind.
+    /// The user's words if they spoke, and else what the summary, report or notice says.
     pub text: String,
     pub attachments: Vec<String>,
     /// The text includes a file's content or a quotation that cannot be told from the user's words.

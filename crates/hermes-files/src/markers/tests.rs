@@ -223,7 +223,7 @@ fn messages_that_no_user_sent_are_known_for_what_they_are() {
     ] {
         let cleaned = read_user_text(stored);
         assert_eq!(cleaned.kind, kind, "{stored}");
-        assert_eq!(cleaned.text.is_empty(), kind != Kind::Summary, "{stored}");
+        assert_eq!(cleaned.text.is_empty(), !cleaned.injected.is_empty(), "{stored}");
     }
 }
 

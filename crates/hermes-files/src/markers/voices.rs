@@ -24,14 +24,14 @@ static STAMP: LazyLock<Regex> = LazyLock::new(|| {
 /// Hermes cuts a sender's name at 240 characters.
 const MAX_TAG_BYTES: usize = 1024;
 
-/// A message's words, and what third parties say in it.
+/// A message, and what third parties say beside it.
 pub fn read(text: &str, media: Vec<String>) -> (Cleaned, String) {
     // With the padding, a marker that ends the message ends like any other.
     let (words, after) = steer(text).unwrap_or((text, ""));
-    let text = format!("{words}{after}\n\n");
+    let padded = format!("{words}{after}\n\n");
 
     let mut voices = Voices::default();
-    let rest = voices.take_start(&text);
+    let rest = voices.take_start(&padded);
     let starts_with_own_words = !voices.cleaned.embeds_file;
     let rest = take_frames(rest, &mut voices.cleaned.injected);
     let rest = voices.take_lines(&rest);
@@ -40,7 +40,13 @@ pub fn read(text: &str, media: Vec<String>) -> (Cleaned, String) {
         Some(found) => voices.take_whole(&found),
         None => voices.words.push(rest),
     }
-    voices.finish(media)
+    let (mut cleaned, mut others) = voices.finish(media);
+    match cleaned.kind {
+        Kind::Delegation => cleaned.text = std::mem::take(&mut others),
+        Kind::Notice | Kind::Review if cleaned.injected.is_empty() => cleaned.text = tidy(text),
+        _ => {}
+    }
+    (cleaned, others)
 }
 
 #[derive(Default)]

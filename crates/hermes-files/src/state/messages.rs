@@ -164,16 +164,12 @@ impl Stored {
             injected: cleaned.injected,
             ..self.blank(Role::User)
         };
-        if matches!(own.kind, Kind::Notice | Kind::Review) && own.injected.is_empty() {
-            own.text = markers::tidy(content);
-        }
         // What the row itself holds is read already, and may quote a frame.
         if let Some(sent) = &self.sent {
             let added = sent.split_once(content).filter(|_| !content.is_empty());
             markers::take_frames(added.map_or(sent, |(_, added)| added), &mut own.injected);
         }
         match own.kind {
-            Kind::Delegation => return vec![Message { text: others, ..own }],
             Kind::Spoken if self.is_foreign => {
                 // Whole, to keep the sender's name, unless a skill was put around it.
                 let text = if own.skills.is_empty() { markers::tidy(content) } else { own.text };

@@ -172,7 +172,8 @@ proptest! {
 
 #[test]
 fn a_value_is_masked_by_the_name_beside_it() {
-    let variables = json!([{"name": "DB_PASSWORD", "value": "otterpond"}, {"key": "MODE", "value": "fast"}]);
+    let variables =
+        json!([{"name": "DB_PASSWORD", "value": "otterpond"}, {"key": "MODE", "value": "fast"}]);
 
     let calls = read_calls(json!([{"name": "deploy", "arguments": {"env": variables}}]));
 
