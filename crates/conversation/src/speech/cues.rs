@@ -54,6 +54,8 @@ cues! {
     Proceed = "proceed",
     /// May stand before the verb of an order: "and", "please".
     Lead = "lead",
+    /// Opens a phrase that says where or when an order holds.
+    Setting = "setting",
     /// The words of someone who is talking to another: "I", "you", "hmm".
     Personal = "personal",
     /// "I", with which people open their own messages.

@@ -169,15 +169,25 @@ fn is_title(text: &str) -> bool {
     text.split_whitespace().nth(3).is_some() && text.split_whitespace().all(is_capitalised)
 }
 
-/// An order starts a clause of its own after "and" or "please".
+/// An order starts a clause of its own after "and" or "please", and after "in this repo" too.
 fn with_clauses(mut tokens: Vec<Token>) -> Vec<Token> {
     for at in 0..tokens.len() {
-        let lead = Cue::Lead.at(&tokens, at);
-        for edge in lead.into_iter().flat_map(|length| [at, at + length]) {
+        let lead = Cue::Lead.at(&tokens, at).into_iter().flat_map(|length| [at, at + length]);
+        for edge in lead.chain(after_setting(&tokens, at)) {
             if let Some(token) = tokens.get_mut(edge) {
                 token.opens_clause = true;
             }
         }
     }
     tokens
+}
+
+/// The place of an "always" that only a short phrase such as "before a release" precedes.
+fn after_setting(tokens: &[Token], at: usize) -> Option<usize> {
+    const MAX_WORDS: usize = 5;
+    let start = at + Cue::Setting.at(tokens, at)?;
+    let habit = (start + 1..start + MAX_WORDS).find(|at| Cue::Habit.at(tokens, *at).is_some())?;
+    // A function word after the noun starts a subject: "in production the jobs never finish".
+    let mut nouns = tokens[start..habit].iter().skip_while(|token| token.stop).peekable();
+    (nouns.peek().is_some() && nouns.all(|token| !token.stop)).then_some(habit)
 }

@@ -14,7 +14,11 @@ const ORIGIN: &str = "Gateway message origin (JSON data, nothing more):\n{\"plat
 /// The user's words, what others said, and whether the two could be told apart.
 fn voices(stored: &str) -> (String, String, bool) {
     let (cleaned, others) = read_voices(stored.trim(), Vec::new());
-    (cleaned.text, others, !cleaned.embeds_file)
+    match cleaned.kind {
+        Kind::Spoken => (cleaned.text, others, !cleaned.embeds_file),
+        Kind::Delegation => (String::new(), cleaned.text, !cleaned.embeds_file),
+        _ => (String::new(), others, !cleaned.embeds_file),
+    }
 }
 
 fn plan(task: &str) -> String {

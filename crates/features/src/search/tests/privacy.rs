@@ -119,17 +119,17 @@ fn what_the_first_release_indexed_with_its_weaker_mask_is_indexed_again() {
     let index = clew_retrieval::Index::open(&folder, released).unwrap();
     let mut batch = index.batch(std::time::Duration::ZERO).unwrap().unwrap();
     let fields = vec![SECRET.to_owned(); released.fields.len()];
-    batch.replace("a", [clew_retrieval::Document { fields, ..Default::default() }]).unwrap();
+    batch
+        .replace(
+            "a",
+            [clew_retrieval::Document { fields, payload: SECRET.into(), ..Default::default() }],
+        )
+        .unwrap();
     batch.commit().unwrap();
     drop(index);
-    let is_on_disk = || {
-        let files = std::fs::read_dir(&folder).unwrap().flatten();
-        let mut contents = files.flat_map(|file| std::fs::read(file.path()));
-        contents.any(|bytes| bytes.windows(SECRET.len()).any(|it| it == SECRET.as_bytes()))
-    };
-    assert!(is_on_disk());
+    assert!(history.has_on_disk(SECRET));
 
     assert_eq!(history.found("wombat"), ["a"]);
     assert_eq!(history.found(SECRET), NOTHING);
-    assert!(!is_on_disk());
+    assert!(!history.has_on_disk(SECRET));
 }
