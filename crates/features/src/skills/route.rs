@@ -123,9 +123,9 @@ impl Route {
         let grounds = match skill.evidence.first() {
             Some(Evidence::Named) => "the message names it".to_owned(),
             Some(Evidence::Matrix) => "the routing matrix lists it for this topic".to_owned(),
-            Some(Evidence::Context) => "it fits the last reply".to_owned(),
-            _ if words.is_empty() => "it is close in meaning".to_owned(),
-            _ => format!("it shares the words {words}"),
+            Some(Evidence::Context) => "fits the last reply".to_owned(),
+            _ if words.is_empty() => "close in meaning".to_owned(),
+            _ => format!("shared words: {words}"),
         };
         format!("{grounds} (confidence {:.2})", skill.confidence)
     }

@@ -49,8 +49,8 @@ impl Hit {
         let mut seen = HashSet::new();
         shared.retain(|word| lesson.mentions(&terms::stem(word)) && seen.insert(terms::stem(word)));
         let grounds = match shared[..] {
-            [] => "it is close in meaning".to_owned(),
-            _ => format!("it shares the words {}", shared.join(", ")),
+            [] => "close in meaning".to_owned(),
+            _ => format!("shared words: {}", shared.join(", ")),
         };
         format!("{grounds} (score {:.2})", self.score)
     }
