@@ -102,6 +102,8 @@ cues! {
     Output = "output",
     /// Asks for work on a given text: "translate".
     Quoting = "quoting",
+    /// A heading that a README or an agent's plan has.
+    Section = "section",
     /// A line that opens a letter or a review comment.
     Letterhead = "letterhead",
     /// A line that closes a letter.

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use clew_text::identifiers::{self, Kind};
-use clew_text::phrases::tokens;
+use clew_text::phrases::{Token, tokens};
 use clew_text::prose;
 
 use super::Cue;
@@ -45,30 +45,49 @@ fn ends(paragraphs: &[Range<usize>]) -> Option<(Range<usize>, Range<usize>)> {
 
 fn by_opening(lines: &Lines, paragraphs: &[Range<usize>]) -> Option<usize> {
     let typed = || paragraphs.iter().flat_map(Clone::clone);
-    let has_sections = typed().filter_map(|at| heading_level(lines[at].text)).count() > 1;
     let signed = typed().skip(2).filter(|at| opens_with(Cue::SignOff, lines[*at].text)).last();
-    let opens = |at: usize| {
+    let opens_letter = |at: usize| {
         let line = lines[at].text.trim();
         let is_salutation =
             line.ends_with([',', '，']) && line.split(' ').count() <= MAX_NAME_WORDS;
-        let is_heading = heading_level(line).is_some_and(|level| level == 1 || has_sections);
         (at + 1 < lines.len() || line.len() > MIN_DOCUMENT_BYTES / 2)
-            && (is_heading
-                || is_salutation && signed > Some(at)
-                || opens_with(Cue::Letterhead, line))
+            && (is_salutation && signed > Some(at) || opens_with(Cue::Letterhead, line))
     };
-    paragraphs.iter().find_map(|paragraph| {
-        if is_report(lines.text(paragraph.clone())) || is_excerpt(lines, paragraph) {
-            return Some(lines[paragraph.start].start);
-        }
-        let start = |at| opens(at).then(|| lines[at].start).or_else(|| announced(lines, at));
-        paragraph.clone().find_map(start)
-    })
+    let start = |at| opens_letter(at).then(|| lines[at].start).or_else(|| announced(lines, at));
+    let excerpt = paragraphs.iter().find(|it| is_excerpt(lines, it)).map(|it| it.start);
+    let blocks =
+        [page(lines, paragraphs), report(lines, paragraphs), excerpt].into_iter().flatten();
+    // After more than a remark, headings and polished prose are the user's own brief.
+    let blocks = blocks.map(|at| lines[at].start).filter(|start| *start <= MAX_REMARK_BYTES);
+    blocks.chain(typed().find_map(start)).min()
+}
+
+/// The line at which a text with headings starts. People write their own briefs so too, and one
+/// that nothing is said about is theirs, unless it has the sections of a README or a plan.
+fn page(lines: &Lines, paragraphs: &[Range<usize>]) -> Option<usize> {
+    let typed = paragraphs.iter().flat_map(Clone::clone);
+    let headings: Vec<_> =
+        typed.filter_map(|at| Some((at, heading_level(lines[at].text)?))).collect();
+    let (first, level) = *headings.first()?;
+    let closing = paragraphs.last().filter(|last| last.start > first);
+    let is_remarked = lines.before(first).is_some()
+        || closing.is_some_and(|it| closes(lines.text(it.clone()), lines.text(first..it.start)));
+    let is_known = headings.iter().any(|(at, _)| opens_with(Cue::Section, lines[*at].text));
+    ((level == 1 || headings.len() > 1) && (is_remarked || is_known)).then_some(first)
+}
+
+/// The line at which a tool's review starts. At most one line comes before it, and it says no "I"
+/// or "you" up to the closing remark.
+fn report(lines: &Lines, paragraphs: &[Range<usize>]) -> Option<usize> {
+    let first = paragraphs.iter().take(2).position(|it| is_report(lines.text(it.clone())))?;
+    let rest = lines.text(paragraphs[first].start..paragraphs.last()?.start);
+    let is_brief = paragraphs[0].len() > 1 && first > 0 || Cue::Personal.is_in(&tokens(rest));
+    (!is_brief).then_some(paragraphs[first].start)
 }
 
 /// Where the text starts that this line announces: "Summarise this mail:".
 fn announced(lines: &Lines, at: usize) -> Option<usize> {
-    let text = lines[at].text.trim_end();
+    let text = Some(lines[at].text.trim_end()).filter(|text| list_item(text).is_none())?;
     let within = text.match_indices([':', '：']).find_map(|(colon, sign)| {
         let rest = colon + sign.len();
         (sign != ":" || text[rest..].starts_with(' ')).then_some(rest)
@@ -98,7 +117,8 @@ fn announces(words: &str, heads_block: bool) -> bool {
     };
     let is_announcement = heads_block && has(Cue::Document)
         || points_at(Cue::Document)
-        || has_colon && (has(Cue::Quoting) || has(Cue::Reported))
+        || heads_block && has(Cue::Quoting)
+        || has_colon && (wants_reading(&tokens) || has(Cue::Reported))
         || has_colon && !heads_block && points_at(Cue::Output);
     // "Always sign a mail like this:" is the user's rule, with its own example.
     is_announcement && !has(Cue::Rules) && !Sentence::read(sentence).is_rule()
@@ -128,22 +148,21 @@ fn by_remark(lines: &Lines, lead: &Range<usize>, closing: &Range<usize>) -> Opti
 fn remarks_on(remark: &str, text: &str) -> bool {
     let Some(first) = first_sentence(remark).filter(|first| !first.is_rule()) else { return false };
     let (is_edited, points) = (is_edited(text), first.has(Cue::Pointer));
-    let wants_reading =
-        first.has(Cue::Quoting) && !has_more_than_cue(&first) || first.has(Cue::Reported) && points;
+    let hands_over = wants_reading(&first.tokens) || first.has(Cue::Reported) && points;
     let asks_about_it =
         first.is_question && !first.has(Cue::Command) && (points || !has_subject(first.text));
     // Nobody types one paragraph in lower case, and the next like a printed page.
     let differs = is_casual(remark) && (first.asks() || points || has_subject(first.text));
-    wants_reading && text.trim().contains(['\n', '.', '。'])
+    hands_over && text.trim().contains(['\n', '.', '。'])
         || (asks_about_it || differs) && is_edited
         || (first.asks() || differs) && has_speakers(text)
 }
 
-/// "Summarise the news of the week" has its own object, unlike "summarise it in German".
-fn has_more_than_cue(sentence: &Sentence) -> bool {
-    let tokens = &sentence.tokens;
-    !sentence.has(Cue::Pointer)
-        && tokens.iter().filter(|it| !it.stop && !it.is_character).count() > 3
+/// "Summarise it in German" needs a text, while "summarise the news of the week" names its own.
+fn wants_reading(tokens: &[Token]) -> bool {
+    const MAX_WORDS: usize = 2;
+    let words = tokens.iter().filter(|token| !token.stop && !token.is_character).count();
+    Cue::Quoting.is_in(tokens) && (words <= MAX_WORDS || Cue::Pointer.is_in(tokens))
 }
 
 /// Whether the paragraph after a document is the user's own: "Can we do this?"
@@ -190,7 +209,7 @@ fn has_speakers(text: &str) -> bool {
     names.filter(|(name, _)| is_name(name) && !opens_with(Cue::Rules, name)).count() > 1
 }
 
-/// A review that a tool wrote: long, full of names from code, and with no "I" or "you" in it.
+/// Long, impersonal, and full of names from code.
 fn is_report(text: &str) -> bool {
     let text = text.trim();
     if text.len() < MIN_REPORT_BYTES || !text.ends_with('.') {
@@ -198,7 +217,10 @@ fn is_report(text: &str) -> bool {
     }
     let sentences: Vec<_> = prose::sentences(text).map(Sentence::read).collect();
     let names = identifiers::find(text).into_iter().map(|identifier| identifier.kind);
-    sentences.first().is_some_and(|first| !first.asks() && !first.is_rule())
+    let orders = |it: &Sentence| {
+        Cue::Command.find(&it.tokens).any(|verb| it.tokens[verb.start].opens_clause)
+    };
+    sentences.first().is_some_and(|first| !first.asks() && !first.is_rule() && !orders(first))
         && !sentences.iter().any(|it| it.is_question || it.has(Cue::Personal))
         && names.filter(|kind| matches!(kind, Kind::Symbol | Kind::Path)).count()
             >= MIN_REPORT_NAMES
