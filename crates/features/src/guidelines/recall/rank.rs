@@ -29,7 +29,7 @@ const SLACK: f32 = 0.04;
 /// …as long as they have this share of its score.
 const SHARE_OF_BEST: f32 = 0.55;
 /// A message this close to small talk gets nothing, unless a lesson is closer still.
-const SMALL_TALK_BAR: f32 = 0.5;
+const SMALL_TALK_BAR: f32 = 0.42;
 /// A message that holds this share of a trigger's words names that trigger.
 const TRIGGER_SHARE: f32 = 0.7;
 
