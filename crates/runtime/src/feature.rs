@@ -17,7 +17,7 @@ pub trait Feature: Send + Sync {
     /// Also the name of its settings section and of its tasks' owner.
     fn name(&self) -> &'static str;
 
-    /// While this is false the engine calls only [`Self::status`].
+    /// While this is false the engine calls only [`Self::status`] and [`Self::forget_deleted`].
     fn enabled(&self) -> bool;
 
     /// Its settings.
@@ -62,10 +62,16 @@ pub trait Feature: Send + Sync {
         Ok(())
     }
 
-    /// Does a second or so of the work that brings the feature level with `state.db`, without the model.
+    /// Does a second or so of the work that brings the feature level with history, without the model.
     /// Runs in long-lived engines: at the start, after each turn and when asked for.
     fn catch_up(&self) -> Result<Next> {
         Ok(Next::Idle)
+    }
+
+    /// Runs in place of [`Self::catch_up`] while the feature is off, and erases what it still holds
+    /// of deleted chats.
+    fn forget_deleted(&self) -> Result<()> {
+        Ok(())
     }
 
     /// For `clew work`: queues at once what would otherwise wait for a better moment.

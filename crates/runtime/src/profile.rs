@@ -1,5 +1,6 @@
 //! One Hermes profile, with everything that the features share.
 
+use std::any::Any;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
@@ -37,6 +38,7 @@ pub struct Profile {
     pub(crate) settings: settings::Cache,
     pub(crate) embedding: Embedding,
     pub(crate) outlines: Outlines,
+    extensions: Mutex<Vec<Box<dyn Any + Send>>>,
     announced: Mutex<Vec<(Chat, Event)>>,
     task_bell: Bell,
     catch_up_bell: Bell,
@@ -65,6 +67,7 @@ impl Profile {
             settings: settings::Cache::default(),
             embedding: Embedding::default(),
             outlines: Outlines::default(),
+            extensions: Mutex::default(),
             announced: Mutex::default(),
             task_bell: Bell::default(),
             catch_up_bell: Bell::default(),
@@ -97,6 +100,17 @@ impl Profile {
 
     pub fn state(&self) -> &StateDb {
         &self.state
+    }
+
+    /// The profile's one value of a type from a later crate, such as a handle to shared state.
+    /// `create` makes it on first use, and must not ask for an extension itself.
+    pub fn extension<T: Any + Clone + Send>(&self, create: impl FnOnce() -> T) -> T {
+        let mut extensions = guard(&self.extensions);
+        extensions.iter().find_map(|it| it.downcast_ref::<T>()).cloned().unwrap_or_else(|| {
+            let created = create();
+            extensions.push(Box::new(created.clone()));
+            created
+        })
     }
 
     pub fn store(&self) -> &Store {

@@ -42,7 +42,7 @@ impl Engine {
         thread::sleep(HEAD_START);
         loop {
             self.profile.turns().end_silent();
-            let next = self.active().into_iter().filter_map(|feature| self.catch_up(feature)).min();
+            let next = self.features.all().into_iter().filter_map(|it| self.catch_up(it)).min();
             match next.unwrap_or(Next::Idle) {
                 Next::Now => {}
                 Next::After(delay) => _ = self.profile.catch_up_bell().wait(delay.min(LOOK_AROUND)),
@@ -54,12 +54,20 @@ impl Engine {
     fn catch_up(&self, feature: &dyn Feature) -> Option<Next> {
         let subject = format!("{} catching up", feature.name());
         let next = self.shielded(&subject, || {
-            let next = feature.catch_up()?;
+            let next = self.step(feature)?;
             self.profile.faults().clear(&subject)?;
             Ok(next)
         });
         self.pass_on_announcements();
         next
+    }
+
+    /// Deleted chats also leave a feature that is not active.
+    fn step(&self, feature: &dyn Feature) -> Result<Next> {
+        match self.is_active(feature) {
+            true => feature.catch_up(),
+            false => feature.forget_deleted().map(|()| Next::Idle),
+        }
     }
 
     fn keep_running_tasks(&self) {
@@ -90,14 +98,17 @@ impl Engine {
     /// Returns the failures.
     pub fn hurry(&self, mut progress: impl FnMut(&str)) -> Vec<anyhow::Error> {
         let hurry = |feature: &dyn Feature| {
-            progress(feature.name());
             let level = caught(|| {
+                if !self.is_active(feature) {
+                    return feature.forget_deleted();
+                }
+                progress(feature.name());
                 while feature.catch_up()? == Next::Now {}
                 feature.hurry()
             });
             level.err().map(|error| error.context(feature.name()))
         };
-        self.active().into_iter().filter_map(hurry).collect()
+        self.features.all().into_iter().filter_map(hurry).collect()
     }
 
     /// Leases the most urgent task that is due.

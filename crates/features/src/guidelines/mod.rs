@@ -33,6 +33,7 @@ use book::Book;
 pub use book::{Evidence, EvidenceKind, HistoryEntry, Standing};
 use clew_hermes_files::predecessors::evolve::{self, EntityPath, Store};
 use clew_hermes_files::skills::expand_path;
+use clew_history::Subscription;
 use clew_retrieval::Priority;
 use clew_runtime::gate::Job;
 use clew_runtime::queue::Task;
@@ -41,7 +42,6 @@ use clew_runtime::settings::{Section, Settings};
 use clew_runtime::{Advice, Chat, Event, Feature, Next, Profile, Status, Tool, TurnStart};
 pub use draft::Draft;
 use known::Known;
-use learn::follow::Followed;
 pub use learn::history::{Estimate, Selection};
 pub use manage::{Edit, Outcome};
 pub use merge::likeness::{Likeness, likeness};
@@ -74,7 +74,7 @@ pub struct Guidelines {
     shelf: Shelf,
     known: Known,
     prepared: OnceLock<()>,
-    followed: Mutex<Option<Followed>>,
+    subscription: Mutex<Option<Subscription>>,
     /// The files' digest when the background last took in hand edits.
     reconciled: AtomicU64,
 }
@@ -86,7 +86,7 @@ impl Guidelines {
             shelf: Shelf::new(profile.index_dir(NAME)),
             known: Known::new(profile.index_dir("guidelines-skills")),
             prepared: OnceLock::new(),
-            followed: Mutex::default(),
+            subscription: Mutex::default(),
             reconciled: AtomicU64::default(),
             profile,
         }
@@ -246,6 +246,14 @@ impl Feature for Guidelines {
         }
         let indexed = self.index_for(Priority::Background, EMBEDDING_ROUND)?;
         Ok(if self.follow_history()? && indexed { Next::Idle } else { Next::Now })
+    }
+
+    fn forget_deleted(&self) -> Result<()> {
+        let mut subscription = self.subscribe()?;
+        if !subscription.handled().is_empty() {
+            self.drop_deleted(&mut subscription)?;
+        }
+        Ok(())
     }
 
     fn hurry(&self) -> Result<()> {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clew_hermes_files::predecessors::evolve::EntityPath;
+use clew_history::ProfileExt;
 use clew_runtime::Chat;
 use clew_text::cut;
 use jiff::Timestamp;
@@ -183,7 +184,7 @@ impl Guidelines {
         })?;
         for evidence in evidence {
             // Without the chat there is no title, and no telling whose the quote is.
-            let session = self.profile.state().session(&evidence.session_id).unwrap_or_default();
+            let session = self.profile.history().session(&evidence.session_id).unwrap_or_default();
             let scope =
                 session.as_ref().map(|session| self.profile.scope_of(session)).transpose()?;
             if audience.is_owner() || scope.is_some_and(|scope| chat.scope.may_see(&scope)) {

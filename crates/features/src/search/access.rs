@@ -1,10 +1,10 @@
-//! Chats as one caller may see them, read from `state.db` itself.
+//! Chats as one caller may see them, read from history itself.
 
 use std::collections::HashSet;
 
 use anyhow::Result;
 use clew_conversation::{Conversation, Lineage, Session, SessionKind};
-use clew_hermes_files::state::{StateDb, or_no_history};
+use clew_history::{History, ProfileExt, or_no_history};
 use clew_runtime::{Chat, Profile};
 
 use super::Request;
@@ -19,28 +19,31 @@ const RECENT_SESSIONS: usize = 64;
 pub struct Access<'a> {
     profile: &'a Profile,
     pub chat: &'a Chat,
-    pub state: StateDb,
+    pub history: History,
 }
 
 impl<'a> Access<'a> {
     pub fn new(profile: &'a Profile, chat: &'a Chat) -> Self {
-        Self { profile, chat, state: profile.state().visit() }
+        Self { profile, chat, history: profile.history().visit() }
     }
 
     pub fn open(&self, id: &str) -> Result<Option<Conversation>> {
         if self.visible(id)?.is_none() {
             return Ok(None);
         }
-        Ok(or_no_history(self.state.conversation(id))?)
+        Ok(or_no_history(self.history.conversation(id))?)
     }
 
     /// The latest chats that are not this one, with one run at most for each cron job.
     pub fn recent(&self, request: &Request) -> Result<Vec<Conversation>> {
-        let state = &self.state;
+        let history = &self.history;
         let mut chosen = Vec::new();
         for everything in [false, true] {
-            let sessions =
-                if everything { state.sessions() } else { state.recent_sessions(RECENT_SESSIONS) };
+            let sessions = if everything {
+                history.sessions()
+            } else {
+                history.recent_sessions(RECENT_SESSIONS)
+            };
             let mut sessions = or_no_history(sessions)?;
             let are_all = sessions.len() < RECENT_SESSIONS;
             sessions.sort_by_key(|session| std::cmp::Reverse(session.last_active));
@@ -49,12 +52,12 @@ impl<'a> Access<'a> {
                 break;
             }
         }
-        Ok(or_no_history(state.conversations(chosen))?)
+        Ok(or_no_history(history.conversations(chosen))?)
     }
 
     fn choose_recent(&self, request: &Request, sessions: Vec<Session>) -> Result<Vec<String>> {
         let (chat, owners, mut jobs) = (self.chat, self.profile.owners(), HashSet::new());
-        let mut scopes = self.state.scopes(&owners);
+        let mut scopes = self.history.scopes(&owners);
         let mut chosen = Vec::new();
         for session in sessions {
             let is_listed = matches!(session.kind(), SessionKind::Foreground | SessionKind::Cron)
@@ -64,7 +67,7 @@ impl<'a> Access<'a> {
                 && !request.excluded_sessions.contains(&session.id)
                 && request.after.is_none_or(|after| session.last_active >= after)
                 && request.before.is_none_or(|before| session.started_at < before)
-                && (chat.scope.is_owner() || chat.scope.may_see(&scopes.of(&session)?));
+                && (chat.scope.is_owner() || chat.scope.may_see(&scopes(&session)?));
             if is_listed && session.cron_job().is_none_or(|job| jobs.insert(job.to_owned())) {
                 chosen.push(session.id);
             }
@@ -113,11 +116,11 @@ impl<'a> Access<'a> {
         let Some(session) = self.session(id)? else { return Ok(None) };
         let scope = &self.chat.scope;
         let may_see = scope.is_owner()
-            || scope.may_see(&self.state.scope_of(&session, &self.profile.owners())?);
+            || scope.may_see(&self.history.scopes(&self.profile.owners())(&session)?);
         Ok(may_see.then_some(session))
     }
 
     fn session(&self, id: &str) -> Result<Option<Session>> {
-        if id.is_empty() { Ok(None) } else { Ok(or_no_history(self.state.session(id))?) }
+        if id.is_empty() { Ok(None) } else { Ok(or_no_history(self.history.session(id))?) }
     }
 }

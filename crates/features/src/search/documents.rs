@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use clew_conversation::{Conversation, Scope, Session, SessionKind};
-use clew_hermes_files::state::Revision;
+use clew_history::Revision;
 use clew_retrieval::{Document, Entry, Layout};
 use xxhash_rust::xxh3::xxh3_64;
 

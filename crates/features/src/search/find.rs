@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use anyhow::Result;
-use clew_hermes_files::state::StateError;
+use clew_history::Freshness;
 use clew_retrieval::{Embedder, Priority, View};
 use clew_runtime::Chat;
 
@@ -90,7 +90,7 @@ impl Search {
             );
         }
         if chat.scope.is_owner() && snapshot.is_empty() {
-            notes.extend(access.state.recent_sessions(1).err().map(|why| why.to_string()));
+            notes.extend(access.history.recent_sessions(1).err().map(|why| why.to_string()));
         }
         if !chat.scope.is_owner() {
             coverage = Coverage { sessions: hits.len(), ..Coverage::default() };
@@ -108,13 +108,14 @@ impl Search {
         patience: Duration,
     ) -> Result<(Coverage, Vec<String>)> {
         let catch_up = |patience| -> Result<Coverage> {
-            let coverage = self.index_new_words(&access.state, patience)?;
+            let coverage =
+                self.catch_up_words(&access.history, Freshness::INTERACTIVE, patience, |_| {})?;
             let lag = embedder.map(|embedder| self.top_up_vectors(embedder, access, patience));
             Ok(Coverage { vectors_pending: lag.transpose()?.unwrap_or(0), ..coverage })
         };
         let error = match catch_up(patience) {
             Ok(coverage) => return Ok((coverage, coverage.note().into_iter().collect())),
-            Err(error) if error.is::<StateError>() => return Err(error),
+            Err(error) if error.is::<clew_history::Error>() => return Err(error),
             Err(error) => error,
         };
         if self.store()?.snapshot()?.is_empty() {
@@ -143,7 +144,7 @@ impl Search {
         };
         match lag()? {
             1..=SMALL_LAG if !patience.is_zero() => {
-                access.state.pause();
+                access.history.pause();
                 self.embed(
                     embedder,
                     patience.min(EMBEDDING_PATIENCE),

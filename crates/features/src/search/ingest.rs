@@ -1,4 +1,4 @@
-//! Keeps the index's words level with `state.db`.
+//! Keeps the index's words level with history.
 //!
 //! Each session's revision is stored with its documents, in the same commit. So a kill loses
 //! nothing, any number of engines can take turns, and reading a session twice changes nothing.
@@ -9,7 +9,9 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use clew_conversation::{Owners, Session};
 use clew_hermes_files::failpoint;
-use clew_hermes_files::state::{Changes, Revision, StateDb, Watermark, or_no_history};
+use clew_history::{
+    Changes, Cursor, Freshness, History, ProfileExt, Revision, Subscription, or_no_history,
+};
 use clew_retrieval::{Batch, Snapshot};
 use clew_runtime::guard;
 use clew_text::secrets;
@@ -26,34 +28,19 @@ const LOCK_PATIENCE: Duration = Duration::from_millis(1500);
 /// A step in the foreground. Whoever waits this long has the machine's cores and memory.
 pub(super) const LONG_STEP: Duration = Duration::from_secs(8);
 
-/// Background work looks more often than this, so only an engine without it makes a search wait.
-const GLANCES_SUFFICE: Duration = Duration::from_secs(90);
-
-#[derive(Clone, Copy)]
-pub(super) enum Look<'a> {
-    /// Over a search's own connection. It misses some removals, which the search then notices
-    /// when it reads its hits.
-    Glance(&'a StateDb),
-    Thorough,
-}
-
-/// What this engine remembers between two looks at `state.db`.
+/// What this engine knows of the index's commits.
 #[derive(Default)]
 pub struct Progress {
-    /// The checkpoint that `revisions` were read at.
+    /// The checkpoint that the subscription's revisions belong to.
     checkpoint: Option<String>,
-    revisions: HashMap<String, Revision>,
-    /// All that changed before it is indexed, or is in `backlog`. It can be ahead of the stored one.
-    watermark: Watermark,
-    backlog: Vec<(String, Revision)>,
-    /// The last thorough look whose findings have been dealt with.
-    looked_at: Option<Instant>,
+    subscription: Subscription,
 }
 
 /// Stored with each commit.
-#[derive(Default, serde::Serialize, serde::Deserialize)]
+#[derive(serde::Serialize, serde::Deserialize)]
 struct Checkpoint {
-    watermark: Watermark,
+    /// `None` while chats are left to index.
+    cursor: Option<Cursor>,
     /// Tells commits apart.
     written_at: jiff::Timestamp,
 }
@@ -65,29 +52,18 @@ impl Progress {
             return;
         }
         let heads = snapshot.entries().filter(|entry| Flags::of(entry).is_head());
+        let revisions = heads.map(|head| (head.group.to_owned(), documents::revision(&head)));
         let stored =
             snapshot.checkpoint().and_then(|text| serde_json::from_str::<Checkpoint>(text).ok());
-        *self = Self {
-            checkpoint: snapshot.checkpoint().map(str::to_owned),
-            revisions: heads
-                .map(|head| (head.group.to_owned(), documents::revision(&head)))
-                .collect(),
-            watermark: stored.unwrap_or_default().watermark,
-            backlog: Vec::new(),
-            looked_at: self.looked_at,
-        };
-    }
-
-    fn note(&mut self, look: Look) {
-        if let Look::Thorough = look {
-            self.looked_at = Some(Instant::now());
-        }
+        self.subscription = Subscription::new(revisions.collect(), stored.and_then(|it| it.cursor));
+        self.checkpoint = snapshot.checkpoint().map(str::to_owned);
     }
 
     fn coverage(&self, pending: &[(String, Revision)]) -> Coverage {
-        let outdated = pending.iter().filter(|(id, _)| self.revisions.contains_key(id)).count();
+        let indexed = self.subscription.handled();
+        let outdated = pending.iter().filter(|(id, _)| indexed.contains_key(id)).count();
         Coverage {
-            sessions: self.revisions.len() - outdated,
+            sessions: indexed.len() - outdated,
             sessions_pending: pending.len(),
             vectors_pending: 0,
         }
@@ -97,35 +73,26 @@ impl Progress {
 impl Search {
     /// Indexes changed chats, newest first, until they are done or `patience` has run out.
     pub(super) fn index_words(&self, patience: Duration) -> Result<Coverage> {
-        self.catch_up_words(Look::Thorough, patience, |_| {})
-    }
-
-    /// As [`Self::index_words`], but with only a glance if a thorough look was taken lately.
-    pub(super) fn index_new_words(&self, state: &StateDb, patience: Duration) -> Result<Coverage> {
-        let is_recent = |at: Instant| at.elapsed() < GLANCES_SUFFICE;
-        let has_looked = guard(&self.progress).looked_at.is_some_and(is_recent);
-        let look = if has_looked { Look::Glance(state) } else { Look::Thorough };
-        self.catch_up_words(look, patience, |_| {})
+        self.catch_up_words(&self.profile.history(), Freshness::EXACT, patience, |_| {})
     }
 
     /// `report` hears how many chats are left.
     pub(super) fn catch_up_words(
         &self,
-        look: Look,
+        history: &History,
+        freshness: Freshness,
         patience: Duration,
         mut report: impl FnMut(usize),
     ) -> Result<Coverage> {
         let deadline = Instant::now() + patience;
         let index = self.store()?;
         let seen = index.snapshot()?;
-        let (changes, coverage) = self.look(look, &seen)?;
-        if patience.is_zero() || changes.changed.is_empty() && changes.vanished.is_empty() {
+        let (mut changes, coverage) = self.look(history, freshness, &seen)?;
+        if patience.is_zero() || changes.is_empty() {
             return Ok(coverage);
         }
 
-        if let Look::Glance(state) = look {
-            state.pause();
-        }
+        history.pause();
         let Some(mut batch) = index.batch(patience.min(LOCK_PATIENCE))? else {
             return Ok(coverage);
         };
@@ -135,17 +102,15 @@ impl Search {
             at_once = SESSIONS_AT_ONCE_IN_A_HURRY;
         }
         let before = batch.snapshot();
-        let changes = if before.checkpoint() == seen.checkpoint() {
-            changes
-        } else {
-            self.look(Look::Thorough, &before)?.0
-        };
+        if before.checkpoint() != seen.checkpoint() {
+            (changes, _) = self.look(&self.profile.history(), Freshness::EXACT, &before)?;
+        }
         if before.checkpoint().is_none() {
             self.summaries.clear()?;
         }
 
         let mut written = Written::default();
-        changes.vanished.iter().try_for_each(|id| self.remove(&mut batch, id, &mut written))?;
+        changes.deleted.iter().try_for_each(|id| self.remove(&mut batch, id, &mut written))?;
         let mut pending = &changes.changed[..];
         while !pending.is_empty() && (written.revisions.is_empty() || Instant::now() < deadline) {
             let (next, rest) = pending.split_at(pending.len().min(at_once));
@@ -153,58 +118,58 @@ impl Search {
             pending = rest;
             report(pending.len());
         }
+        self.commit(batch, written, pending.is_empty().then_some(changes.cursor))?;
+        Ok(guard(&self.progress).coverage(pending))
+    }
+
+    /// Removes deleted chats and indexes nothing. A busy index is left for the next time.
+    pub(super) fn drop_deleted(&self) -> Result<()> {
+        let (index, history) = (self.store()?, self.profile.history());
+        let (changes, _) = self.look(&history, Freshness::BACKGROUND, &*index.snapshot()?)?;
+        if !changes.deleted.is_empty()
+            && let Some(mut batch) = index.batch(LOCK_PATIENCE)?
+        {
+            let mut written = Written::default();
+            changes.deleted.iter().try_for_each(|id| self.remove(&mut batch, id, &mut written))?;
+            self.commit(batch, written, None)?;
+        }
+        Ok(())
+    }
+
+    /// Compares history with a snapshot, and writes nothing.
+    pub(super) fn look(
+        &self,
+        history: &History,
+        freshness: Freshness,
+        snapshot: &Snapshot,
+    ) -> Result<(Changes, Coverage)> {
+        let mut progress = guard(&self.progress);
+        progress.follow(snapshot);
+        let changes = match history.pending(&mut progress.subscription, freshness) {
+            Err(error) if error.is_no_history() => progress.subscription.all_deleted(),
+            changes => changes?,
+        };
+        let coverage = progress.coverage(&changes.changed);
+        Ok((changes, coverage))
+    }
+
+    fn commit(&self, mut batch: Batch, written: Written, cursor: Option<Cursor>) -> Result<()> {
         if written.has_erased {
             drop_unused_prompts(&mut batch, &written);
             guard(&self.upkeep).note_erasure();
         }
-
         let mut progress = guard(&self.progress);
-        progress.follow(&before);
-        let watermark =
-            if pending.is_empty() { changes.watermark.clone() } else { Watermark::default() };
-        let checkpoint = Checkpoint { watermark, written_at: jiff::Timestamp::now() };
-        let stored = serde_json::to_string(&checkpoint)?;
-        batch.set_checkpoint(stored.clone());
+        progress.follow(&batch.snapshot());
+        let checkpoint = Checkpoint { cursor, written_at: jiff::Timestamp::now() };
+        let checkpoint = serde_json::to_string(&checkpoint)?;
+        batch.set_checkpoint(checkpoint.clone());
         failpoint::step()?;
         batch.commit()?;
-        (progress.checkpoint, progress.watermark) = (Some(stored), changes.watermark);
-        progress.backlog = pending.to_vec();
-        progress.note(look);
+        progress.checkpoint = Some(checkpoint);
         for (id, revision) in written.revisions {
-            match revision {
-                Some(revision) => progress.revisions.insert(id, revision),
-                None => progress.revisions.remove(&id),
-            };
+            progress.subscription.acknowledge(id, revision);
         }
-        Ok(progress.coverage(pending))
-    }
-
-    /// Compares `state.db` with a snapshot, and writes nothing.
-    pub(super) fn look(&self, look: Look, snapshot: &Snapshot) -> Result<(Changes, Coverage)> {
-        let mut progress = guard(&self.progress);
-        progress.follow(snapshot);
-        let Progress { watermark, revisions, .. } = &*progress;
-        let changes = match look {
-            Look::Glance(state) => state.glance(watermark, revisions),
-            Look::Thorough => self.profile.state().changes(watermark, revisions),
-        };
-        let mut changes = match changes {
-            Err(error) if error.is_no_history() => {
-                Changes { vanished: revisions.keys().cloned().collect(), ..Changes::default() }
-            }
-            changes => changes?,
-        };
-        let is_listed: HashSet<_> =
-            changes.changed.iter().map(|(id, _)| id).chain(&changes.vanished).collect();
-        let left: Vec<_> =
-            progress.backlog.iter().filter(|(id, _)| !is_listed.contains(id)).cloned().collect();
-        changes.changed.extend(left);
-        if changes.changed.is_empty() && changes.vanished.is_empty() {
-            progress.watermark = changes.watermark.clone();
-            progress.note(look);
-        }
-        let coverage = progress.coverage(&changes.changed);
-        Ok((changes, coverage))
+        Ok(())
     }
 
     fn write(
@@ -213,18 +178,19 @@ impl Search {
         sessions: &[(String, Revision)],
         written: &mut Written,
     ) -> Result<()> {
-        let (state, before) = (self.profile.state(), batch.snapshot());
+        let (history, before) = (self.profile.history(), batch.snapshot());
         // The owner sees every label, so labels need not change when the list of owners does.
         let no_owners = Owners::default();
-        let mut scopes = state.scopes(&no_owners);
-        let conversations = or_no_history(state.conversations(sessions.iter().map(|(id, _)| id)))?;
+        let mut scopes = history.scopes(&no_owners);
+        let conversations =
+            or_no_history(history.conversations(sessions.iter().map(|(id, _)| id)))?;
         for (id, revision) in sessions {
             let Some(conversation) = conversations.iter().find(|it| it.session.id == *id) else {
                 self.remove(batch, id, written)?;
                 continue;
             };
             let (scope, titles) =
-                (scopes.of(&conversation.session)?, self.titles(&conversation.session));
+                (scopes(&conversation.session)?, self.titles(&conversation.session));
             let (own, prompts) =
                 documents::Chat { conversation, revision: *revision, scope, titles }.documents();
             if let Some(group) = before.group(id) {

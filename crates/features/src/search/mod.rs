@@ -1,6 +1,6 @@
 //! Finds past chats by words, meaning and date, at a bounded cost.
 //!
-//! The index holds no messages. It says which turns match, and `state.db` says what they hold.
+//! The index holds no messages. It says which turns match, and history says what they hold.
 
 mod access;
 mod contents;
@@ -82,6 +82,10 @@ impl Search {
         Ok(self.index.get_or_init(|| opened))
     }
 
+    fn has_index(&self) -> bool {
+        self.folder.as_ref().is_some_and(|folder| folder.exists())
+    }
+
     /// The search of another profile. Nothing is written to one that has no index of its own.
     fn sibling(&self, name: &str) -> Result<Arc<Self>> {
         let home = self.profile.home().sibling(name);
@@ -112,6 +116,16 @@ impl Feature for Search {
 
     fn catch_up(&self) -> Result<Next> {
         self.step()
+    }
+
+    fn forget_deleted(&self) -> Result<()> {
+        if self.has_index() {
+            self.drop_deleted()?;
+            if guard(&self.upkeep).may_hold_erased_text() {
+                self.tidy()?;
+            }
+        }
+        Ok(())
     }
 
     fn tools(&self) -> Vec<Tool> {

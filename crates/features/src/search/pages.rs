@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use clew_conversation::{Conversation, Message, Session};
-use clew_hermes_files::state::StateDb;
+use clew_history::History;
 use clew_retrieval::{GroupId, Snapshot};
 
 use super::access::Access;
@@ -13,7 +13,7 @@ use super::documents::{self, Flags};
 use super::passage;
 
 pub struct Pages<'a> {
-    state: &'a StateDb,
+    history: &'a History,
     pub session: Session,
     pub contents: Contents,
     /// The messages read so far, by their place.
@@ -24,17 +24,17 @@ impl<'a> Pages<'a> {
     /// `None` if the chat is gone, or not the caller's to see.
     pub fn open(access: &'a Access, snapshot: &Snapshot, chat: GroupId) -> Result<Option<Self>> {
         let Some(session) = access.visible(snapshot.group_name(chat))? else { return Ok(None) };
-        let state = &access.state;
-        Ok(match stored_contents(state, snapshot, chat)? {
-            Some(contents) => Some(Self { state, session, contents, read: BTreeMap::new() }),
-            None => state.conversation(&session.id)?.map(|whole| Self::of_whole(state, whole)),
+        let history = &access.history;
+        Ok(match stored_contents(history, snapshot, chat)? {
+            Some(contents) => Some(Self { history, session, contents, read: BTreeMap::new() }),
+            None => history.conversation(&session.id)?.map(|whole| Self::of_whole(history, whole)),
         })
     }
 
-    fn of_whole(state: &'a StateDb, conversation: Conversation) -> Self {
+    fn of_whole(history: &'a History, conversation: Conversation) -> Self {
         let messages = passage::readable(&conversation).map(|(_, message)| message.clone());
         let (read, contents) = (messages.enumerate().collect(), Contents::of(&conversation));
-        Self { state, session: conversation.session, contents, read }
+        Self { history, session: conversation.session, contents, read }
     }
 
     /// The messages at these places, less any that Hermes has deleted just now.
@@ -46,7 +46,7 @@ impl<'a> Pages<'a> {
         let lines: Vec<_> =
             unread.filter_map(|place| Some((place, *self.contents.lines.get(place)?))).collect();
         let rows: Vec<_> = lines.iter().map(|(_, line)| line.row()).collect();
-        let mut messages = self.state.messages(&self.session.id, &rows)?.into_iter();
+        let mut messages = self.history.messages(&self.session.id, &rows)?.into_iter();
         for (place, line) in lines {
             let Some(skipped) = messages.as_slice().iter().position(|it| line.stands_for(it))
             else {
@@ -60,7 +60,7 @@ impl<'a> Pages<'a> {
 
 /// The contents in the index, if it has them and the chat has not changed since.
 fn stored_contents(
-    state: &StateDb,
+    history: &History,
     snapshot: &Snapshot,
     chat: GroupId,
 ) -> Result<Option<Contents>> {
@@ -69,7 +69,7 @@ fn stored_contents(
     };
     let stored = snapshot.payload(head.id)?;
     let indexed = documents::revision(&head).without_title();
-    if stored.is_empty() || state.revision(head.group)? != Some(indexed) {
+    if stored.is_empty() || history.revision(head.group)? != Some(indexed) {
         return Ok(None);
     }
     let contents = serde_json::from_str(&stored);

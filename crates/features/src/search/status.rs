@@ -1,19 +1,19 @@
 //! What the index holds, and what is wrong with it.
 
 use anyhow::Result;
+use clew_history::{Error, Freshness, ProfileExt};
 use clew_runtime::{Finding, Status};
 
 use super::documents::Flags;
-use super::ingest::Look;
 use super::{Coverage, Indexed, Search, summary};
 
 impl Search {
     /// Changes nothing, and creates no index where there is none.
     pub(super) fn indexed(&self) -> Result<Indexed> {
         let blank = clew_retrieval::Index::in_memory(super::documents::LAYOUT);
-        let exists = self.folder.as_ref().is_some_and(|folder| folder.exists());
-        let snapshot = if exists { self.store()?.snapshot()? } else { blank.snapshot()? };
-        let (_, mut coverage) = self.look(Look::Thorough, &snapshot)?;
+        let snapshot =
+            if self.has_index() { self.store()?.snapshot()? } else { blank.snapshot()? };
+        let (_, mut coverage) = self.look(&self.profile.history(), Freshness::EXACT, &snapshot)?;
         let embedder = self.profile.embedder();
         if let Some(embedder) = &embedder {
             coverage.vectors_pending = snapshot.without_vectors(embedder)?.len();
@@ -24,7 +24,9 @@ impl Search {
     }
 
     pub(super) fn report(&self) -> Result<Status> {
-        let indexed = self.indexed()?;
+        // `status` knows a source's own error, and names it once for all features.
+        let cause = |error: anyhow::Error| error.downcast().map_or_else(|it| it, Error::into_cause);
+        let indexed = self.indexed().map_err(cause)?;
         let Coverage { sessions, sessions_pending, vectors_pending } = indexed.coverage;
         let mut summary =
             format!("{sessions} {} indexed", if sessions == 1 { "chat" } else { "chats" });

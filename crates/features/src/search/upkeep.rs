@@ -4,12 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use clew_history::{Freshness, ProfileExt};
 use clew_retrieval::{Embedder, Entry, Priority};
 use clew_runtime::{Next, guard};
 use serde::Serialize;
 
 use super::documents::{title_gist, turn_gists};
-use super::ingest::{LONG_STEP, Look};
+use super::ingest::LONG_STEP;
 use super::passage::Passage;
 use super::{Coverage, Search};
 
@@ -34,6 +35,10 @@ impl Upkeep {
     pub fn note_erasure(&mut self) {
         self.tidied = None;
     }
+
+    pub fn may_hold_erased_text(&self) -> bool {
+        self.tidied.is_none()
+    }
 }
 
 /// How far [`Search::index`] has come.
@@ -57,12 +62,12 @@ impl Search {
     /// Catches up completely, waiting for other engines where it has to.
     pub fn index(&self, words_only: bool, mut report: impl FnMut(Stage)) -> Result<Indexed> {
         let mut coverage = self.index_words(Duration::ZERO)?;
-
+        let history = self.profile.history();
         loop {
             let (done, pending) = (coverage.sessions, coverage.sessions_pending);
             let total = done + pending;
             report(Stage::Words { done, total });
-            coverage = self.catch_up_words(Look::Thorough, LONG_STEP, |left| {
+            coverage = self.catch_up_words(&history, Freshness::EXACT, LONG_STEP, |left| {
                 report(Stage::Words { done: total.saturating_sub(left), total });
             })?;
             if coverage.sessions_pending == 0 {
@@ -80,7 +85,7 @@ impl Search {
                 left = now_left;
             }
         }
-        if guard(&self.upkeep).tidied.is_none() {
+        if guard(&self.upkeep).may_hold_erased_text() {
             self.tidy()?;
         }
         if !words_only {
@@ -90,7 +95,9 @@ impl Search {
     }
 
     pub(super) fn step(&self) -> Result<Next> {
-        if self.index_words(STEP)?.sessions_pending > 0 {
+        let history = self.profile.history();
+        if self.catch_up_words(&history, Freshness::BACKGROUND, STEP, |_| {})?.sessions_pending > 0
+        {
             return Ok(Next::Now);
         }
         let is_due = guard(&self.upkeep).tidied.is_none_or(|at| at.elapsed() > TIDY_EVERY);
@@ -102,7 +109,7 @@ impl Search {
         Ok(if left.is_some_and(|left| left > 0) { Next::Now } else { Next::Idle })
     }
 
-    fn tidy(&self) -> Result<bool> {
+    pub(super) fn tidy(&self) -> Result<bool> {
         let is_done = self.store()?.tidy()?;
         guard(&self.upkeep).tidied = is_done.then(Instant::now);
         Ok(is_done)
@@ -137,7 +144,7 @@ impl Search {
     }
 
     fn gists_of(&self, session: &str, keys: &HashSet<u64>) -> Result<Vec<String>> {
-        let Some(conversation) = self.profile.state().conversation(session)? else {
+        let Some(conversation) = self.profile.history().conversation(session)? else {
             return Ok(Vec::new());
         };
         let wanted: Vec<_> =

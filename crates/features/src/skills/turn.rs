@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::time::Instant;
 
 use anyhow::Result;
+use clew_history::ProfileExt;
 use clew_runtime::{Advice, Chat, ChatKind, Event, TurnStart, guard};
 use jiff::Timestamp;
 use serde_json::Value;
@@ -88,7 +89,7 @@ impl Memory for Live<'_> {
         let Self { skills, session } = self;
         let remembered = guard(&skills.chats).of(session).recent.clone();
         let stored = || {
-            let chat = skills.tolerate(skills.profile.state().conversation(session))?;
+            let chat = skills.tolerate(skills.profile.history().conversation(session))?;
             Some(Recent::after(&chat.turns, chat.session.last_active))
         };
         remembered.or_else(stored).unwrap_or_default()

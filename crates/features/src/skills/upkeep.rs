@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clew_hermes_files::predecessors::skill_router;
+use clew_history::ProfileExt;
 use clew_retrieval::Priority;
 use clew_runtime::{Next, guard};
 use jiff::Timestamp;
@@ -121,7 +122,7 @@ impl Skills {
         let has_skills = self.keeper.at_hand().is_some_and(|catalog| !catalog.documents.is_empty());
         for session in sessions.iter().filter(|_| has_skills) {
             let read_at = Timestamp::now();
-            let Some(conversation) = self.tolerate(self.profile.state().conversation(session))
+            let Some(conversation) = self.tolerate(self.profile.history().conversation(session))
             else {
                 continue;
             };

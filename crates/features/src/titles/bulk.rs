@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clew_conversation::{Conversation, Role, Session};
+use clew_history::ProfileExt;
 use clew_runtime::faults::describe;
 use clew_runtime::gate::GateError;
 use clew_runtime::queue::{NewTask, Task};
@@ -72,7 +73,7 @@ impl Titles {
     pub fn plan(&self, selection: Selection) -> Result<Plan> {
         let began = self.profile.store().read(|db| Mark::BULK_BEGAN.get(db))?;
         let mut plan = Plan::default();
-        let listed = self.profile.state().sessions()?.into_iter();
+        let listed = self.profile.history().sessions()?.into_iter();
         for session in listed.filter(|session| session.is_foreground() && !session.hidden) {
             let progress = self.profile.store().read(|db| Progress::load(db, &session.id))?;
             if !self.is_open(&session)? {
@@ -95,7 +96,7 @@ impl Titles {
             let messages = chat.messages.iter().filter(|message| message.role != Role::Tool);
             messages.count() >= min_messages && chat.turns.iter().any(is_telling)
         };
-        Ok(self.profile.state().conversation(&session.id)?.is_some_and(is_long_enough))
+        Ok(self.profile.history().conversation(&session.id)?.is_some_and(is_long_enough))
     }
 
     /// Works through a plan for as long as `go_on` agrees. It is told how many chats are done.
@@ -137,7 +138,7 @@ impl Titles {
 
     /// `None` if the chat was deleted, or titled by the user, since the plan was made.
     fn retitle_one(&self, session: &str) -> Result<Option<Retitled>> {
-        match self.profile.state().conversation(session)? {
+        match self.profile.history().conversation(session)? {
             Some(chat) if self.is_open(&chat.session)? => {
                 self.regenerate(chat, reason::IN_BULK).map(Some)
             }

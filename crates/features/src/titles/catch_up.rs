@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use clew_conversation::Session;
 use clew_hermes_files::predecessors::auto_titler::{self, Record};
+use clew_history::{Freshness, ProfileExt, Subscription};
 use jiff::Timestamp;
 
 use super::Titles;
@@ -21,12 +23,31 @@ const RECENT_CHATS: usize = 200;
 impl Titles {
     /// Queues an evaluation of each chat that was active since the last look. Whether a model call
     /// is due is then decided as after any turn. History from before Clew's first run is left alone.
-    pub(super) fn queue_missed_turns(&self) -> Result<()> {
-        let (store, now) = (self.profile.store(), Timestamp::now());
+    pub(super) fn follow_history(&self, subscription: &mut Subscription) -> Result<()> {
+        let (history, now) = (self.profile.history().visit(), Timestamp::now());
+        // Read before history is, so that a chat begun in between cannot seem deleted.
+        subscription.watch(self.known_chats()?);
+        let changes = history.pending(subscription, Freshness::BACKGROUND)?;
+        let active = if changes.changed.len() > RECENT_CHATS {
+            history.recent_sessions(RECENT_CHATS)?
+        } else {
+            let sessions = changes.changed.iter().map(|(id, _)| history.session(id));
+            sessions.filter_map(Result::transpose).collect::<Result<_, _>>()?
+        };
+        drop(history);
+        self.forget_missing(changes.deleted.clone())?;
+        self.queue_missed_turns(active, now)?;
+        changes.deleted.into_iter().for_each(|id| subscription.acknowledge(id, None));
+        changes.changed.into_iter().for_each(|(id, it)| subscription.acknowledge(id, Some(it)));
+        Ok(())
+    }
+
+    fn queue_missed_turns(&self, active: Vec<Session>, now: Timestamp) -> Result<()> {
+        let store = self.profile.store();
         let since = store.read(|db| Mark::CAUGHT_UP.get(db))?.unwrap_or(now);
         let queued: HashSet<_> = self.queued()?.into_iter().map(|task| task.key).collect();
         let mut missed = Vec::new();
-        for session in self.profile.state().recent_sessions(RECENT_CHATS)? {
+        for session in active {
             let is_new = session.last_active > since && !queued.contains(&session.id);
             if is_new && self.is_open(&session)? {
                 missed.push(session);
@@ -41,12 +62,17 @@ impl Titles {
         })
     }
 
-    /// The titles of a chat that Hermes has deleted leave Clew too.
-    pub(super) fn forget_deleted_chats(&self) -> Result<()> {
-        // Read before state.db is, so that a chat begun in between cannot seem deleted.
+    /// The chats of which a title or an evaluation is stored.
+    pub(super) fn known_chats(&self) -> Result<Vec<String>> {
         let mut known = self.profile.ledger().sessions()?;
         known.extend(self.profile.store().read(Progress::sessions)?);
-        let deleted = self.profile.state().missing(known)?;
+        Ok(known)
+    }
+
+    /// The titles of a deleted chat leave Clew too. A chat that is only empty keeps them.
+    pub(super) fn forget_missing(&self, chats: Vec<String>) -> Result<()> {
+        let deleted =
+            if chats.is_empty() { chats } else { self.profile.history().missing(chats)? };
         if deleted.is_empty() {
             return Ok(());
         }
@@ -88,7 +114,9 @@ impl Titles {
 
     /// `None` if the title has changed since the record was made, or is now the user's.
     fn progress_of(&self, record: &Record) -> Result<Option<Progress>> {
-        let Some(session) = self.profile.state().session(&record.session)? else { return Ok(None) };
+        let Some(session) = self.profile.history().session(&record.session)? else {
+            return Ok(None);
+        };
         let is_outdated = record.base_title.as_ref().is_some_and(|base| *base != session.title);
         if is_outdated || !self.is_open(&session)? {
             return Ok(None);

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use clew_conversation::topics::Topic;
 use clew_conversation::{Conversation, Session};
+use clew_history::ProfileExt;
 use clew_runtime::gate::{GateError, Urgency};
 use clew_runtime::ledger::Provenance;
 use clew_runtime::queue::{NewTask, Task};
@@ -106,12 +107,12 @@ impl Titles {
 
     /// `None` if there is no such chat, or if its title is to stay whatever a model says.
     fn open_case(&self, id: &str) -> Result<Option<Case>> {
-        let Some(session) = self.profile.state().session(id)? else { return Ok(None) };
+        let Some(session) = self.profile.history().session(id)? else { return Ok(None) };
         if !self.is_open(&session)? {
             self.profile.ledger().notice(id)?;
             return Ok(None);
         }
-        let Some(chat) = self.profile.state().conversation(id)? else { return Ok(None) };
+        let Some(chat) = self.profile.history().conversation(id)? else { return Ok(None) };
         // The swap compares with the session that was found to be open, not with a later reading.
         let case = self.case(Conversation { session, ..chat })?;
         Ok((!self.is_capped(&case)?).then_some(case))

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use clew_conversation::{Conversation, Session};
+use clew_history::ProfileExt;
 use clew_runtime::gate::GateError;
 use clew_runtime::ledger::{BY_HAND, Provenance, TitleChange};
 use clew_runtime::queue::{NewTask, Task};
@@ -46,7 +47,7 @@ impl Titles {
     /// Asks for a title without showing the present one, and writes it without confirmations.
     /// Only `force` replaces a protected title, which then follows the chat like any other.
     pub fn rename_now(&self, session: &str, force: bool) -> Result<Retitled> {
-        let chat = self.profile.state().conversation(session)?;
+        let chat = self.profile.history().conversation(session)?;
         let chat = chat.with_context(|| format!("there is no chat {session}"))?;
         ensure!(
             force || self.profile.ledger().provenance(&chat.session)? != Some(Provenance::User),

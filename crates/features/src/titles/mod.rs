@@ -28,7 +28,7 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 pub use bulk::{Failure, Pass, Plan, Planned, Selection};
-use clew_hermes_files::state::StateError;
+use clew_history::Subscription;
 use clew_runtime::gate::Job;
 use clew_runtime::queue::Task;
 use clew_runtime::settings::{Section, Settings};
@@ -43,12 +43,13 @@ const NAME: &str = "titles";
 pub struct Titles {
     profile: Arc<Profile>,
     caught_up: Mutex<Option<Instant>>,
+    subscription: Mutex<Subscription>,
 }
 
 impl Titles {
     pub fn new(profile: Arc<Profile>) -> Self {
         profile.store().register(&progress::SCHEMA);
-        Self { profile, caught_up: Mutex::default() }
+        Self { profile, caught_up: Mutex::default(), subscription: Mutex::default() }
     }
 
     fn settings(&self) -> Arc<TitleSettings> {
@@ -93,13 +94,14 @@ impl Feature for Titles {
             return Ok(Next::Idle);
         }
         *caught_up = Some(Instant::now());
-        let outcomes = [
-            self.inherit_state().map(drop),
-            self.queue_missed_turns(),
-            self.forget_deleted_chats(),
-        ];
+        let outcomes =
+            [self.inherit_state().map(drop), self.follow_history(&mut guard(&self.subscription))];
         outcomes.into_iter().try_for_each(unless_no_history)?;
         Ok(Next::Idle)
+    }
+
+    fn forget_deleted(&self) -> Result<()> {
+        unless_no_history(self.forget_missing(self.known_chats()?))
     }
 
     fn run_task(&self, task: &Task) -> Result<()> {
@@ -122,7 +124,9 @@ impl Feature for Titles {
 /// A profile in which Hermes has stored no chat yet has nothing to title, which is no fault.
 fn unless_no_history(outcome: Result<()>) -> Result<()> {
     match outcome {
-        Err(error) if error.downcast_ref().is_some_and(StateError::is_no_history) => Ok(()),
+        Err(error) if error.downcast_ref().is_some_and(clew_history::Error::is_no_history) => {
+            Ok(())
+        }
         outcome => outcome,
     }
 }

@@ -3,6 +3,7 @@
 
 use anyhow::Result;
 use clew_conversation::Conversation;
+use clew_history::ProfileExt;
 use clew_runtime::faults::describe;
 use clew_runtime::gate::{GateError, json_in};
 use serde::{Deserialize, Serialize};
@@ -52,11 +53,12 @@ pub struct Grade {
 impl Titles {
     /// Up to `count` recent chats that have a subject. The seed fixes which.
     pub fn sample_chats(&self, count: usize, seed: u64) -> Result<Vec<Conversation>> {
-        let mut sessions = self.profile.state().recent_sessions(SAMPLED_FROM)?;
+        let mut sessions = self.profile.history().recent_sessions(SAMPLED_FROM)?;
         sessions.retain(|session| session.is_foreground() && !session.hidden);
         sessions.sort_by_key(|session| xxh3_64_with_seed(session.id.as_bytes(), seed));
-        let chats =
-            sessions.iter().filter_map(|it| self.profile.state().conversation(&it.id).transpose());
+        let chats = sessions
+            .iter()
+            .filter_map(|it| self.profile.history().conversation(&it.id).transpose());
         let telling =
             chats.filter(|chat| chat.as_ref().map_or(true, |it| it.turns.iter().any(is_telling)));
         Ok(telling.take(count).collect::<Result<_, _>>()?)

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 use clew_conversation::topics::{has_subject, key_phrase, share_a_word};
 use clew_conversation::{Session, Turn};
+use clew_history::ProfileExt;
 use clew_runtime::host::SwapOutcome;
 use clew_runtime::ledger::Provenance;
 
@@ -25,7 +26,7 @@ impl Titles {
     /// The mode that `auto` stands for on this Hermes.
     pub(super) fn first_title_mode(&self) -> Result<FirstTitleMode> {
         Ok(match self.settings().first_title_mode {
-            FirstTitleMode::Auto if self.profile.state().has_title_source()? => {
+            FirstTitleMode::Auto if self.profile.history().has_title_source()? => {
                 FirstTitleMode::Builtin
             }
             FirstTitleMode::Auto => FirstTitleMode::Plugin,
@@ -43,7 +44,7 @@ impl Titles {
 
     /// Names an untitled chat before Hermes 0.19 does, whose title would pass for the user's.
     pub(super) fn claim_first_title(&self, session: &str) -> Result<()> {
-        let Some(chat) = self.profile.state().conversation(session)? else { return Ok(()) };
+        let Some(chat) = self.profile.history().conversation(session)? else { return Ok(()) };
         if chat.session.title.is_none() && self.writes_first(&chat.session)? {
             self.derive_title(&chat.session, &chat.turns)?;
         }

@@ -1,11 +1,11 @@
-//! Follows `state.db`, so that a chat is learned from whether or not Hermes reports its end.
+//! Follows history, so that a chat is learned from whether or not Hermes reports its end.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clew_conversation::Conversation;
-use clew_hermes_files::state::{Revision, Watermark, or_no_history};
+use clew_history::{Freshness, ProfileExt, Revision, Subscription, or_no_history};
 use clew_runtime::guard;
 use clew_runtime::queue::NewTask;
 
@@ -17,64 +17,62 @@ const ROUND: Duration = Duration::from_secs(1);
 /// With more changed chats than this, one look at all sessions spares opening the old ones.
 const MANY: usize = 100;
 
-/// What this process has dealt with.
-pub struct Followed {
-    watermark: Watermark,
-    revisions: HashMap<String, Revision>,
-}
-
 impl Guidelines {
     /// Deals with changed chats for about a second. True once none is left.
     pub(in crate::guidelines) fn follow_history(&self) -> Result<bool> {
-        let store = self.profile.store();
-        let mut followed = guard(&self.followed);
-        let followed = match &mut *followed {
-            Some(followed) => followed,
-            none => none.insert(Followed {
-                watermark: Watermark::default(),
-                revisions: store.read(progress::revisions)?,
-            }),
+        let mut subscription = guard(&self.subscription);
+        let subscription = match &mut *subscription {
+            Some(subscription) => subscription,
+            none => none.insert(self.subscribe()?),
         };
-        let mut changes =
-            match self.profile.state().changes(&followed.watermark, &followed.revisions) {
-                Err(error) if error.is_no_history() => return Ok(true),
-                changes => changes?,
-            };
-        for session in &changes.vanished {
-            store.write(|change| progress::drop_session(change, session))?;
-            followed.revisions.remove(session);
-        }
-        if changes.changed.len() > MANY {
+        let mut changed = self.drop_deleted(subscription)?;
+        if changed.len() > MANY {
             let old = self.old_sessions()?;
             let is_old = |(id, _): &mut (String, Revision)| {
-                old.contains(id) && !followed.revisions.contains_key(id)
+                old.contains(id) && !subscription.handled().contains_key(id)
             };
-            let old: Vec<_> = changes.changed.extract_if(.., is_old).collect();
-            store.write(|change| {
+            let old: Vec<_> = changed.extract_if(.., is_old).collect();
+            self.profile.store().write(|change| {
                 old.iter().try_for_each(|(id, it)| progress::mark(change, id, Mark::Revision(*it)))
             })?;
-            followed.revisions.extend(old);
+            old.into_iter().for_each(|(id, revision)| subscription.acknowledge(id, Some(revision)));
         }
         let started = Instant::now();
-        for (session, revision) in changes.changed {
+        for (session, revision) in changed {
             if started.elapsed() > ROUND {
                 return Ok(false);
             }
             // One chat that cannot be dealt with must not hold up the others.
-            if let Err(error) = self.review_session(&session, Mark::Revision(revision)) {
-                self.profile.faults().report(NAME, &error);
-                continue;
+            match self.review_session(&session, Mark::Revision(revision)) {
+                Ok(()) => subscription.acknowledge(session, Some(revision)),
+                Err(error) => self.profile.faults().report(NAME, &error),
             }
-            followed.revisions.insert(session, revision);
         }
-        followed.watermark = changes.watermark;
         Ok(true)
+    }
+
+    pub(in crate::guidelines) fn subscribe(&self) -> Result<Subscription> {
+        Ok(Subscription::new(self.profile.store().read(progress::revisions)?, None))
+    }
+
+    /// Erases the text of deleted chats, and returns the changed ones.
+    pub(in crate::guidelines) fn drop_deleted(
+        &self,
+        subscription: &mut Subscription,
+    ) -> Result<Vec<(String, Revision)>> {
+        let changes =
+            or_no_history(self.profile.history().pending(subscription, Freshness::BACKGROUND))?;
+        for session in changes.deleted {
+            self.profile.store().write(|change| progress::drop_session(change, &session))?;
+            subscription.acknowledge(session, None);
+        }
+        Ok(changes.changed)
     }
 
     /// Those that nothing is learned from unasked.
     fn old_sessions(&self) -> Result<HashSet<String>> {
         let start = self.profile.store().read(progress::started_at)?;
-        let sessions = self.profile.state().sessions()?.into_iter();
+        let sessions = self.profile.history().sessions()?.into_iter();
         Ok(sessions
             .filter(|it| it.last_active < start || !it.is_foreground())
             .map(|it| it.id)
@@ -106,7 +104,7 @@ impl Guidelines {
         &self,
         session: &str,
     ) -> Result<Option<Conversation>> {
-        Ok(or_no_history(self.profile.state().conversation(session))?)
+        Ok(or_no_history(self.profile.history().conversation(session))?)
     }
 
     /// Erases what Hermes has deleted, and queues what is unread.

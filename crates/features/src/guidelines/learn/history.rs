@@ -1,7 +1,7 @@
 //! Learning from the chats that came before Clew, when the user asks.
 
 use anyhow::Result;
-use clew_hermes_files::state::or_no_history;
+use clew_history::{ProfileExt, or_no_history};
 use clew_runtime::Chat;
 use clew_runtime::settings::ModelSettings;
 use jiff::Timestamp;
@@ -53,7 +53,7 @@ impl Guidelines {
         self.ensure_on()?;
         let mut costs = Vec::new();
         for ids in self.selected(selection)?.chunks(CHATS_AT_ONCE) {
-            for conversation in self.profile.state().conversations(ids)? {
+            for conversation in self.profile.history().conversations(ids)? {
                 let mut stretches = self.plan(&conversation, true)?.stretches;
                 stretches.retain(|(_, stretch)| stretch.promise != Promise::Empty);
                 costs.extend(stretches.first().map(|(_, best)| Cost {
@@ -86,10 +86,10 @@ impl Guidelines {
 
     /// Newest first.
     fn selected(&self, selection: &Selection) -> Result<Vec<String>> {
-        let state = self.profile.state();
+        let history = self.profile.history();
         let sessions = match &selection.session {
-            Some(id) => state.session(id).map(Vec::from_iter),
-            None => state.sessions(),
+            Some(id) => history.session(id).map(Vec::from_iter),
+            None => history.sessions(),
         };
         let sessions = or_no_history(sessions)?;
         let wanted = sessions

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clew_conversation::{Conversation, Lineage, Turn};
+use clew_history::ProfileExt;
 use clew_runtime::queue::NewTask;
 use jiff::Timestamp;
 use rusqlite::Transaction;
@@ -113,7 +114,7 @@ impl Guidelines {
         else {
             return Ok(HashSet::new());
         };
-        let Some(parent) = self.profile.state().conversation(parent)? else {
+        let Some(parent) = self.profile.history().conversation(parent)? else {
             return self.profile.store().read(|db| progress::turns_read(db, parent));
         };
         let originals: HashSet<_> =

@@ -1,12 +1,12 @@
 //! How far each chat has been read, in the store.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clew_conversation::Turn;
 use clew_hermes_files::predecessors::evolve::Trajectory;
-use clew_hermes_files::state::Revision;
+use clew_history::{Revision, Revisions};
 use clew_runtime::store::moment;
 use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension};
@@ -74,7 +74,7 @@ pub fn mark(db: &Connection, session: &str, mark: Mark) -> Result<()> {
 }
 
 /// A chat that Clew has written about and not yet looked at counts too, so that its deletion is noticed.
-pub fn revisions(db: &Connection) -> Result<HashMap<String, Revision>> {
+pub fn revisions(db: &Connection) -> Result<Revisions> {
     let mut all = db.prepare(
         "SELECT session, coalesce(revision, 0) FROM guideline_sessions
          UNION SELECT session, 0 FROM guideline_evidence

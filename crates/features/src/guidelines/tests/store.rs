@@ -181,6 +181,24 @@ fn a_quote_leaves_with_a_chat_that_was_deleted_before_any_catch_up() {
 }
 
 #[test]
+fn a_quote_leaves_with_its_chat_while_guidelines_are_off() {
+    let world = World::new();
+    world.say("a", &["Use pnpm on the wombat project."]);
+    world.save(&Chat::local("a"), "Use pnpm.").unwrap();
+    let quotes = || {
+        world.guidelines.forget_deleted().unwrap();
+        let count = "SELECT count(quote) FROM guideline_evidence";
+        let store = world.guidelines.profile.store();
+        store.read(|db| Ok(db.query_row(count, [], |row| row.get::<_, i64>(0))?)).unwrap()
+    };
+    assert_eq!(quotes(), 1);
+
+    world.history.delete_session("a").unwrap();
+
+    assert_eq!(quotes(), 0);
+}
+
+#[test]
 fn what_a_search_quoted_from_other_chats_is_kept_in_no_trajectory() {
     let world = World::new();
     let search = Row::tool_use("1", "session_search", &json!({"query": "dentist"}), "wombat");

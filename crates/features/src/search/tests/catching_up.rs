@@ -42,6 +42,21 @@ fn undone_and_deleted_text_never_returns_and_leaves_the_disk() {
 }
 
 #[test]
+fn a_search_that_is_off_erases_deleted_chats_and_indexes_no_others() {
+    let history = History::of(&[("kept", "hello"), ("deleted", "qqwvjk gone")]);
+    history.search.forget_deleted().unwrap();
+    assert!(!history.search.has_index());
+    history.search.index(true, |_| {}).unwrap();
+    history.db.delete_session("deleted").unwrap();
+    history.say("unseen", "wombat", "Noted.");
+
+    history.search.forget_deleted().unwrap();
+
+    assert!(!history.has_on_disk("deleted") && !history.has_on_disk("unseen"));
+    assert_eq!(history.found("wombat"), ["unseen"]);
+}
+
+#[test]
 fn a_long_chat_shows_no_undone_turn_before_the_index_knows() {
     let requests = ["feed the wombat", "and the numbat", "then sweep", "zzyzxq the wombat"];
     let history = History::of(&requests.map(|request| ("chat", request)));

@@ -90,7 +90,7 @@ proptest! {
             }
         }
 
-        let fresh = Search::in_folder(history.scratch.profile.clone(), None);
+        let fresh = Search::in_folder(history.scratch.another_engine(), None);
         prop_assert_eq!(contents(&history.search), contents(&fresh));
     }
 

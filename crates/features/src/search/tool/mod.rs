@@ -13,8 +13,8 @@ use arguments::Arguments;
 #[cfg(test)]
 pub(super) use budget::size;
 use clew_conversation::Conversation;
-use clew_hermes_files::state::StateDb;
-use clew_runtime::{Chat, Tool, faults};
+use clew_history::ProfileExt;
+use clew_runtime::{Chat, Profile, Tool, faults};
 use discover::Discovery;
 use read::Scroll;
 use serde_json::{Value, json};
@@ -110,7 +110,7 @@ impl Call<'_> {
 
     fn scroll(&self, named: Conversation, anchor: i64, shaper: &Shaper) -> Result<Value> {
         let (access, id) = (self.access(), named.session.id.clone());
-        let (conversation, warning) = match access.state.session_of_message(anchor)? {
+        let (conversation, warning) = match access.history.session_of_message(anchor)? {
             Some(holder) if holder == id => (named, None),
             // Models pair the id of a chat with a message of the chat that continues it.
             Some(holder) if access.ancestors(&holder)?.iter().any(|ancestor| ancestor.id == id) => {
@@ -147,9 +147,9 @@ impl Call<'_> {
 
     fn profile_holding(&self, id: &str) -> Option<String> {
         let homes = self.chat.scope.is_owner().then(|| self.history.profile.home().profiles())?;
-        let holder = homes
-            .iter()
-            .find(|home| matches!(StateDb::new(home.state_db()).session(id), Ok(Some(_))))?;
+        let holder = homes.iter().find(|&home| {
+            matches!(Profile::inspect(home.clone()).history().session(id), Ok(Some(_)))
+        })?;
         Some(holder.profile_name().to_owned())
     }
 }

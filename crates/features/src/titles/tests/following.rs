@@ -176,6 +176,20 @@ fn turns_that_no_hook_told_of_are_caught_up_with_and_deleted_chats_forgotten() {
 }
 
 #[test]
+fn the_titles_of_a_deleted_chat_are_forgotten_while_titles_are_off() {
+    let world = World::titled(Layout::V22);
+    world.model_says(rename("Sourdough"));
+    world.titles.rename_now(CHAT, false).unwrap();
+    world.titles.forget_deleted().unwrap();
+    assert_eq!(world.scratch.profile.ledger().sessions().unwrap(), [CHAT]);
+
+    world.db.delete_session(CHAT).unwrap();
+    world.titles.forget_deleted().unwrap();
+
+    assert!(world.scratch.profile.ledger().sessions().unwrap().is_empty());
+}
+
+#[test]
 fn closing_before_any_chat_is_stored_is_no_fault() {
     let scratch = Scratch::new();
     let titles = Titles::new(scratch.profile.clone());
