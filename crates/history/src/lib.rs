@@ -37,7 +37,7 @@ pub trait ProfileExt {
 
 impl ProfileExt for Profile {
     fn history(&self) -> History {
-        self.extension(|| History::new(self.state().clone()))
+        self.extension(|| History::new(self.state().cached()))
     }
 }
 

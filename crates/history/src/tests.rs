@@ -44,13 +44,20 @@ impl Replica {
     }
 }
 
+const COMPACT: u8 = 0;
+const UNDO: u8 = 1;
+const RETRY: u8 = 2;
+const DELETE: u8 = 3;
+/// And every number above it.
+const APPEND: u8 = 4;
+
 fn edit(db: &Fixture, id: &str, kind: u8) {
     let append = || db.add_turn(id, "feed the wombat", "Done.");
     let edited = match kind {
-        0 => db.compact(id, 1, "A summary.", 2),
-        1 => db.undo(id),
-        2 => db.undo(id).and_then(|()| db.rewrite(id)).and_then(|()| append()),
-        3 => db.delete_session(id),
+        COMPACT => db.compact(id, 1, "A summary.", 2),
+        UNDO => db.undo(id),
+        RETRY => db.undo(id).and_then(|()| db.rewrite(id)).and_then(|()| append()),
+        DELETE => db.delete_session(id),
         _ => append(),
     };
     edited.unwrap();
@@ -126,4 +133,26 @@ fn an_absent_source_reports_no_deletions() {
     let pending = Scratch::new().profile.history().pending(&mut subscription, Freshness::EXACT);
 
     assert!(pending.unwrap_err().is_no_history());
+}
+
+#[test]
+fn only_the_end_of_a_long_chat_has_changed_once_its_last_revision_is_acknowledged() {
+    let (scratch, db) = setup(Layout::V19);
+    let (history, mut subscription) = (scratch.profile.history(), Subscription::default());
+    let mut after = |kind, is_acknowledged| {
+        edit(&db, "chat", kind);
+        let chat = history.conversation("chat").unwrap().unwrap();
+        let revision = history.revision("chat").unwrap().unwrap();
+        let first = subscription.first_changed_turn(&chat, revision);
+        if is_acknowledged {
+            subscription.acknowledge(chat.session.id, Some(revision));
+        }
+        first
+    };
+    (0..49).for_each(|_| edit(&db, "chat", APPEND));
+
+    let appended = [true, true, false, true].map(|is_acknowledged| after(APPEND, is_acknowledged));
+
+    assert_eq!(appended, [0, 50, 51, 0]);
+    assert_eq!([after(UNDO, true), after(COMPACT, true)], [52, 0]);
 }

@@ -10,6 +10,9 @@ use crate::{Profile, guard};
 
 const KEPT_CHATS: usize = 16;
 
+/// By words alone, a shorter chat is read again too quickly to take another's place.
+const LEAST_KEPT_TURNS: usize = 32;
+
 /// The most turns embedded for one answer. Older ones go by words alone, which is nearly as good.
 const EMBEDDED_TURNS: usize = 100;
 
@@ -50,7 +53,9 @@ impl Profile {
             vector.inspect_err(|error| self.faults().report("embedding model", error)).ok()
         };
         let topics = kept.outline.update(&chat.turns, vector_of).to_vec();
-        self.outlines.put(kept);
+        if kept.embedded_to > 0 || chat.turns.len() >= LEAST_KEPT_TURNS {
+            self.outlines.put(kept);
+        }
         topics
     }
 }

@@ -17,7 +17,7 @@ const RECENT_SESSIONS: usize = 64;
 
 /// Its reads share one connection, so it must not be kept through anything slow.
 pub struct Access<'a> {
-    profile: &'a Profile,
+    pub profile: &'a Profile,
     pub chat: &'a Chat,
     pub history: History,
 }

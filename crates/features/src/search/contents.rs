@@ -4,7 +4,8 @@
 
 use std::ops::Range;
 
-use clew_conversation::{Conversation, Kind, Message, Role, topics};
+use clew_conversation::{Conversation, Kind, Message, Role};
+use clew_runtime::Profile;
 use serde::{Deserialize, Serialize};
 
 use super::passage::{self, Passage};
@@ -31,12 +32,12 @@ pub struct Chapter {
 }
 
 impl Contents {
-    pub fn of(conversation: &Conversation) -> Self {
+    pub fn of(conversation: &Conversation, profile: &Profile) -> Self {
         let readable: Vec<_> = passage::readable(conversation).collect();
         let place_of = |message| readable.partition_point(|(index, _)| *index < message);
         let passages = Passage::all(conversation)
             .map(|it| (it.key, it.turn, place_of(it.span.start), place_of(it.span.end)));
-        let topics = topics::topics(&conversation.turns, |_| None);
+        let topics = profile.topics_at_hand(conversation);
         Self {
             lines: readable.iter().map(|(_, message)| Line::of(message)).collect(),
             passages: passages.collect(),

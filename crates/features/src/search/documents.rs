@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use clew_conversation::{Conversation, Scope, Session, SessionKind};
 use clew_history::Revision;
 use clew_retrieval::{Document, Entry, Layout};
+use clew_runtime::Profile;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Part;
@@ -72,6 +73,7 @@ pub fn read_label(label: &str) -> Option<(Scope, &str)> {
 }
 
 pub struct Chat<'a> {
+    pub profile: &'a Profile,
     pub conversation: &'a Conversation,
     pub revision: Revision,
     pub scope: Scope,
@@ -80,8 +82,14 @@ pub struct Chat<'a> {
 }
 
 impl Chat<'_> {
+    /// Whose the chat is, and its source.
+    pub fn label(&self) -> String {
+        format!("{}\n{}", self.scope, self.conversation.session.source.replace('\n', " "))
+    }
+
     /// The session's own documents, and the prompts that it shares with other runs of its job.
-    pub fn documents(&self) -> (Vec<Document>, Vec<Document>) {
+    /// The turns from 1 to before `first_turn` are left out.
+    pub fn documents(&self, first_turn: usize) -> (Vec<Document>, Vec<Document>) {
         let session = &self.conversation.session;
         let job = job_name(session);
         let flags = match session.kind() {
@@ -90,13 +98,15 @@ impl Chat<'_> {
         };
         let blank = Document {
             group: session.id.clone(),
-            label: format!("{}\n{}", self.scope, session.source.replace('\n', " ")),
+            label: self.label(),
             flags,
             fields: vec![String::new(); Part::ALL.len()],
             ..Document::default()
         };
         let (mut own, mut shared) = (vec![self.head(blank.clone())], Vec::new());
-        for passage in Passage::all(self.conversation) {
+        for passage in
+            Passage::all(self.conversation).filter(|it| !(1..first_turn).contains(&it.turn))
+        {
             let mut turn = turn(&passage, session, blank.clone());
             if let Some(job) = job {
                 let mut prompt =
@@ -121,7 +131,7 @@ impl Chat<'_> {
         head.fields[Part::Title as usize] = self.titles.join("\n");
         head.passages.extend(title_gist(session));
         if self.conversation.messages.len() >= LEAST_MESSAGES_FOR_CONTENTS {
-            let contents = Contents::of(self.conversation);
+            let contents = Contents::of(self.conversation, self.profile);
             head.payload = serde_json::to_string(&contents).expect("the contents are plain data");
         }
         head

@@ -17,6 +17,7 @@ use clew_runtime::guard;
 use clew_text::secrets;
 
 use super::documents::{self, Flags};
+use super::passage::Passage;
 use super::{Coverage, Search};
 
 /// Sessions read over one connection, and between two looks at the clock.
@@ -191,16 +192,25 @@ impl Search {
             };
             let (scope, titles) =
                 (scopes(&conversation.session)?, self.titles(&conversation.session));
-            let (own, prompts) =
-                documents::Chat { conversation, revision: *revision, scope, titles }.documents();
-            if let Some(group) = before.group(id) {
-                let kept: HashSet<_> = own.iter().map(|document| document.key).collect();
-                let mut turns =
-                    before.entries_of(group).filter(|entry| !Flags::of(entry).is_head());
-                written.has_erased |= turns.any(|turn| !kept.contains(&turn.key));
+            let profile = &*self.profile;
+            let chat =
+                documents::Chat { conversation, revision: *revision, scope, titles, profile };
+            let indexed =
+                || before.group(id).into_iter().flat_map(|group| before.entries_of(group));
+            let first_changed =
+                guard(&self.progress).subscription.first_changed_turn(conversation, *revision);
+            // A job's turns share their prompts, and a new scope changes every document.
+            let is_extended = conversation.session.is_foreground()
+                && indexed().next().is_some_and(|entry| entry.label == chat.label());
+            let (own, prompts) = chat.documents(if is_extended { first_changed } else { 0 });
+            let turns: HashSet<_> = Passage::all(conversation).map(|passage| passage.key).collect();
+            if before.group(id).is_some() {
+                let mut old = indexed().filter(|entry| !Flags::of(entry).is_head());
+                written.has_erased |= old.any(|turn| !turns.contains(&turn.key));
                 self.summaries.forget(id)?;
             }
-            batch.replace(id, own)?;
+            batch.retain_in(id, |key| turns.contains(&key) || key == revision.0.cast_unsigned());
+            own.into_iter().try_for_each(|document| batch.put(document))?;
             for prompt in prompts {
                 written.prompts.insert((prompt.group.clone(), prompt.key));
                 batch.put(prompt)?;

@@ -27,14 +27,15 @@ impl<'a> Pages<'a> {
         let history = &access.history;
         Ok(match stored_contents(history, snapshot, chat)? {
             Some(contents) => Some(Self { history, session, contents, read: BTreeMap::new() }),
-            None => history.conversation(&session.id)?.map(|whole| Self::of_whole(history, whole)),
+            None => history.conversation(&session.id)?.map(|whole| Self::of_whole(access, whole)),
         })
     }
 
-    fn of_whole(history: &'a History, conversation: Conversation) -> Self {
+    fn of_whole(access: &'a Access, conversation: Conversation) -> Self {
         let messages = passage::readable(&conversation).map(|(_, message)| message.clone());
-        let (read, contents) = (messages.enumerate().collect(), Contents::of(&conversation));
-        Self { history, session: conversation.session, contents, read }
+        let (read, contents) =
+            (messages.enumerate().collect(), Contents::of(&conversation, access.profile));
+        Self { history: &access.history, session: conversation.session, contents, read }
     }
 
     /// The messages at these places, less any that Hermes has deleted just now.

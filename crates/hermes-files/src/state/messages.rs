@@ -46,11 +46,16 @@ struct Stored {
 impl Reader {
     /// All of a session's rows in the order they were stored, withdrawn ones too.
     pub fn messages(&self, session: &str) -> Result<Vec<Message>> {
+        self.messages_in(session, &self.message_ids(session, i64::MIN)?)
+    }
+
+    /// The ids of a session's rows after that one, in order.
+    pub fn message_ids(&self, session: &str, after: i64) -> Result<Vec<i64>> {
         // The index is ordered by time, so sorting in SQL would sort whole rows.
-        let mut ids: Vec<i64> =
-            self.rows("SELECT id FROM messages WHERE session_id = ?", [session], |row| row.get(0))?;
+        let query = "SELECT id FROM messages WHERE session_id = ? AND id > ?";
+        let mut ids: Vec<i64> = self.rows(query, (session, after), |row| row.get(0))?;
         ids.sort_unstable();
-        self.messages_in(session, &ids)
+        Ok(ids)
     }
 
     pub fn messages_in(&self, session: &str, ids: &[i64]) -> Result<Vec<Message>> {

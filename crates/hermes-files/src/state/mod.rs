@@ -3,6 +3,7 @@
 //! Every call opens the file read-only, reads in short pages, and closes it again. A lingering
 //! reader would block Hermes' writers, and closing a writable connection can delete a live log.
 
+mod cache;
 mod changes;
 mod error;
 #[cfg(any(test, feature = "fixtures"))]
@@ -21,6 +22,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use clew_conversation::{Conversation, Message, Owners, Scope, Session};
 use serde::Serialize;
 
+use cache::Cache;
 pub use changes::{Changes, Revision, Watermark};
 pub use error::{Problem, StateError, or_no_history};
 pub use messages::MAX_ROW_BYTES;
@@ -34,6 +36,7 @@ pub struct StateDb {
     path: PathBuf,
     /// The connection that the calls of a visit share, once the first has opened it.
     visit: Option<Arc<Mutex<Option<Reader>>>>,
+    cache: Option<Arc<Cache>>,
 }
 
 /// What `doctor` reports about a readable database.
@@ -49,13 +52,19 @@ pub struct Overview {
 impl StateDb {
     /// Opens nothing.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), visit: None }
+        Self { path: path.into(), visit: None, cache: None }
+    }
+
+    /// A handle that keeps the older messages of long chats in memory, up to 48 MB. It sees every
+    /// append, undo, compaction and deletion at once, and an edit of an old row within half an hour.
+    pub fn cached(&self) -> Self {
+        Self { cache: Some(Arc::default()), ..self.clone() }
     }
 
     /// A handle whose calls share one connection, since opening takes longer than a small read.
     /// It holds no transaction between calls. Drop or [pause](Self::pause) it before anything slow.
     pub fn visit(&self) -> Self {
-        Self { path: self.path.clone(), visit: Some(Arc::default()) }
+        Self { visit: Some(Arc::default()), ..self.clone() }
     }
 
     /// Closes a visit's connection until its next call.
@@ -113,7 +122,11 @@ impl StateDb {
             let mut stored = Vec::new();
             for id in ids {
                 if let Some(session) = reader.session(id.as_ref())? {
-                    stored.push((session, reader.messages(id.as_ref())?));
+                    let messages = match &self.cache {
+                        Some(cache) => cache.messages(reader, &session.id)?,
+                        None => reader.messages(&session.id)?,
+                    };
+                    stored.push((session, messages));
                 }
             }
             Ok(stored)

@@ -1,6 +1,7 @@
 //! Speed, memory and disk on generated histories.
 
 mod history;
+mod long_chat;
 mod prose;
 mod throughput;
 mod tools;
@@ -21,6 +22,9 @@ pub struct Options {
     /// The sizes of the histories; 0 measures only the embedding model
     #[arg(long, value_delimiter = ',', default_value = "10000,100000,1000000")]
     messages: Vec<usize>,
+    /// Measure only what a new turn costs in a chat of 20,000 turns, against one of 200
+    #[arg(long)]
+    long_chat: bool,
     #[command(flatten)]
     binary: Binary,
     /// A Python that has onnxruntime and tokenizers, to compare embedding speed with
@@ -31,6 +35,9 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    if options.long_chat {
+        return long_chat::run(&options.binary.path()?);
+    }
     let (mut header, mut columns) = (vec!["Messages".to_owned()], Vec::new());
     for &messages in options.messages.iter().filter(|&&messages| messages > 0) {
         header.push(messages.to_string());

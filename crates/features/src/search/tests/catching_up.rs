@@ -71,6 +71,23 @@ fn a_long_chat_shows_no_undone_turn_before_the_index_knows() {
 }
 
 #[test]
+fn a_long_chat_keeps_its_early_turns_as_its_end_changes() {
+    let history = History::of(&[("chat", "the quokka came first")]);
+    (0..300).for_each(|turn| history.say("chat", &format!("step {turn}"), "Noted."));
+    let turns = || history.search.index(true, |_| {}).unwrap().turns;
+    assert_eq!(turns(), 301);
+
+    history.db.append("chat", [Row::assistant("Also, the numbat left.")]).unwrap();
+    history.say("chat", "the wombat arrived", "Noted.");
+    assert_eq!(turns(), 302);
+    history.assert_first(&[("quokka", "chat"), ("numbat", "chat"), ("wombat", "chat")]);
+
+    history.db.undo("chat").unwrap();
+    assert_eq!(turns(), 301);
+    assert_eq!(history.found("wombat"), NOTHING);
+}
+
+#[test]
 fn a_copied_tail_is_one_hit() {
     let history = History::of(&[("chat", "hello"), ("chat", "the wombat turn")]);
     history.search.index(true, |_| {}).unwrap();

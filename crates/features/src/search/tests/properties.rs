@@ -78,10 +78,13 @@ proptest! {
     #[test]
     fn any_sequence_of_edits_leaves_the_index_equal_to_a_fresh_build(
         layout in proptest::sample::select(&Layout::ALL[..]),
+        earlier_turns in proptest::sample::select(&[0_usize, 40][..]),
         steps in proptest::collection::vec((proptest::sample::select(&SESSIONS[..]), edit(), 0..4_usize), 8..30),
     ) {
         let history = History::in_scratch(Scratch::new(), layout);
         let other = Search::new(history.scratch.another_engine());
+        // Of a long chat, only the changed turns are indexed again.
+        (0..earlier_turns).for_each(|turn| history.say("a", WORDS[turn % 4], "Noted."));
         for (session, edit, engine) in steps {
             apply(&history.db, session, edit).unwrap();
             // Either of two engines may catch up now, or neither.
