@@ -3,6 +3,7 @@
 //! A [`Source`] stores chats. A feature reads them through its profile's [`History`], and keeps a
 //! [`Subscription`] to learn which of them changed or were deleted.
 
+mod backlog;
 mod error;
 mod follower;
 mod hermes;
@@ -14,6 +15,7 @@ mod tests;
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
+pub use backlog::{Embedded, embed_backlog, stored_passages};
 use clew_conversation::Conversation;
 pub use clew_hermes_files::state::Revision;
 use clew_runtime::Profile;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use clew_history::{Freshness, ProfileExt};
+use clew_history::{Freshness, ProfileExt, embed_backlog};
 use clew_retrieval::{Embedder, Entry, Priority};
 use clew_runtime::{Next, guard};
 use serde::Serialize;
@@ -128,19 +128,12 @@ impl Search {
         let snapshot = index.snapshot()?;
         let mut waiting = snapshot.without_vectors(embedder)?;
         waiting.retain(|entry| entry.group != except);
-        let mut embedded = 0;
-        'work: for entries in waiting.chunks(TURNS_AT_ONCE) {
-            for (session, keys) in by_session(entries) {
-                for texts in self.gists_of(session, &keys)?.chunks(TEXTS_AT_ONCE) {
-                    embedded += index.embed(embedder, texts, priority)?;
-                    if embedded > 0 && Instant::now() >= deadline {
-                        break 'work;
-                    }
-                }
-            }
-        }
+        let chats = waiting.chunks(TURNS_AT_ONCE).flat_map(by_session);
+        let gists = chats.map(|(session, keys)| self.gists_of(session, &keys));
+        let is_time_up = |embedded| embedded > 0 && Instant::now() >= deadline;
+        let embedded = embed_backlog(index, embedder, priority, gists, TEXTS_AT_ONCE, is_time_up)?;
         let left = snapshot.without_vectors(embedder)?.len();
-        Ok((embedded > 0 || left < waiting.len()).then_some(left))
+        Ok((embedded.passages > 0 || left < waiting.len()).then_some(left))
     }
 
     fn gists_of(&self, session: &str, keys: &HashSet<u64>) -> Result<Vec<String>> {

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use clew_conversation::speech;
 use clew_hermes_files::predecessors::evolve::{Entity, EntityPath, Stamp, Store};
+use clew_history::{embed_backlog, stored_passages};
 use clew_retrieval::{Document, Embedder, Layout, Priority, Snapshot};
 use clew_runtime::guard;
 use clew_text::cut;
@@ -100,15 +101,10 @@ impl Shelf {
     pub fn embed(&self, embedder: &Embedder, priority: Priority, time: Duration) -> Result<bool> {
         let Some(snapshot) = self.snapshot()? else { return Ok(true) };
         let (index, started) = (self.mirror.index()?, Instant::now());
-        for entry in snapshot.without_vectors(embedder)? {
-            for passage in snapshot.payload(entry.id)?.lines() {
-                if started.elapsed() > time {
-                    return Ok(false);
-                }
-                index.embed(embedder, &[passage], priority)?;
-            }
-        }
-        Ok(true)
+        let missing = snapshot.without_vectors(embedder)?;
+        let lessons = missing.chunks(1).map(|lesson| stored_passages(&snapshot, lesson));
+        let is_time_up = |_| started.elapsed() > time;
+        Ok(embed_backlog(&index, embedder, priority, lessons, 1, is_time_up)?.is_complete)
     }
 
     /// Takes the words and vectors of removed lessons off the disk.
@@ -130,13 +126,13 @@ fn document(store: &Store, name: &str) -> Option<Document> {
         let at = Stamp::of(&store.file(&path))?.modified().unwrap_or_default().as_second();
         (audience::label(&path, &entity), line(&entity), at, line(&entity))
     };
-    let passages = text.lines().map(str::to_owned).collect();
+    let passages: Vec<_> = text.lines().map(str::to_owned).collect();
     Some(Document {
         label,
         at,
         fields: vec![words],
+        payload: passages.join("\n"),
         passages,
-        payload: text,
         ..Document::default()
     })
 }

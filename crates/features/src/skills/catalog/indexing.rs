@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use clew_history::{embed_backlog, stored_passages};
 use clew_retrieval::{Embedder, Entry, Index, Priority, Snapshot};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -79,16 +80,9 @@ pub(super) fn embed(
     let (started, snapshot) = (Instant::now(), index.snapshot()?);
     let mut missing = snapshot.without_vectors(embedder)?;
     missing.sort_by_key(|entry| (entry.label != label::EXAMPLE, entry.label != label::SUMMARY));
-    for entries in missing.chunks(DOCUMENTS_PER_STEP) {
-        if started.elapsed() > time {
-            return Ok(false);
-        }
-        let payloads = entries.iter().map(|entry| snapshot.payload(entry.id));
-        let payloads = payloads.collect::<Result<Vec<_>, _>>()?;
-        let passages: Vec<_> = payloads.iter().flat_map(|payload| payload.split('\n')).collect();
-        index.embed(embedder, &passages, priority)?;
-    }
-    Ok(true)
+    let steps = missing.chunks(DOCUMENTS_PER_STEP).map(|step| stored_passages(&snapshot, step));
+    let is_time_up = |_| started.elapsed() > time;
+    Ok(embed_backlog(index, embedder, priority, steps, usize::MAX, is_time_up)?.is_complete)
 }
 
 /// What the skills say about each other.
