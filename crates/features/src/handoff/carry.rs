@@ -88,6 +88,7 @@ impl Handoff {
             route: chat.session_key.clone(),
             recipe: Recipe::default(),
             text: Some(super::note::framed(&words, self.settings().note_chars)?),
+            carryover: None,
             revision: None,
             pickup: Pickup::AfterReset,
             successor: Some(chat.session.clone()),
@@ -168,7 +169,7 @@ impl Handoff {
     /// The model has the note.
     pub(super) fn arrived(&self, chat: &Chat, from: &str) -> Result<()> {
         guard(&self.watched).start_afresh(chat);
-        self.spend(from)
+        self.profile.store().write(|db| store::deliver(db, from))
     }
 
     pub(super) fn spend(&self, session: &str) -> Result<()> {

@@ -83,6 +83,25 @@ impl Handoff {
         }
         Ok(())
     }
+
+    /// A deleted chat's words may be in the carryover of every later chat, so all of those go.
+    fn forget_deleted_chats(&self) -> Result<()> {
+        let store = self.profile.store();
+        let sessions = store.read(store::carryover_sessions)?;
+        if sessions.is_empty() {
+            return Ok(());
+        }
+        let deleted = match self.profile.state().missing(sessions.clone()) {
+            Err(error) if error.is_no_history() => sessions,
+            missing => missing?,
+        };
+        for session in deleted {
+            let mut affected = self.profile.chain().later(&session)?;
+            affected.push(session);
+            store.write(|db| affected.iter().try_for_each(|it| store::erase_carryover(db, it)))?;
+        }
+        Ok(())
+    }
 }
 
 impl Feature for Handoff {
@@ -139,6 +158,7 @@ impl Feature for Handoff {
     fn catch_up(&self) -> Result<Next> {
         let next = self.attend()?;
         self.tidy()?;
+        self.forget_deleted_chats()?;
         self.name_successors()?;
         Ok(next)
     }

@@ -10,7 +10,7 @@ use clew_text::{cut, secrets};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::note::{self, Author, Recipe, Source, Summary};
+use super::note::{self, Author, Carryover, Recipe, Source, Summary};
 use super::store::{self, Pending, Pickup};
 use super::{Handoff, summary};
 
@@ -57,12 +57,24 @@ pub struct Draft {
     pub cwd: Option<String>,
     #[serde(skip)]
     revision: Option<Revision>,
+    #[serde(skip)]
+    carryover: Option<Carryover>,
 }
 
 impl Draft {
     /// The note without its frame and its opening paragraph.
     pub fn sections(&self) -> &str {
         note::sections_of(&self.note)
+    }
+
+    /// Puts this draft in the place of a stored note's.
+    pub(super) fn replacing(self, note: Pending) -> Pending {
+        Pending {
+            text: Some(self.note),
+            carryover: self.carryover,
+            revision: self.revision,
+            ..note
+        }
     }
 }
 
@@ -143,9 +155,7 @@ impl Handoff {
         }
         let draft = self.render(&self.source(&note.session)?, &note.recipe)?;
         self.profile.store().write(|db| match Pending::waiting_in(db, &note.session)? {
-            Some(current) if current == *note => {
-                Pending { text: Some(draft.note), revision: draft.revision, ..current }.save(db)
-            }
+            Some(current) if current == *note => draft.replacing(current).save(db),
             _ => Ok(()),
         })
     }
@@ -172,6 +182,7 @@ impl Handoff {
                 .filter(|_| !session.origin().is_local()),
             recipe,
             text: Some(draft.note.clone()),
+            carryover: draft.carryover.clone(),
             revision: draft.revision,
             // A messenger has no other way to a new chat, and names the old one.
             pickup: if session.origin().is_local() { pickup } else { Pickup::AfterReset },
@@ -228,7 +239,7 @@ impl Handoff {
     }
 
     pub(super) fn render(&self, source: &Source, recipe: &Recipe) -> Result<Draft> {
-        let note = source.note(recipe, self.settings().note_chars)?;
+        let (note, carryover) = source.note(recipe, self.settings().note_chars)?;
         Ok(Draft {
             session_id: source.conversation.session.id.clone(),
             characters: note.chars().count(),
@@ -242,6 +253,7 @@ impl Handoff {
             warning: None,
             cwd: source.conversation.session.cwd.clone(),
             revision: source.revision,
+            carryover,
         })
     }
 }

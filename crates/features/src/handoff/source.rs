@@ -3,8 +3,8 @@
 use anyhow::{Context, Result, bail};
 use clew_conversation::{Conversation, Frame, Lineage, Session};
 
-use super::note::{self, Outline, Recipe, Source};
-use super::store::Pending;
+use super::note::{self, Carryover, Recipe, Source};
+use super::store::{self, Pending};
 use super::{Handoff, NO_MESSAGES};
 
 /// How many chats back a lost note is rebuilt from.
@@ -30,32 +30,34 @@ impl Handoff {
         if chain.is_empty() {
             chain.extend(self.compacted_parent(&conversation.session)?);
         }
-        let earlier =
-            match (self.received_note(&conversation)?, chain.first().filter(|_| depth > 0)) {
-                (Some(note), _) => Outline::parse(note::sections_of(&note)),
-                // A rewrite deleted the note, or compaction split the chat.
-                (None, Some(previous)) => match self.source_within(previous, depth - 1)? {
-                    Some(previous) => {
-                        Outline::parse(&previous.outline(&Recipe::default()).fit(note::MAX_CHARS))
-                    }
-                    None => Outline::default(),
-                },
-                (None, None) => Outline::default(),
-            };
+        let earlier = match (self.received(&conversation)?, chain.first().filter(|_| depth > 0)) {
+            (Some(carryover), _) => carryover,
+            // A rewrite deleted the note, or compaction split the chat.
+            (None, Some(previous)) => self
+                .source_within(previous, depth - 1)?
+                .map(|source| source.outline(&Recipe::default()).fit(note::MAX_CHARS).carryover())
+                .unwrap_or_default(),
+            (None, None) => Carryover::default(),
+        };
         Ok(Some(Source { conversation, earlier, chain, revision }))
     }
 
-    /// The note that a chat started with, or is still to get.
-    fn received_note(&self, conversation: &Conversation) -> Result<Option<String>> {
+    /// The carryover of the note that a chat started with, or is still to get.
+    fn received(&self, conversation: &Conversation) -> Result<Option<Carryover>> {
+        let (store, session) = (self.profile.store(), &conversation.session.id);
+        let notes = store.read(Pending::all)?;
+        let due = notes.into_iter().find(|note| note.successor.as_ref() == Some(session));
+        let (due_text, due_carryover) = due.map(|it| (it.text, it.carryover)).unwrap_or_default();
         let mut injected = conversation.messages.iter().flat_map(|message| &message.injected);
-        if let Some(note) = injected.rfind(|injection| injection.frame == Frame::Handoff) {
-            return Ok(Some(note.body.clone()));
-        }
-        let notes = self.profile.store().read(Pending::all)?;
-        let due = notes
-            .into_iter()
-            .find(|note| note.successor.as_ref() == Some(&conversation.session.id));
-        Ok(due.and_then(|note| note.text))
+        let seen = injected.rfind(|it| it.frame == Frame::Handoff);
+        let Some(text) = seen.map(|it| Frame::Handoff.wrap(&it.body)).or(due_text.clone()) else {
+            return Ok(None);
+        };
+        let stored = match due_text.as_ref() == Some(&text) {
+            true => due_carryover,
+            false => store.read(|db| store::carryover(db, session, &text))?,
+        };
+        Ok(Some(stored.unwrap_or_else(|| note::import(&text))))
     }
 
     fn compacted_parent(&self, session: &Session) -> Result<Option<String>> {

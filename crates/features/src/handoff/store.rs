@@ -1,4 +1,4 @@
-//! Pending notes, and the marks of chats that need no further offer.
+//! Pending notes, the carryover of delivered ones, and the marks of chats that need no further offer.
 
 use anyhow::Result;
 use clew_conversation::Scope;
@@ -6,11 +6,14 @@ use clew_hermes_files::state::Revision;
 use clew_runtime::store::{Schema, moment};
 use jiff::{SignedDuration, Timestamp};
 use rusqlite::{Connection, OptionalExtension, Row, params};
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::note::Recipe;
+use super::note::{Carryover, Recipe};
 
-pub static SCHEMA: Schema =
-    Schema { component: "handoff", migrations: &[include_str!("schema.sql")] };
+pub static SCHEMA: Schema = Schema {
+    component: "handoff",
+    migrations: &[include_str!("schema-1.sql"), include_str!("schema-2.sql")],
+};
 
 pub const NOTE_LIFE: SignedDuration = SignedDuration::from_hours(24);
 const MARK_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
@@ -36,6 +39,8 @@ pub struct Pending {
     pub recipe: Recipe,
     /// `None` once it is delivered, cancelled or dropped.
     pub text: Option<String>,
+    /// What `text` passes on to the next note, unless it exists only as text.
+    pub carryover: Option<Carryover>,
     /// How the session's messages stood when the text was written.
     pub revision: Option<Revision>,
     pub pickup: Pickup,
@@ -64,7 +69,7 @@ impl Pending {
 
     pub fn save(&self, db: &Connection) -> Result<()> {
         db.execute(
-            "INSERT OR REPLACE INTO handoff_notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT OR REPLACE INTO handoff_notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 self.session,
                 self.scope.to_string(),
@@ -77,6 +82,7 @@ impl Pending {
                 self.successor,
                 self.titled,
                 self.prepared_at.as_millisecond(),
+                self.carryover.as_ref().map(serde_json::to_string).transpose()?,
             ],
         )?;
         Ok(())
@@ -90,6 +96,7 @@ impl Pending {
             route: row.get("route")?,
             recipe: serde_json::from_str(&row.get::<_, String>("recipe")?)?,
             text: row.get("text")?,
+            carryover: read_carryover(row.get("carryover")?)?,
             revision: row.get::<_, Option<i64>>("revision")?.map(Revision),
             pickup: serde_json::from_value(row.get::<_, String>("pickup")?.into())?,
             successor: row.get("successor")?,
@@ -101,8 +108,48 @@ impl Pending {
 
 /// Erases a note's words. Its row stays for the day, so that it is not taken up again.
 pub fn spend(db: &Connection, session: &str) -> Result<()> {
-    db.execute("UPDATE handoff_notes SET text = NULL, recipe = '{}' WHERE session = ?", [session])?;
+    let erase =
+        "UPDATE handoff_notes SET text = NULL, carryover = NULL, recipe = '{}' WHERE session = ?";
+    db.execute(erase, [session])?;
     Ok(())
+}
+
+/// Erases a delivered note, and keeps its carryover for the chat that received it.
+pub fn deliver(db: &Connection, session: &str) -> Result<()> {
+    let note = Pending::all(db)?.into_iter().find(|note| note.session == session);
+    if let Some(text) = note.and_then(|note| note.text) {
+        let keep = "INSERT OR REPLACE INTO handoff_carryovers
+                    SELECT successor, session, ?, carryover FROM handoff_notes
+                    WHERE session = ? AND successor NOT NULL AND carryover NOT NULL";
+        db.execute(keep, (digest(&text), session))?;
+    }
+    spend(db, session)
+}
+
+/// The carryover of exactly this note, if the session received it.
+pub fn carryover(db: &Connection, session: &str, note: &str) -> Result<Option<Carryover>> {
+    let query = "SELECT carryover FROM handoff_carryovers WHERE session = ? AND digest = ?";
+    read_carryover(db.query_row(query, (session, digest(note)), |row| row.get(0)).optional()?)
+}
+
+/// Every session that gave or received a stored carryover.
+pub fn carryover_sessions(db: &Connection) -> Result<Vec<String>> {
+    let query =
+        "SELECT session FROM handoff_carryovers UNION SELECT previous FROM handoff_carryovers";
+    Ok(db.prepare_cached(query)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+}
+
+pub fn erase_carryover(db: &Connection, session: &str) -> Result<()> {
+    db.execute("DELETE FROM handoff_carryovers WHERE ? IN (session, previous)", [session])?;
+    Ok(())
+}
+
+fn read_carryover(json: Option<String>) -> Result<Option<Carryover>> {
+    Ok(json.as_deref().map(serde_json::from_str).transpose()?)
+}
+
+fn digest(note: &str) -> i64 {
+    xxh3_64(note.as_bytes()).cast_signed()
 }
 
 pub fn set_titled(db: &Connection, session: &str) -> Result<()> {

@@ -43,13 +43,15 @@ pub fn ask(
     let recipe = Recipe { goal: goal.map(str::to_owned), ..Recipe::default() };
     let outline = source.outline(&recipe);
     let input = |chars: usize| {
-        let before = source.earlier.summary(chars / 8);
-        describe(source, &format!("{before}{}", outline.fit(chars / 3)), chars).unwrap_or_else(
-            |error| {
-                tracing::warn!("{error:#}");
-                outline.fit(chars)
-            },
-        )
+        let before = match source.earlier.summary.join("\n") {
+            text if text.is_empty() => text,
+            text => format!("Before this chat:\n{}\n\n", cut::clip(&text, chars / 8)),
+        };
+        let facts = before + &outline.fit(chars / 3).render();
+        describe(source, &facts, chars).unwrap_or_else(|error| {
+            tracing::warn!("{error:#}");
+            outline.fit(chars).render()
+        })
     };
     let call = Call {
         input_chars: INPUT_CHARS,

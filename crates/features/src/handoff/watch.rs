@@ -277,8 +277,7 @@ impl Handoff {
                 return Ok(());
             };
             note.recipe.summary = Some(summary);
-            let text = Some(self.render(&source, &note.recipe)?.note);
-            Pending { text, revision: source.revision, ..note }.save(db)
+            self.render(&source, &note.recipe)?.replacing(note).save(db)
         })
     }
 }

@@ -1,5 +1,8 @@
 //! The hand-off note: a pure function of a conversation and the note that it started with.
 
+mod carryover;
+mod entry;
+mod import;
 mod layout;
 mod section;
 mod talk;
@@ -15,8 +18,10 @@ use clew_text::{cut, inert, terms};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use layout::Item;
-pub use layout::Outline;
+pub use carryover::Carryover;
+use entry::Entry;
+pub use import::import;
+use layout::{Item, Outline};
 use section::Section;
 
 const PREAMBLE: &str = include_str!("../templates/preamble.md");
@@ -58,8 +63,8 @@ pub enum Author {
 /// A conversation with what led up to it.
 pub struct Source {
     pub conversation: Conversation,
-    /// The note that it started with.
-    pub earlier: Outline,
+    /// From the note that it started with.
+    pub earlier: Carryover,
     /// The chats before it, nearest first.
     pub chain: Vec<String>,
     /// Taken before the conversation was read, so it is never the newer of the two.
@@ -67,18 +72,23 @@ pub struct Source {
 }
 
 impl Source {
-    /// The note, complete with its frame, in at most `max_chars` characters.
-    pub fn note(&self, recipe: &Recipe, max_chars: usize) -> Result<String> {
+    /// The note, complete with its frame, in at most `max_chars` characters, and what it passes on.
+    /// The user's own text has no carryover.
+    pub fn note(&self, recipe: &Recipe, max_chars: usize) -> Result<(String, Option<Carryover>)> {
         let session = &self.conversation.session;
         let title = session.masked_title().as_deref().map(cut::one_line);
         let chain = &self.chain[..self.chain.len().min(MAX_NAMED_CHATS)];
         let context = json!({"session": session.id, "title": title, "chain": chain});
         let (preamble, budget) = preamble(context, max_chars)?;
-        let sections = match &recipe.replacement {
-            Some(text) => replaced(text, recipe, budget)?,
-            None => self.outline(recipe).fit(budget),
+        let (sections, carryover) = match &recipe.replacement {
+            Some(text) => (replaced(text, recipe, budget)?, None),
+            None => {
+                let outline = self.outline(recipe);
+                let note = outline.fit(budget);
+                (note.render(), Some(note.carryover()))
+            }
         };
-        Ok(Frame::Handoff.wrap(&format!("{preamble}\n\n{sections}")))
+        Ok((Frame::Handoff.wrap(&format!("{preamble}\n\n{sections}")), carryover))
     }
 
     pub fn outline(&self, recipe: &Recipe) -> Outline {
@@ -90,11 +100,8 @@ impl Source {
             self.conversation.all_turns().filter(|turn| !only_relays(turn)).collect();
 
         let mut outline = Outline::default();
-        outline.add(Section::Goal, recipe.goal.iter().map(|goal| Item::new(goal, 0.0)));
-        outline.add(
-            Section::FromUser,
-            self.earlier.texts(Section::FromUser).map(|text| Item::new(text, 0.0)),
-        );
+        outline.add(Section::Goal, recipe.goal.iter().map(|goal| Item::text(goal, 0.0)));
+        outline.add(Section::FromUser, self.earlier.added.iter().map(|text| Item::text(text, 0.0)));
         outline.add(Section::Summary, self.summary(recipe, turns.is_empty()));
         let compacted = self.conversation.orphaned_summary();
         outline.add(
@@ -104,11 +111,11 @@ impl Source {
         let mut commitments = talk::commitments(self.conversation.all_turns(), &self.earlier);
         commitments.read_leftovers(turns.last().map_or("", |last| &last.answer));
         work::add(&mut outline, &turns, &self.earlier, &commitments);
-        talk::add_rules(&mut outline, &commitments);
+        talk::add_rules(&mut outline, &commitments, &self.earlier);
         leave_out(&mut outline, &recipe.dropped);
         talk::add(&mut outline, &turns, &self.earlier);
         leave_out(&mut outline, &recipe.dropped);
-        outline.add(Section::FromUser, recipe.added.iter().map(|text| Item::new(text, 1.0)));
+        outline.add(Section::FromUser, recipe.added.iter().map(|text| Item::text(text, 1.0)));
         if let Some(goal) = &recipe.goal {
             aim(&mut outline, goal);
         }
@@ -119,8 +126,11 @@ impl Source {
         let turns = self.conversation.turns.len();
         // After an undo it may describe what never happened.
         let Some(summary) = recipe.summary.as_ref().filter(|summary| summary.turns <= turns) else {
-            let carried = self.earlier.texts(Section::Summary).filter(|_| nothing_happened);
-            return lines(&carried.collect::<Vec<_>>().join("\n"));
+            return if nothing_happened {
+                lines(&self.earlier.summary.join("\n"))
+            } else {
+                Vec::new()
+            };
         };
         match turns - summary.turns {
             0 => lines(&summary.text),
@@ -154,10 +164,10 @@ fn replaced(text: &str, recipe: &Recipe, budget: usize) -> Result<String> {
     let mut extra = Outline::default();
     extra.add(
         Section::Goal,
-        recipe.goal.iter().filter(|goal| !text.contains(*goal)).map(|goal| Item::new(goal, 0.0)),
+        recipe.goal.iter().filter(|goal| !text.contains(*goal)).map(|goal| Item::text(goal, 0.0)),
     );
-    extra.add(Section::FromUser, recipe.added.iter().map(|line| Item::new(line, 0.0)));
-    let whole = format!("{}\n\n{}", inert::for_prompt(text), extra.fit(10 * MAX_CHARS));
+    extra.add(Section::FromUser, recipe.added.iter().map(|line| Item::text(line, 0.0)));
+    let whole = format!("{}\n\n{}", inert::for_prompt(text), extra.fit(10 * MAX_CHARS).render());
     let excess = whole.trim().chars().count().saturating_sub(budget);
     ensure!(
         excess == 0,
@@ -191,7 +201,7 @@ fn lines(text: &str) -> Vec<Item> {
     });
     let pieces: Vec<_> = words.collect();
     let rank = |index| (recency(index, pieces.len()) - 0.6).abs();
-    pieces.iter().enumerate().map(|(index, piece)| Item::new(piece, rank(index))).collect()
+    pieces.iter().enumerate().map(|(index, piece)| Item::text(piece, rank(index))).collect()
 }
 
 fn leave_out(outline: &mut Outline, phrases: &[String]) {
@@ -212,7 +222,8 @@ fn aim(outline: &mut Outline, goal: &str) {
     let wanted = stems(goal);
     for (_, items) in outline.items_mut().filter(|(section, _)| *section != Section::Task) {
         for item in items {
-            item.rank += 2.0 * stems(&item.text).intersection(&wanted).count().min(3) as f32;
+            item.rank +=
+                2.0 * stems(&item.entry.line()).intersection(&wanted).count().min(3) as f32;
         }
     }
 }

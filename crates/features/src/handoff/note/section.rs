@@ -42,7 +42,7 @@ impl Section {
         Read,
     ];
 
-    /// The next relay reads a note back by these, so they never change.
+    /// A note that exists only as text is imported by these, so they never change.
     pub fn heading(self) -> &'static str {
         match self {
             Goal => "Goal for this chat",

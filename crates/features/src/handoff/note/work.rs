@@ -8,19 +8,19 @@ use clew_conversation::{Outcome, ToolCall, Turn};
 use clew_text::{cut, terms};
 use serde_json::json;
 
-use super::{Item, Outline, Section, recency};
+use super::entry::{Entry, OpenError};
+use super::{Carryover, Item, Outline, Section, recency};
 
 const COMMAND_CHARS: usize = 130;
 const TODO_CHARS: usize = 240;
 const ACTION_CHARS: usize = 300;
-const PROMPT: &str = "$ ";
-const ARROW: &str = " → ";
-const NOISE: [&str; 3] = ["2>&1", "\\\n", ARROW];
+/// Left out of a command. The arrow would look like the one before its result.
+const NOISE: [&str; 3] = ["2>&1", "\\\n", " → "];
 /// Two wordings of a to-do that share this much of their words are one.
 const SAME_TODO: f32 = 0.7;
 
 /// Adds what the turns did, and what is still open from the note before them.
-pub fn add(outline: &mut Outline, turns: &[&Turn], earlier: &Outline, commitments: &Commitments) {
+pub fn add(outline: &mut Outline, turns: &[&Turn], earlier: &Carryover, commitments: &Commitments) {
     let replayed = replay_errors(earlier);
     let facts = Facts::of([&replayed].into_iter().chain(turns.iter().copied()));
     let is_replayed = |command: &&Command| {
@@ -41,27 +41,22 @@ pub fn add(outline: &mut Outline, turns: &[&Turn], earlier: &Outline, commitment
     outline.add(Section::Identifiers, ranked_in_order(identifiers(outline, turns, earlier)));
 }
 
-fn add_files(outline: &mut Outline, files: &[File], earlier: &Outline) {
+fn add_files(outline: &mut Outline, files: &[File], earlier: &Carryover) {
     let touched: HashSet<_> =
         files.iter().filter(|file| file.touch != Touch::Read).map(|file| &*file.path).collect();
-    let untouched =
-        earlier.texts(Section::Changed).map(|text| text.split(" (").next().unwrap_or(text));
-    let still_there = untouched
-        .zip(earlier.texts(Section::Changed))
-        .filter(|(_, text)| !text.ends_with("(deleted)"));
-    let carried = still_there.filter(|(path, _)| !touched.contains(path));
-    outline.add(Section::Changed, carried.map(|(path, _)| Item::new(path, -1.0)));
+    let carried = earlier.changed_files.iter().filter(|path| !touched.contains(path.as_str()));
+    outline
+        .add(Section::Changed, carried.map(|path| Item::new(Entry::changed_file(path, &[]), -1.0)));
 
     let (mut changed, mut read) = (Vec::new(), Vec::new());
     for (index, file) in files.iter().enumerate() {
         let (path, rank) = (&file.path, recency(index, files.len()));
         match file.touch {
-            Touch::Read => read.push(Item::new(path, rank)),
-            Touch::Deleted => changed.push(Item::new(&format!("{path} (deleted)"), rank - 1.0)),
-            Touch::Changed if file.definitions.is_empty() => changed.push(Item::new(path, rank)),
+            Touch::Read => read.push(Item::text(path, rank)),
+            Touch::Deleted => changed.push(Item::new(Entry::DeletedFile(path.clone()), rank - 1.0)),
             Touch::Changed => {
-                let fuller = format!("{path} (defines {})", file.definitions.join(", "));
-                changed.push(Item::new(path, rank).or_fuller(&fuller));
+                let item = Item::new(Entry::changed_file(path, &[]), rank);
+                changed.push(item.or_longer(Entry::changed_file(path, &file.definitions)));
             }
         }
     }
@@ -70,45 +65,43 @@ fn add_files(outline: &mut Outline, files: &[File], earlier: &Outline) {
 }
 
 /// The earlier note's failed commands as a turn, so that a later success clears them like any other.
-fn replay_errors(earlier: &Outline) -> Turn {
-    let failures = earlier
-        .texts(Section::Errors)
-        .filter_map(|text| text.strip_prefix(PROMPT)?.split_once(ARROW));
-    let calls = failures.map(|(command, message)| ToolCall {
-        name: "terminal".into(),
-        arguments: json!({"command": command.replace("&lt;", "<")}),
-        output: message.into(),
-        outcome: Outcome::Failed,
-        ..ToolCall::default()
+fn replay_errors(earlier: &Carryover) -> Turn {
+    let calls = earlier.errors.iter().filter_map(|error| {
+        let OpenError::Command { command, message } = error else { return None };
+        Some(ToolCall {
+            name: "terminal".into(),
+            arguments: json!({"command": command}),
+            output: message.clone(),
+            outcome: Outcome::Failed,
+            ..ToolCall::default()
+        })
     });
     Turn { calls: calls.collect(), ..Turn::default() }
 }
 
-fn errors(facts: &Facts, turns: &[&Turn], earlier: &Outline) -> Vec<String> {
-    let has_worked_since = |text: &str| {
-        let mut calls = turns.iter().flat_map(|turn| &turn.calls);
-        calls.any(|call| {
-            call.outcome == Outcome::Succeeded && text.split(' ').next() == Some(&call.name)
-        })
-    };
-    let carried = earlier
-        .texts(Section::Errors)
-        .filter(|text| !text.starts_with(PROMPT) && !has_worked_since(text));
-    let open = facts.errors.iter().map(|error| {
-        let is_command = facts.commands.iter().any(|command| command.line == error.source);
-        format!(
-            "{}{}{ARROW}{}",
-            if is_command { PROMPT } else { "" },
-            shorten(&error.source),
-            error.message
-        )
+fn errors(facts: &Facts, turns: &[&Turn], earlier: &Carryover) -> Vec<Entry> {
+    let calls = turns.iter().flat_map(|turn| &turn.calls);
+    let succeeded: HashSet<_> =
+        calls.filter(|call| call.outcome == Outcome::Succeeded).map(|call| &*call.name).collect();
+    let carried = earlier.errors.iter().filter(|error| match error {
+        // Replayed, so `facts` has it if it is still open.
+        OpenError::Command { .. } => false,
+        OpenError::Tool { call, .. } => !succeeded.contains(call.split(' ').next().unwrap_or(call)),
+        OpenError::Other(_) => true,
     });
-    carried.map(str::to_owned).chain(open).collect()
+    let open = facts.errors.iter().map(|error| {
+        let (call, message) = (shorten(&error.source), error.message.clone());
+        match facts.commands.iter().any(|command| command.line == error.source) {
+            true => OpenError::Command { command: call, message },
+            false => OpenError::Tool { call, message },
+        }
+    });
+    carried.cloned().chain(open).map(Entry::Error).collect()
 }
 
 /// The agent's task list, what the user put off, and what the earlier note left open. An item that
 /// the list has taken up is left to the list, which knows whether it is done.
-fn todos(facts: &Facts, commitments: &Commitments) -> Vec<String> {
+fn todos(facts: &Facts, commitments: &Commitments) -> Vec<Entry> {
     let listed: Vec<_> = facts.todos.iter().map(|todo| stems(&todo.text)).collect();
     let unlisted = commitments.open_work().map(str::to_owned).filter(|text| {
         let words = stems(text);
@@ -119,7 +112,7 @@ fn todos(facts: &Facts, commitments: &Commitments) -> Vec<String> {
         })
     });
     let open = facts.todos.iter().filter(|todo| todo.open).map(|todo| todo.text.clone());
-    open.chain(unlisted).map(|text| cut::clip(&text, TODO_CHARS).into_owned()).collect()
+    open.chain(unlisted).map(|text| Entry::text(&cut::clip(&text, TODO_CHARS))).collect()
 }
 
 fn stems(text: &str) -> HashSet<String> {
@@ -127,7 +120,7 @@ fn stems(text: &str) -> HashSet<String> {
 }
 
 /// A run of calls to one tool states what they have in common only once.
-fn actions(facts: &Facts) -> Vec<String> {
+fn actions(facts: &Facts) -> Vec<Entry> {
     let mut lines = Vec::new();
     for run in facts.actions.chunk_by(|a, b| a.tool == b.tool) {
         let is_common = |detail: &&String| run.iter().all(|action| action.details.contains(detail));
@@ -137,25 +130,23 @@ fn actions(facts: &Facts) -> Vec<String> {
             let details =
                 action.details.iter().filter(|detail| is_newest || !common.contains(detail));
             let line = details.fold(action.tool.clone(), |line, detail| line + " " + detail);
-            lines.push(cut::clip(&line, ACTION_CHARS).into_owned());
+            lines.push(Entry::text(&cut::clip(&line, ACTION_CHARS)));
         }
     }
     lines
 }
 
-fn describe_command(command: &Command) -> String {
+fn describe_command(command: &Command) -> Entry {
     let status = match (command.outcome, command.exit_code) {
-        (Outcome::Unanswered, _) => "interrupted".to_owned(),
+        // Denied, skipped or interrupted.
+        (Outcome::Unanswered, _) => "not completed".to_owned(),
         (Outcome::Succeeded, _) => "ok".to_owned(),
         (Outcome::Failed, Some(code)) if code != 0 => format!("failed, exit {code}"),
         (Outcome::Failed, _) => "failed".to_owned(),
     };
-    let text = format!(
-        "{PROMPT}{}{ARROW}{status}: {}",
-        shorten(&command.line),
-        cut::clip(&command.ending, 100)
-    );
-    text.trim_end_matches([':', ' ']).to_owned()
+    let text =
+        format!("$ {} → {status}: {}", shorten(&command.line), cut::clip(&command.ending, 100));
+    Entry::text(text.trim_end_matches([':', ' ']))
 }
 
 /// A long command loses the steps that only set it up, and then its end.
@@ -177,28 +168,21 @@ fn shorten(command: &str) -> String {
 }
 
 /// Those that no file list has already.
-fn identifiers(outline: &Outline, turns: &[&Turn], earlier: &Outline) -> Vec<String> {
+fn identifiers(outline: &Outline, turns: &[&Turn], earlier: &Carryover) -> Vec<Entry> {
     let paths: Vec<_> =
-        outline.texts(Section::Changed).chain(outline.texts(Section::Read)).collect();
+        outline.lines(Section::Changed).chain(outline.lines(Section::Read)).collect();
     let mut found = facts::identifiers(turns.iter().copied());
     found.truncate(60);
     found.retain(|name| !paths.iter().any(|path| path.ends_with(name)));
-    found.extend(earlier.texts(Section::Identifiers).map(str::to_owned));
-    found
+    found.iter().chain(&earlier.identifiers).map(|name| Entry::text(name)).collect()
 }
 
-fn ranked_by_recency(texts: Vec<String>) -> Vec<Item> {
-    texts
-        .iter()
-        .enumerate()
-        .map(|(index, text)| Item::new(text, recency(index, texts.len())))
-        .collect()
+fn ranked_by_recency(entries: Vec<Entry>) -> Vec<Item> {
+    let count = entries.len();
+    entries.into_iter().enumerate().map(|(at, it)| Item::new(it, recency(at, count))).collect()
 }
 
-fn ranked_in_order(texts: Vec<String>) -> Vec<Item> {
-    texts
-        .iter()
-        .enumerate()
-        .map(|(index, text)| Item::new(text, -recency(index, texts.len())))
-        .collect()
+fn ranked_in_order(entries: Vec<Entry>) -> Vec<Item> {
+    let count = entries.len();
+    entries.into_iter().enumerate().map(|(at, it)| Item::new(it, -recency(at, count))).collect()
 }

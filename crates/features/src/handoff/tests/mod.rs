@@ -1,4 +1,5 @@
 mod carrying;
+mod carryover;
 mod notes;
 mod watching;
 
@@ -88,6 +89,13 @@ impl World {
         let advice = advice?;
         self.handoff.delivered(chat, &advice.receipt).unwrap();
         Some(advice.text)
+    }
+
+    /// Relays a CLI chat, and returns the note that the new chat got.
+    fn hand_over(&self, old: &str, new: &str) -> String {
+        self.relay(&Chat::local(old));
+        self.reset(old, &Chat::local(new));
+        self.turn(&Chat::local(new)).unwrap()
     }
 
     fn sql(&self, statement: &str) {

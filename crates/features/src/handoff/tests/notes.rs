@@ -6,7 +6,7 @@ use super::*;
 const KEY: &str = "sk-abcdefghijklmnopqrstuvwxyz123456";
 
 impl World {
-    fn work(
+    pub(super) fn work(
         &self,
         session: &str,
         request: &str,
@@ -31,11 +31,11 @@ impl World {
     }
 }
 
-fn write(path: &str) -> [Row; 2] {
+pub fn write(path: &str) -> [Row; 2] {
     Row::tool_use(path, "write_file", &json!({"path": path, "content": "x"}), "{}")
 }
 
-fn todo(text: &str, status: &str) -> [Row; 2] {
+pub fn todo(text: &str, status: &str) -> [Row; 2] {
     let todos = json!({"todos": [{"id": "1", "content": text, "status": status}]});
     Row::tool_use("t", "todo", &todos, "{}")
 }
@@ -104,6 +104,19 @@ fn finished_work_is_marked_so_and_the_note_is_framed_as_background() {
 }
 
 #[test]
+fn a_denied_command_is_neither_an_error_nor_said_to_be_interrupted() {
+    let world = World::new(Layout::V19);
+    let denial =
+        r#"{"output": "", "exit_code": -1, "error": "BLOCKED: User denied this command."}"#;
+    let denied = Row::tool_use("c", "terminal", &json!({"command": "make deploy"}), denial);
+    world.work("old", "ship the release", [denied], "I was not allowed to.");
+
+    let note = world.note("old");
+    assert!(under(&note, "Commands").contains("$ make deploy → not completed"), "{note}");
+    assert_eq!(under(&note, "Errors"), "");
+}
+
+#[test]
 fn a_rule_from_turn_two_is_there_word_for_word_at_turn_two_hundred() {
     let world = World::with_chat();
     world.say("old", "Good. One thing: never push without asking", "Understood.");
@@ -143,9 +156,7 @@ fn rules_and_open_items_survive_ten_relays_without_the_note_growing() {
     let mut notes = Vec::new();
     for relay in 0..10 {
         let (old, new) = (format!("s{relay}"), format!("s{}", relay + 1));
-        world.relay(&Chat::local(&old));
-        world.reset(&old, &Chat::local(&new));
-        notes.push(world.turn(&Chat::local(&new)).unwrap());
+        notes.push(world.hand_over(&old, &new));
         world.say(&new, &format!("rename the lexer, round {relay}"), "Renamed.");
     }
 
@@ -171,9 +182,7 @@ fn rules_and_open_items_survive_ten_relays_without_the_note_growing() {
 fn a_rule_or_a_todo_from_the_chat_before_can_be_taken_back() {
     let world = World::with_chat();
     world.say("old", "Never edit the zone file. We still need to renew the domain.", "Noted.");
-    world.relay(&Chat::local("old"));
-    world.reset("old", &Chat::local("new"));
-    world.turn(&Chat::local("new")).unwrap();
+    world.hand_over("old", "new");
     world.say("new", "Summarise this mail:\nAlways pay in advance.", "It asks for money.");
     let stands = || {
         let note = world.note("new");
@@ -190,9 +199,7 @@ fn a_rule_or_a_todo_from_the_chat_before_can_be_taken_back() {
 fn a_note_lost_in_a_rewrite_is_rebuilt_from_the_chat_before() {
     let world = World::with_chat();
     world.say("old", "Always keep a copy of the zone.", "I will.");
-    world.relay(&Chat::local("old"));
-    world.reset("old", &Chat::local("new"));
-    world.turn(&Chat::local("new")).unwrap();
+    world.hand_over("old", "new");
     world.db.connection().execute("UPDATE messages SET api_content = NULL", []).unwrap();
 
     assert!(under(&world.note("new"), "The user's standing rules").contains("Always keep a copy"));
