@@ -6,12 +6,13 @@ use clew_text::secrets::mask;
 use jiff::Timestamp;
 use rusqlite::{Params, Row, Transaction};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::Profile;
 use crate::host::{SwapOutcome, TitleSwap};
 
 /// The reason given for a title that somebody set without Clew.
-pub const BY_HAND: &str = "set by hand";
+pub const BY_HAND: &str = Reason::SetByHand.label();
 
 /// Hermes refuses a longer title.
 pub const MAX_TITLE_CHARS: usize = 100;
@@ -43,6 +44,43 @@ impl Provenance {
     }
 }
 
+crate::choice! {
+    /// Why a title changed. The ledger stores the code, and users see the [label](Self::label).
+    #[non_exhaustive]
+    pub enum Reason {
+        /// The user's key words, until the model has given a title.
+        KeyWords = "key_words",
+        FirstTitle = "first_title",
+        /// The only one that counts towards `titles.max_renames_per_session`.
+        FollowedSubject = "followed_subject",
+        RenameNow = "rename_now",
+        RetitleAll = "retitle_all",
+        Undo = "undo",
+        Relay = "relay",
+        SetByHand = "set_by_hand",
+    }
+}
+
+impl Reason {
+    pub const fn label(self) -> &'static str {
+        match self {
+            Self::KeyWords => "key words",
+            Self::FirstTitle => "first title",
+            Self::FollowedSubject => "followed the subject",
+            Self::RenameNow => "rename-now",
+            Self::RetitleAll => "retitle-all",
+            Self::Undo => "undo",
+            Self::Relay => "relay",
+            Self::SetByHand => "set by hand",
+        }
+    }
+
+    /// Stored text that is not a known code is shown as it is.
+    fn label_of(stored: String) -> String {
+        Self::deserialize(&Value::from(&*stored)).map_or(stored, |known| known.label().to_owned())
+    }
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub struct TitleChange {
     pub session: String,
@@ -50,6 +88,7 @@ pub struct TitleChange {
     pub old_source: Option<Provenance>,
     pub title: Option<String>,
     pub source: Provenance,
+    /// For display. [`TitleChange::has_reason`] tests it.
     pub reason: String,
     pub at: Timestamp,
     /// False if Hermes never said whether it wrote the title.
@@ -78,6 +117,17 @@ impl Ledger<'_> {
     /// Replaces the title that `session` shows, unless it has changed since.
     ///
     /// The change is noted before it is made, so that a kill in between cannot orphan the title.
+    pub fn retitle(
+        self,
+        session: &Session,
+        title: Option<&str>,
+        source: Provenance,
+        reason: Reason,
+    ) -> Result<SwapOutcome> {
+        self.write(session, title, source, reason.as_str())
+    }
+
+    /// As [`Ledger::retitle`], with a reason in the caller's own words.
     pub fn write(
         self,
         session: &Session,
@@ -106,7 +156,8 @@ impl Ledger<'_> {
         let Some(now) = self.0.state().session(session)? else { return Ok(()) };
         if last.source != Provenance::User && self.provenance(&now)? == Some(Provenance::User) {
             let old = (last.title.as_deref(), Some(last.source));
-            let id = self.note(session, old, (now.title.as_deref(), Provenance::User), BY_HAND)?;
+            let new = (now.title.as_deref(), Provenance::User);
+            let id = self.note(session, old, new, Reason::SetByHand.as_str())?;
             self.settle(id, true)?;
         }
         Ok(())
@@ -185,6 +236,10 @@ impl Ledger<'_> {
 }
 
 impl TitleChange {
+    pub fn has_reason(&self, reason: Reason) -> bool {
+        self.reason == reason.label()
+    }
+
     fn read(row: &Row) -> rusqlite::Result<Self> {
         let old_source: Option<String> = row.get("old_source")?;
         Ok(Self {
@@ -193,7 +248,7 @@ impl TitleChange {
             old_source: old_source.as_deref().map(Provenance::parse),
             title: row.get("title")?,
             source: Provenance::parse(&row.get::<_, String>("source")?),
-            reason: row.get("reason")?,
+            reason: Reason::label_of(row.get("reason")?),
             at: crate::store::moment(row.get("at")?),
             confirmed: row.get("confirmed")?,
         })

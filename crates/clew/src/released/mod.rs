@@ -2,7 +2,10 @@
 //! A release that adds a migration adds a dump here; the old dumps never change.
 
 use anyhow::Result;
+use clew_features::handoff::{Handoff, Wishes};
+use clew_hermes_files::state::fixture::{Fixture, Layout};
 use clew_runtime::fixtures::Scratch;
+use clew_runtime::ledger::Reason;
 use rusqlite::Connection;
 
 use crate::cli::chat;
@@ -46,6 +49,57 @@ fn every_released_store_opens_with_all_its_rows() {
             chat::query(&engine, &chat::split(command)).unwrap();
         }
     }
+}
+
+#[test]
+fn title_reasons_of_0_1_0_are_stored_as_codes_and_shown_as_before() {
+    let reasons = [
+        ("key words", Some(Reason::KeyWords)),
+        ("first title", Some(Reason::FirstTitle)),
+        ("followed the subject", Some(Reason::FollowedSubject)),
+        ("rename-now", Some(Reason::RenameNow)),
+        ("retitle-all", Some(Reason::RetitleAll)),
+        ("undo", Some(Reason::Undo)),
+        ("relay", Some(Reason::Relay)),
+        ("set by hand", Some(Reason::SetByHand)),
+        ("moved from another tool", None),
+    ];
+    let scratch = Scratch::new();
+    let old = restore(DUMPS[0], &scratch);
+    let insert =
+        "INSERT INTO title_changes (session, source, reason, at) VALUES (?1, 'llm', ?1, 0)";
+    for (words, _) in reasons {
+        old.execute(insert, [words]).unwrap();
+    }
+
+    let engine = Engine::new(scratch.profile.clone());
+    for (words, reason) in reasons {
+        let change = engine.profile.ledger().history(words).unwrap().remove(0);
+        let query = "SELECT reason FROM title_changes WHERE session = ?";
+        let stored: String = old.query_row(query, [words], |row| row.get(0)).unwrap();
+
+        assert_eq!(change.reason, words);
+        assert!(reason.is_none_or(|reason| change.has_reason(reason)), "{words}");
+        assert_eq!(stored, reason.map_or(words, |reason| reason.as_str()));
+    }
+}
+
+#[test]
+fn a_note_that_0_1_0_left_pending_passes_on_its_rules() {
+    let scratch = Scratch::new();
+    let rules = "## The user's standing rules, oldest first\n- Never push on Fridays.";
+    let pending =
+        "UPDATE handoff_notes SET text = ?, successor = 'new', prepared_at = 1000 * unixepoch()";
+    let note = format!("<clew-handoff>\n{rules}\n</clew-handoff>");
+    restore(DUMPS[0], &scratch).execute(pending, [note]).unwrap();
+    let state = Fixture::create(scratch.profile.home().state_db(), Layout::V19).unwrap();
+    state.add_turn("new", "tag the release", "Tagged.").unwrap();
+
+    let handoff = Handoff::new(scratch.profile.clone());
+    let session = state.state().session("new").unwrap().unwrap();
+    let draft = handoff.draft(&session, &Wishes::without_model()).unwrap();
+
+    assert!(draft.note.contains(rules), "{}", draft.note);
 }
 
 #[test]

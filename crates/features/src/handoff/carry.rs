@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clew_conversation::{Frame, Session};
 use clew_hermes_files::predecessors::session_relay;
 use clew_runtime::host::SwapOutcome;
-use clew_runtime::ledger::Provenance;
+use clew_runtime::ledger::{Provenance, Reason};
 use clew_runtime::{Advice, Chat, Event, TurnStart, guard};
 use clew_text::{cut, inert, secrets};
 use jiff::Timestamp;
@@ -19,7 +19,6 @@ use super::{Handoff, Wishes, title};
 
 /// Stands for the old session of a note that Session Relay had already carried past it.
 const UNKNOWN_SESSION: &str = "session-relay:";
-const REASON: &str = "relay";
 const MAX_TITLE_TRIES: usize = 100;
 
 impl Handoff {
@@ -198,13 +197,13 @@ impl Handoff {
         let is_ours = ledger
             .history(&new.id)?
             .iter()
-            .any(|change| change.reason == REASON && change.title == new.title);
+            .any(|change| change.has_reason(Reason::Relay) && change.title == new.title);
         if is_ours || ledger.provenance(new)? == Some(Provenance::User) {
             return Ok(true);
         }
         let relayed = !self.profile.chain().earlier(&old.id)?.is_empty();
         for title in title::successors(&cut::one_line(title), relayed).take(MAX_TITLE_TRIES) {
-            match ledger.write(new, Some(&title), source, REASON)? {
+            match ledger.retitle(new, Some(&title), source, Reason::Relay)? {
                 SwapOutcome::Taken => {}
                 outcome => return Ok(outcome == SwapOutcome::Written),
             }

@@ -7,6 +7,7 @@ use clew_conversation::{Conversation, Role, Session};
 use clew_history::ProfileExt;
 use clew_runtime::faults::describe;
 use clew_runtime::gate::GateError;
+use clew_runtime::ledger::Reason;
 use clew_runtime::queue::{NewTask, Task};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -14,7 +15,6 @@ use serde::{Deserialize, Serialize};
 use super::ask::is_bad_reply;
 use super::progress::{Mark, Progress};
 use super::schedule::is_telling;
-use super::write::reason;
 use super::{NAME, Retitled, Titles};
 
 pub(super) const RETITLE_ALL: &str = "retitle-all";
@@ -140,7 +140,7 @@ impl Titles {
     fn retitle_one(&self, session: &str) -> Result<Option<Retitled>> {
         match self.profile.history().conversation(session)? {
             Some(chat) if self.is_open(&chat.session)? => {
-                self.regenerate(chat, reason::IN_BULK).map(Some)
+                self.regenerate(chat, Reason::RetitleAll).map(Some)
             }
             _ => Ok(None),
         }

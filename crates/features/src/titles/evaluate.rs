@@ -5,7 +5,7 @@ use clew_conversation::topics::Topic;
 use clew_conversation::{Conversation, Session};
 use clew_history::ProfileExt;
 use clew_runtime::gate::{GateError, Urgency};
-use clew_runtime::ledger::Provenance;
+use clew_runtime::ledger::{Provenance, Reason};
 use clew_runtime::queue::{NewTask, Task};
 use jiff::Timestamp;
 use serde_json::json;
@@ -16,7 +16,6 @@ use super::evidence::Evidence;
 use super::progress::{Candidate, Progress};
 use super::reply::Verdict;
 use super::schedule::{Due, Situation, completed};
-use super::write::reason;
 use super::{NAME, Titles};
 
 pub(super) const EVALUATE: &str = "evaluate";
@@ -144,7 +143,7 @@ impl Titles {
             return Ok(false);
         }
         let history = self.profile.ledger().changes(&case.chat.session)?;
-        let renames = history.iter().filter(|change| change.reason == reason::FOLLOWED).count();
+        let renames = history.iter().filter(|it| it.has_reason(Reason::FollowedSubject)).count();
         Ok(renames + case.progress.inherited_renames as usize >= cap)
     }
 
@@ -153,7 +152,7 @@ impl Titles {
         let session = &case.chat.session;
         let last = self.profile.ledger().changes(session)?.pop();
         Ok(session.title.is_none()
-            || last.is_some_and(|it| it.reason == reason::KEY_WORDS && it.title == session.title))
+            || last.is_some_and(|it| it.has_reason(Reason::KeyWords) && it.title == session.title))
     }
 
     fn ask_about(&self, case: &Case) -> Result<Verdict, GateError> {
@@ -190,7 +189,11 @@ impl Titles {
             Step::Keep => {}
             Step::Hold(candidate) => case.progress.candidate = Some(candidate),
             Step::Write(title) => {
-                let reason = if self.is_unnamed(case)? { reason::FIRST } else { reason::FOLLOWED };
+                let reason = if self.is_unnamed(case)? {
+                    Reason::FirstTitle
+                } else {
+                    Reason::FollowedSubject
+                };
                 self.write(&case.chat.session, &title, Provenance::Llm, reason)?;
             }
         }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clew_conversation::{Conversation, Session};
 use clew_history::ProfileExt;
 use clew_runtime::gate::GateError;
-use clew_runtime::ledger::{BY_HAND, Provenance, TitleChange};
+use clew_runtime::ledger::{Provenance, Reason, TitleChange};
 use clew_runtime::queue::{NewTask, Task};
 use serde::Serialize;
 
@@ -16,7 +16,6 @@ use super::evaluate::{EVALUATE, evaluation};
 use super::evidence::Evidence;
 use super::reply::Verdict;
 use super::schedule::is_telling;
-use super::write::reason;
 use super::{NAME, Titles};
 
 /// How long a command waits for an evaluation of the same chat to end.
@@ -55,10 +54,10 @@ impl Titles {
         );
         ensure!(!chat.session.hidden, "Hermes keeps this chat hidden, and finds it by its title");
         ensure!(chat.turns.iter().any(is_telling), "this chat has no subject to name yet");
-        self.regenerate(chat, reason::ON_REQUEST)
+        self.regenerate(chat, Reason::RenameNow)
     }
 
-    pub(super) fn regenerate(&self, chat: Conversation, reason: &str) -> Result<Retitled> {
+    pub(super) fn regenerate(&self, chat: Conversation, reason: Reason) -> Result<Retitled> {
         let task = self.lease(&chat.session.id)?;
         let outcome = self.regenerate_under(&task, chat, reason);
         // The user hears of a failure, so it is not tried again behind their back.
@@ -66,7 +65,12 @@ impl Titles {
         outcome
     }
 
-    fn regenerate_under(&self, task: &Task, chat: Conversation, reason: &str) -> Result<Retitled> {
+    fn regenerate_under(
+        &self,
+        task: &Task,
+        chat: Conversation,
+        reason: Reason,
+    ) -> Result<Retitled> {
         let (settings, mut case) = (self.settings(), self.case(chat)?);
         let session = case.chat.session.clone();
         let summary_chars = match settings.retitle_summary_chars {
@@ -117,11 +121,11 @@ impl Titles {
     pub fn undo(&self, session: &Session) -> Result<Retitled> {
         let history = self.profile.ledger().changes(session)?;
         let last = history.last().context("Clew has not changed this chat's title")?;
-        let is_clews = last.title == session.title && last.reason != BY_HAND;
+        let is_clews = last.title == session.title && !last.has_reason(Reason::SetByHand);
         ensure!(is_clews, "the title has been set by hand since, so it stays");
         let earlier = standing(&history).pop().and_then(|change| change.old_title.as_deref());
         let earlier = earlier.context("this chat had no earlier title; set one with /title")?;
-        Ok(Retitled::new(session, self.write(session, earlier, Provenance::User, reason::UNDO)?))
+        Ok(Retitled::new(session, self.write(session, earlier, Provenance::User, Reason::Undo)?))
     }
 }
 
@@ -129,7 +133,7 @@ impl Titles {
 fn standing(history: &[TitleChange]) -> Vec<&TitleChange> {
     let mut standing = Vec::new();
     for change in history {
-        if change.reason == reason::UNDO {
+        if change.has_reason(Reason::Undo) {
             standing.pop();
         } else {
             standing.push(change);

@@ -5,22 +5,11 @@ use clew_conversation::topics::{has_subject, key_phrase, share_a_word};
 use clew_conversation::{Session, Turn};
 use clew_history::ProfileExt;
 use clew_runtime::host::SwapOutcome;
-use clew_runtime::ledger::Provenance;
+use clew_runtime::ledger::{Provenance, Reason};
 
 use super::polish::{cleaned, fitted, same, variants};
 use super::settings::FirstTitleMode;
 use super::{TitleSettings, Titles};
-
-/// Why a title changed, as the ledger keeps it.
-pub(super) mod reason {
-    pub const KEY_WORDS: &str = "key words";
-    pub const FIRST: &str = "first title";
-    /// The only kind that counts towards `max_renames_per_session`.
-    pub const FOLLOWED: &str = "followed the subject";
-    pub const ON_REQUEST: &str = "rename-now";
-    pub const IN_BULK: &str = "retitle-all";
-    pub const UNDO: &str = "undo";
-}
 
 impl Titles {
     /// The mode that `auto` stands for on this Hermes.
@@ -56,7 +45,7 @@ impl Titles {
         let Some(title) = derived(turns, &self.settings()) else { return Ok(()) };
         let is_better = |old: &String| has_subject(&title) && !share_a_word(old, &title);
         if session.title.as_ref().is_none_or(is_better) {
-            self.write(session, &title, Provenance::Derived, reason::KEY_WORDS)?;
+            self.write(session, &title, Provenance::Derived, Reason::KeyWords)?;
         }
         Ok(())
     }
@@ -73,7 +62,7 @@ impl Titles {
         session: &Session,
         title: &str,
         source: Provenance,
-        reason: &str,
+        reason: Reason,
     ) -> Result<Option<String>> {
         let mut forms = variants(title, &session.id, &self.settings());
         if source == Provenance::User {
@@ -81,7 +70,7 @@ impl Titles {
             forms.insert(0, title.to_owned());
         }
         for form in forms {
-            match self.profile.ledger().write(session, Some(&form), source, reason)? {
+            match self.profile.ledger().retitle(session, Some(&form), source, reason)? {
                 SwapOutcome::Written => return Ok(Some(form)),
                 SwapOutcome::Stale => return Ok(None),
                 SwapOutcome::Taken => {}

@@ -20,8 +20,10 @@ use crate::locks::Locks;
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
-static RUNTIME: Schema =
-    Schema { component: "runtime", migrations: &[include_str!("runtime-1.sql")] };
+static RUNTIME: Schema = Schema {
+    component: "runtime",
+    migrations: &[include_str!("runtime-1.sql"), include_str!("runtime-2.sql")],
+};
 
 /// Opens on first use. Each call gets a connection of its own, so a reader never waits.
 pub struct Store {

@@ -53,6 +53,33 @@ impl Evidence {
     }
 }
 
+clew_runtime::choice! {
+    /// What happened to a guideline. [`HistoryEntry`] shows the stored word, known or not.
+    pub enum HistoryEvent {
+        Added = "added",
+        Saved = "saved",
+        Learned = "learned",
+        /// Its file appeared.
+        Found = "found",
+        Approved = "approved",
+        Edited = "edited",
+        Superseded = "superseded",
+        /// It superseded another.
+        Replaced = "replaced",
+        Merged = "merged",
+        /// Another was merged into it.
+        Absorbed = "absorbed",
+        /// Hermes' memory or a skill already says it.
+        Known = "known",
+        Disputed = "disputed",
+        Retired = "retired",
+        Forgotten = "forgotten",
+        /// Its file vanished.
+        Deleted = "deleted",
+        Restored = "restored",
+    }
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub struct HistoryEntry {
     pub at: Timestamp,
@@ -112,9 +139,9 @@ impl Book<'_> {
         self.rows(query, [key], |row| Ok(row.get(0)?))
     }
 
-    pub(super) fn note(&self, key: i64, event: &str, detail: Option<&str>) -> Result<()> {
-        self.run("INSERT INTO guideline_history VALUES (?, ?, ?, ?)", (key, now(), event, detail))
-            .map(drop)
+    pub(super) fn note(&self, key: i64, event: HistoryEvent, detail: Option<&str>) -> Result<()> {
+        let values = (key, now(), event.as_str(), detail);
+        self.run("INSERT INTO guideline_history VALUES (?, ?, ?, ?)", values).map(drop)
     }
 
     pub fn history(&self, key: i64) -> Result<Vec<HistoryEntry>> {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clew_hermes_files::predecessors::evolve::{Entity, EntityPath, Stamp, StoreError};
 use jiff::Timestamp;
 
-use super::{Book, Record, Standing, now};
+use super::{Book, HistoryEvent, Record, Standing, now};
 
 /// What it takes to tell whether a record's file has changed.
 struct Known {
@@ -79,7 +79,7 @@ impl Book<'_> {
         for record in missing {
             self.set_standing(record.key, Standing::Forgotten)?;
             self.mark_settled(record.key, None)?;
-            self.note(record.key, "deleted", None)?;
+            self.note(record.key, HistoryEvent::Deleted, None)?;
         }
         Ok(())
     }
@@ -97,7 +97,7 @@ impl Book<'_> {
     fn adopt(&self, path: &EntityPath, entity: &Entity, stamp: Stamp) -> Result<()> {
         let key = self.insert(path, entity, Standing::Active, written_at(stamp))?;
         self.mark_settled(key, Some(stamp))?;
-        self.note(key, "found", None)
+        self.note(key, HistoryEvent::Found, None)
     }
 
     /// A file stands at a record's path, and the file is right.

@@ -5,7 +5,7 @@ use clew_hermes_files::predecessors::evolve::{Bucket, Entity, EntityPath, Trajec
 use clew_text::terms::fold;
 use jiff::Timestamp;
 
-use super::{Book, Evidence, EvidenceKind, Record, Standing};
+use super::{Book, Evidence, EvidenceKind, HistoryEvent, Record, Standing};
 use crate::guidelines::audience::Audience;
 use crate::guidelines::draft::Draft;
 use crate::guidelines::literal::same_words;
@@ -50,7 +50,7 @@ impl Book<'_> {
         };
         match taken {
             Taken::New(key) => {
-                self.note(key, offer.author.verb(), None)?;
+                self.note(key, offer.author.event(), None)?;
                 self.support(key, offer.evidence.iter(), offer.said_at)?;
             }
             // The agent repeating what it was told is no new evidence.
@@ -143,11 +143,11 @@ impl Offer<'_> {
 }
 
 impl Author {
-    fn verb(self) -> &'static str {
+    fn event(self) -> HistoryEvent {
         match self {
-            Self::User => "added",
-            Self::Agent => "saved",
-            Self::Learner => "learned",
+            Self::User => HistoryEvent::Added,
+            Self::Agent => HistoryEvent::Saved,
+            Self::Learner => HistoryEvent::Learned,
         }
     }
 }

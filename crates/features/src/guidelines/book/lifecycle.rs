@@ -4,7 +4,7 @@ use anyhow::Result;
 use clew_hermes_files::predecessors::evolve::Entity;
 use jiff::Timestamp;
 
-use super::{Book, Evidence, EvidenceKind, Record, Standing, now};
+use super::{Book, Evidence, EvidenceKind, HistoryEvent, Record, Standing, now};
 
 /// One objection may be about the occasion and not about the lesson.
 const DISPUTES_TO_RETIRE: usize = 2;
@@ -43,7 +43,7 @@ impl Book<'_> {
     }
 
     pub fn approve(&self, record: &Record) -> Result<()> {
-        self.note(record.key, "approved", None)?;
+        self.note(record.key, HistoryEvent::Approved, None)?;
         self.activate(record.key)
     }
 
@@ -61,8 +61,8 @@ impl Book<'_> {
         self.set_successor(loser.key, Some(winner.key))?;
         if winner.standing == Standing::Active {
             self.set_standing(loser.key, Standing::Superseded)?;
-            self.note(loser.key, "superseded", Some(winner.path.stem()))?;
-            self.note(winner.key, "replaced", Some(loser.path.stem()))?;
+            self.note(loser.key, HistoryEvent::Superseded, Some(winner.path.stem()))?;
+            self.note(winner.key, HistoryEvent::Replaced, Some(loser.path.stem()))?;
         }
         Ok(())
     }
@@ -73,20 +73,20 @@ impl Book<'_> {
             self.add_evidence(keeper.key, &evidence)?;
         }
         self.assert_at(keeper.key, duplicate.said_at)?;
-        self.note(keeper.key, "absorbed", Some(&duplicate.entity.content))?;
+        self.note(keeper.key, HistoryEvent::Absorbed, Some(&duplicate.entity.content))?;
         self.run(
             "UPDATE guidelines SET successor = ?1 WHERE successor = ?2 AND key <> ?1",
             (keeper.key, duplicate.key),
         )?;
         self.set_standing(duplicate.key, Standing::Merged)?;
         self.set_successor(duplicate.key, Some(keeper.key))?;
-        self.note(duplicate.key, "merged", Some(keeper.path.stem()))
+        self.note(duplicate.key, HistoryEvent::Merged, Some(keeper.path.stem()))
     }
 
     /// Leaves a lesson to the memory file or skill that has it already.
     pub fn leave_to_hermes(&self, record: &Record) -> Result<()> {
         self.set_standing(record.key, Standing::Merged)?;
-        self.note(record.key, "known", None)
+        self.note(record.key, HistoryEvent::Known, None)
     }
 
     pub fn dispute(&self, key: i64, evidence: &Evidence) -> Result<()> {
@@ -94,12 +94,12 @@ impl Book<'_> {
         if !active || !self.add_evidence(key, evidence)? {
             return Ok(());
         }
-        self.note(key, "disputed", None)?;
+        self.note(key, HistoryEvent::Disputed, None)?;
         let all = self.evidence(key)?;
         let against = all.iter().filter(|evidence| evidence.kind == EvidenceKind::Disputed).count();
         if against >= DISPUTES_TO_RETIRE.max(all.len() - against) {
             self.set_standing(key, Standing::Retired)?;
-            self.note(key, "retired", None)?;
+            self.note(key, HistoryEvent::Retired, None)?;
         }
         Ok(())
     }
@@ -107,7 +107,7 @@ impl Book<'_> {
     pub fn forget(&self, record: &Record) -> Result<()> {
         self.set_standing(record.key, Standing::Forgotten)?;
         self.set_successor(record.key, None)?;
-        self.note(record.key, "forgotten", None)
+        self.note(record.key, HistoryEvent::Forgotten, None)
     }
 
     /// Deletes a record that has no file, with the wordings that were merged into it.
@@ -126,7 +126,7 @@ impl Book<'_> {
         self.set_standing(record.key, Standing::Active)?;
         self.set_successor(record.key, None)?;
         self.vouch_for(record.key, Timestamp::now())?;
-        self.note(record.key, "restored", None)
+        self.note(record.key, HistoryEvent::Restored, None)
     }
 
     pub fn rewrite(&self, record: &Record, entity: &Entity, at: Timestamp) -> Result<()> {
@@ -134,7 +134,7 @@ impl Book<'_> {
                       SET markdown = ?, settled = settled AND status <> 'active', changed_at = ? WHERE key = ?";
         self.run(update, (entity.to_markdown(), now(), record.key))?;
         self.vouch_for(record.key, at)?;
-        self.note(record.key, "edited", Some(&record.entity.content))
+        self.note(record.key, HistoryEvent::Edited, Some(&record.entity.content))
     }
 
     /// The user's own decision outweighs earlier objections.

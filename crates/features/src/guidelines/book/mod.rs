@@ -11,6 +11,7 @@ mod lifecycle;
 use anyhow::{Context, Result};
 use clew_hermes_files::predecessors::evolve::{Entity, EntityPath, Store};
 use clew_runtime::store::{Schema, moment};
+use evidence::HistoryEvent;
 pub use evidence::{Evidence, EvidenceKind, HistoryEntry, Tally};
 pub use intake::{Author, Offer, Taken};
 use jiff::Timestamp;
