@@ -13,11 +13,11 @@ use clew_text::{cut, inert, secrets};
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::note::Recipe;
-use super::store::{self, NOTE_LIFE, Pending, Pickup};
+use super::note::NoteSpec;
+use super::store::{self, NOTE_TTL, PendingNote, Pickup};
 use super::{Handoff, Wishes, title};
 
-/// Stands for the old session of a note that Session Relay had already carried past it.
+/// Prefix of the key for a Session Relay note that no longer names its old session.
 const UNKNOWN_SESSION: &str = "session-relay:";
 const MAX_TITLE_TRIES: usize = 100;
 
@@ -25,9 +25,9 @@ impl Handoff {
     /// The note that this turn should carry, if any.
     pub(super) fn note_for(&self, turn: &TurnStart) -> Result<Option<Advice>> {
         let chat = turn.chat;
-        let notes = self.profile.store().read(Pending::all)?;
-        for note in notes.iter().filter(|note| is_left_behind(note, turn)) {
-            self.spend(&note.session)?;
+        let notes = self.profile.store().read(PendingNote::all)?;
+        for note in notes.iter().filter(|note| is_abandoned(note, turn)) {
+            self.erase(&note.session)?;
         }
         let mine =
             notes.iter().find(|note| note.successor.as_ref() == Some(&chat.session)).cloned();
@@ -43,17 +43,17 @@ impl Handoff {
         };
         // The chat was seeded with it, or a confirmation was lost.
         if turn.in_context.iter().any(|earlier| earlier.contains(Frame::Handoff.open())) {
-            self.arrived(chat, &session)?;
+            self.mark_delivered(chat, &session)?;
             return Ok(None);
         }
         Ok(Some(Advice { text, receipt: json!({"note": session}) }))
     }
 
     /// Finds a note for a new chat whose reset Hermes did not report, or not yet.
-    fn claim(&self, notes: &[Pending], turn: &TurnStart) -> Result<Option<Pending>> {
+    fn claim(&self, notes: &[PendingNote], turn: &TurnStart) -> Result<Option<PendingNote>> {
         let chat = turn.chat;
         for note in notes.iter().filter(|note| note.is_waiting() && note.session != chat.session) {
-            let is_in_line = match &note.route {
+            let is_eligible = match &note.route {
                 Some(_) => note.route == chat.session_key,
                 None => {
                     note.pickup == Pickup::NextChat
@@ -61,7 +61,7 @@ impl Handoff {
                         && same_surface(&note.platform, &chat.origin.platform)
                 }
             };
-            if !is_in_line {
+            if !is_eligible {
                 continue;
             }
             let started_since = |session: Session| session.started_at >= note.prepared_at;
@@ -71,21 +71,21 @@ impl Handoff {
                 return self.bind(chat, &note.session, &chat.session);
             }
             if note.route.is_some() {
-                self.spend(&note.session)?;
+                self.erase(&note.session)?;
             }
         }
         let carried = chat
             .session_key
             .as_ref()
             .and_then(|route| session_relay::carried_to(self.profile.home(), route, &chat.session));
-        let Some(carried) = carried.filter(is_valid) else { return Ok(None) };
+        let Some(carried) = carried.filter(is_unexpired) else { return Ok(None) };
         let words = inert::for_prompt(&secrets::mask(&carried.text)).into_owned();
-        let note = Pending {
+        let note = PendingNote {
             session: format!("{UNKNOWN_SESSION}{}", chat.session),
             scope: chat.scope.clone(),
             platform: chat.origin.platform.clone(),
             route: chat.session_key.clone(),
-            recipe: Recipe::default(),
+            spec: NoteSpec::default(),
             text: Some(super::note::framed(&words, self.settings().note_chars)?),
             carryover: None,
             revision: None,
@@ -99,22 +99,22 @@ impl Handoff {
     }
 
     /// `/new` has replaced `previous` with the chat's session.
-    pub(super) fn follow_reset(&self, chat: &Chat, previous: &str) -> Result<()> {
-        let notes = self.profile.store().read(Pending::all)?;
+    pub(super) fn handle_reset(&self, chat: &Chat, previous: &str) -> Result<()> {
+        let notes = self.profile.store().read(PendingNote::all)?;
         for unused in notes
             .iter()
             .filter(|note| note.text.is_some() && note.successor.as_deref() == Some(previous))
         {
-            self.spend(&unused.session)?;
+            self.erase(&unused.session)?;
         }
         let known = notes.iter().find(|note| note.session == previous);
-        let goes_along = match known {
+        let follows = match known {
             Some(note) => note.is_waiting() && note.pickup != Pickup::Held,
             None => self.adopt(chat, previous)?,
         };
-        if goes_along && previous != chat.session {
+        if follows && previous != chat.session {
             self.bind(chat, previous, &chat.session)?;
-            // The title can wait; the new chat's first turn, which may be next in line, cannot.
+            // The title is written in the background, so that the first turn does not wait for it.
             self.profile.catch_up_bell().ring();
         }
         Ok(())
@@ -123,7 +123,7 @@ impl Handoff {
     /// Takes over a note that the agent prepared through Session Relay.
     fn adopt(&self, chat: &Chat, previous: &str) -> Result<bool> {
         let Some(theirs) =
-            session_relay::prepared_in(self.profile.home(), previous).filter(is_valid)
+            session_relay::prepared_in(self.profile.home(), previous).filter(is_unexpired)
         else {
             return Ok(false);
         };
@@ -141,18 +141,19 @@ impl Handoff {
         );
         self.bind(chat, &session.id, successor)?
             .context("That chat has no prepared note. Run `clew handoff preview` for it first.")?;
-        self.name_successors()?;
+        self.title_successors()?;
         Ok(self.profile.state().session(successor)?.and_then(|new| new.masked_title()))
     }
 
-    /// The relay succeeds here: the old chat is marked, linked to the new one and announced.
-    fn bind(&self, chat: &Chat, session: &str, successor: &str) -> Result<Option<Pending>> {
+    /// Assigns a waiting note to its new chat. The old chat is marked and linked in the same
+    /// transaction, so only one new chat can get the note.
+    fn bind(&self, chat: &Chat, session: &str, successor: &str) -> Result<Option<PendingNote>> {
         if let Some(Err(error)) = self.waiting(session)?.map(|note| self.refresh(&note)) {
             tracing::warn!("the note of {session} goes out as it was prepared: {error:#}");
         }
         let bound = self.profile.store().write(|db| {
-            let Some(note) = Pending::waiting_in(db, session)? else { return Ok(None) };
-            let note = Pending { successor: Some(successor.to_owned()), ..note };
+            let Some(note) = PendingNote::waiting_in(db, session)? else { return Ok(None) };
+            let note = PendingNote { successor: Some(successor.to_owned()), ..note };
             note.save(db)?;
             store::mark(db, session, true)?;
             self.profile.chain().link(db, session, successor).map(|()| Some(note))
@@ -165,31 +166,32 @@ impl Handoff {
         Ok(bound)
     }
 
-    /// The model has the note.
-    pub(super) fn arrived(&self, chat: &Chat, from: &str) -> Result<()> {
-        guard(&self.watched).start_afresh(chat);
+    /// Records that the model has seen the note, so that no later turn repeats it.
+    pub(super) fn mark_delivered(&self, chat: &Chat, from: &str) -> Result<()> {
+        guard(&self.watched).reset_baseline(chat);
         self.profile.store().write(|db| store::deliver(db, from))
     }
 
-    pub(super) fn spend(&self, session: &str) -> Result<()> {
-        self.profile.store().write(|db| store::spend(db, session))
+    pub(super) fn erase(&self, session: &str) -> Result<()> {
+        self.profile.store().write(|db| store::erase(db, session))
     }
 
     /// Titles every new chat that Hermes has stored by now.
-    pub(super) fn name_successors(&self) -> Result<()> {
-        for note in self.profile.store().read(Pending::all)?.iter().filter(|note| !note.titled) {
+    pub(super) fn title_successors(&self) -> Result<()> {
+        for note in self.profile.store().read(PendingNote::all)?.iter().filter(|note| !note.titled)
+        {
             let Some(successor) = &note.successor else { continue };
             let Some(new) = self.profile.state().session(successor)? else { continue };
             let old = self.profile.state().session(&note.session)?;
-            if old.map_or(Ok(true), |old| self.name(&old, &new))? {
+            if old.map_or(Ok(true), |old| self.title_successor(&old, &new))? {
                 self.profile.store().write(|db| store::set_titled(db, &note.session))?;
             }
         }
         Ok(())
     }
 
-    /// False if the title changed meanwhile, so that it has to be looked at again.
-    fn name(&self, old: &Session, new: &Session) -> Result<bool> {
+    /// False if the title changed meanwhile, so that the next catch-up tries again.
+    fn title_successor(&self, old: &Session, new: &Session) -> Result<bool> {
         let ledger = self.profile.ledger();
         let (Some(title), Some(source)) = (&old.title, ledger.provenance(old)?) else {
             return Ok(true);
@@ -212,8 +214,8 @@ impl Handoff {
     }
 }
 
-/// A bound note whose messenger chat is now talking in some other session.
-fn is_left_behind(note: &Pending, turn: &TurnStart) -> bool {
+/// Whether the note's messenger chat has moved to a session other than the one it is bound to.
+fn is_abandoned(note: &PendingNote, turn: &TurnStart) -> bool {
     let elsewhere =
         note.successor.as_ref().is_some_and(|successor| *successor != turn.chat.session);
     elsewhere && note.text.is_some() && note.route.is_some() && note.route == turn.chat.session_key
@@ -224,6 +226,6 @@ fn same_surface(one: &str, other: &str) -> bool {
     (one == "cli") == (other == "cli")
 }
 
-fn is_valid(note: &session_relay::Note) -> bool {
-    Timestamp::now().duration_since(note.created_at()) < NOTE_LIFE
+fn is_unexpired(note: &session_relay::Note) -> bool {
+    Timestamp::now().duration_since(note.created_at()) < NOTE_TTL
 }

@@ -29,7 +29,7 @@ pub use note::Author;
 pub use prepare::{Draft, Edit, Wishes};
 pub use relay::{Relay, Seed, question_for_agent};
 pub use settings::{HandoffSettings, Mode};
-use store::{Pending, Pickup};
+use store::{PendingNote, Pickup};
 pub use usage::Usage;
 pub use watch::Check;
 
@@ -39,7 +39,7 @@ const NO_MESSAGES: &str = "This chat has no messages yet, so there is nothing to
 
 pub struct Handoff {
     profile: Arc<Profile>,
-    watched: Mutex<watch::Watched>,
+    watched: Mutex<watch::WatchedChats>,
 }
 
 impl Handoff {
@@ -58,7 +58,7 @@ impl Handoff {
         session.context(NO_MESSAGES)
     }
 
-    /// Lets one session, or all, be offered a relay again. Returns how many marks went.
+    /// Lets one session, or all, be offered a relay again. Returns how many marks were removed.
     pub fn reset(&self, session: Option<&str>) -> Result<usize> {
         self.profile.store().write(|db| store::unmark(db, session))
     }
@@ -67,16 +67,16 @@ impl Handoff {
         self.profile.settings()
     }
 
-    /// Expired notes and marks go, and so does the note of a chat that Hermes has deleted. A note
-    /// that a new chat may claim at any moment is kept current, so that no turn waits for that.
-    fn tidy(&self) -> Result<()> {
+    /// Deletes expired notes and marks, and the notes of deleted chats. Refreshes the notes that a
+    /// new chat may claim, so that its first turn does not have to.
+    fn clean_up(&self) -> Result<()> {
         let store = self.profile.store();
         if store.read(store::has_expired)? {
             store.write(|db| store::prune(db))?;
         }
-        for note in store.read(Pending::all)?.iter().filter(|note| note.is_waiting()) {
+        for note in store.read(PendingNote::all)?.iter().filter(|note| note.is_waiting()) {
             if self.profile.state().revision(&note.session)?.is_none() {
-                self.spend(&note.session)?;
+                self.erase(&note.session)?;
             } else if note.pickup != Pickup::Held {
                 self.refresh(note)?;
             }
@@ -84,7 +84,7 @@ impl Handoff {
         Ok(())
     }
 
-    /// A deleted chat's words may be in the carryover of every later chat, so all of those go.
+    /// A deleted chat's words may be in the carryover of every later chat, so all those are erased.
     fn forget_deleted_chats(&self) -> Result<()> {
         let store = self.profile.store();
         let sessions = store.read(store::carryover_sessions)?;
@@ -127,15 +127,17 @@ impl Feature for Handoff {
         }
         match self.note_for(turn)? {
             // Nobody reads the answer to a message that Clew sent itself.
-            None if !turn.text.is_empty() => self.untold_offer(turn.chat),
+            None if !turn.text.is_empty() => self.offer_via_agent(turn.chat),
             note => Ok(note),
         }
     }
 
     fn delivered(&self, chat: &Chat, receipt: &Value) -> Result<()> {
         match receipt["note"].as_str() {
-            Some(session) => self.arrived(chat, session).and_then(|()| self.name_successors()),
-            None => self.told(&chat.session),
+            Some(session) => {
+                self.mark_delivered(chat, session).and_then(|()| self.title_successors())
+            }
+            None => self.mark_offered(&chat.session),
         }
     }
 
@@ -148,7 +150,7 @@ impl Feature for Handoff {
             Event::TurnEnded { completed: true, .. } => self.turn_ended(chat)?,
             Event::SessionClosed { .. } => guard(&self.watched).forget(&chat.session),
             Event::SessionReset { previous: Some(ref previous) } => {
-                self.follow_reset(chat, previous)?
+                self.handle_reset(chat, previous)?
             }
             _ => {}
         }
@@ -156,10 +158,10 @@ impl Feature for Handoff {
     }
 
     fn catch_up(&self) -> Result<Next> {
-        let next = self.attend()?;
-        self.tidy()?;
+        let next = self.advance_full_chats()?;
+        self.clean_up()?;
         self.forget_deleted_chats()?;
-        self.name_successors()?;
+        self.title_successors()?;
         Ok(next)
     }
 
@@ -181,8 +183,10 @@ impl Feature for Handoff {
 
     fn status(&self) -> Result<Status> {
         let settings = self.settings();
-        let (notes, relayed) =
-            self.profile.store().read(|db| Ok((Pending::all(db)?, store::count_relayed(db)?)))?;
+        let (notes, relayed) = self
+            .profile
+            .store()
+            .read(|db| Ok((PendingNote::all(db)?, store::count_relayed(db)?)))?;
         let pending = notes.iter().filter(|note| note.text.is_some()).count();
         let when = match (settings.mode, settings.threshold_percent) {
             (Mode::Off, _) => "on /relay only".to_owned(),

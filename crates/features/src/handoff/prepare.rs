@@ -10,15 +10,15 @@ use clew_text::{cut, secrets};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::note::{self, Author, Carryover, Recipe, Source, Summary};
-use super::store::{self, Pending, Pickup};
+use super::note::{self, Author, Carryover, NoteSpec, Source, Summary};
+use super::store::{self, PendingNote, Pickup};
 use super::{Handoff, summary};
 
 const MAX_LINE_CHARS: usize = 1_000;
-/// Leaves the rest of the note its room.
+/// The agent's summary is cut to this, so that the other sections still fit.
 const MAX_AGENT_CHARS: usize = 3_800;
 
-/// What the user wants of a note.
+/// What a caller can choose about a new note.
 #[derive(Clone, Debug, Default)]
 pub struct Wishes {
     /// What the next chat is for.
@@ -38,7 +38,7 @@ impl Wishes {
 #[derive(Clone, Debug, Default)]
 pub struct Edit {
     pub replace: Option<String>,
-    /// Lines that contain one of these go.
+    /// Lines that contain one of these are removed.
     pub drop: Vec<String>,
     pub add: Vec<String>,
 }
@@ -68,8 +68,8 @@ impl Draft {
     }
 
     /// Puts this draft in the place of a stored note's.
-    pub(super) fn replacing(self, note: Pending) -> Pending {
-        Pending {
+    pub(super) fn replacing(self, note: PendingNote) -> PendingNote {
+        PendingNote {
             text: Some(self.note),
             carryover: self.carryover,
             revision: self.revision,
@@ -82,8 +82,8 @@ impl Handoff {
     /// Writes a note, and stores nothing.
     pub fn draft(&self, session: &Session, wishes: &Wishes) -> Result<Draft> {
         let source = self.source(&session.id)?;
-        let (recipe, warning) = self.recipe(&source, Recipe::default(), wishes)?;
-        Ok(Draft { warning, ..self.render(&source, &recipe)? })
+        let (spec, warning) = self.apply_options(&source, NoteSpec::default(), wishes)?;
+        Ok(Draft { warning, ..self.render(&source, &spec)? })
     }
 
     /// Writes a note and keeps it, with any edits made so far, for the relay.
@@ -93,42 +93,42 @@ impl Handoff {
 
     pub fn edit(&self, chat: &Chat, session: &Session, edit: &Edit) -> Result<Draft> {
         let source = self.source(&session.id)?;
-        let mut recipe = self.waiting(&session.id)?.map(|note| note.recipe).unwrap_or_default();
+        let mut spec = self.waiting(&session.id)?.map(|note| note.spec).unwrap_or_default();
         if let Some(text) = &edit.replace {
             let text = secrets::mask(note::sections_of(text)).into_owned();
             ensure!(!text.is_empty(), "The new note is empty. To drop the note, cancel it.");
-            recipe = Recipe { replacement: Some(text), ..Recipe::default() };
+            spec = NoteSpec { replacement: Some(text), ..NoteSpec::default() };
         }
         for phrase in edit.drop.iter().map(|phrase| cut::one_line(phrase).to_lowercase()) {
-            let current = self.render(&source, &recipe)?;
+            let current = self.render(&source, &spec)?;
             let has = |line: &&str| !phrase.is_empty() && line.to_lowercase().contains(&phrase);
             ensure!(
                 current.sections().lines().any(|line| has(&line)),
                 "No line of the note contains “{phrase}”."
             );
-            recipe.added.retain(|line| !has(&&**line));
-            if let Some(text) = &mut recipe.replacement {
+            spec.added.retain(|line| !has(&&**line));
+            if let Some(text) = &mut spec.replacement {
                 *text = text.lines().filter(|line| !has(line)).collect::<Vec<_>>().join("\n");
             }
-            recipe.dropped.push(phrase);
+            spec.dropped.push(phrase);
         }
         for line in &edit.add {
-            recipe.added.extend(user_line("line", line)?);
+            spec.added.extend(user_line("line", line)?);
         }
-        let draft = self.render(&source, &recipe)?;
-        self.keep(chat, session, recipe, &draft, Pickup::Held)?;
+        let draft = self.render(&source, &spec)?;
+        self.save_draft(chat, session, spec, &draft, Pickup::Held)?;
         Ok(draft)
     }
 
     /// Drops the session's note, also one that a new chat has not had yet. False if there is none.
     pub fn cancel(&self, session: &str) -> Result<bool> {
         self.profile.store().write(|db| {
-            let mut notes = Pending::all(db)?;
+            let mut notes = PendingNote::all(db)?;
             notes.retain(|note| {
                 note.text.is_some()
                     && (note.session == session || note.successor.as_deref() == Some(session))
             });
-            notes.iter().try_for_each(|note| store::spend(db, &note.session))?;
+            notes.iter().try_for_each(|note| store::erase(db, &note.session))?;
             Ok(!notes.is_empty())
         })
     }
@@ -141,46 +141,46 @@ impl Handoff {
         pickup: Pickup,
     ) -> Result<Draft> {
         let source = self.source(&session.id)?;
-        let kept = self.waiting(&session.id)?.map(|note| note.recipe).unwrap_or_default();
-        let (recipe, warning) = self.recipe(&source, kept, wishes)?;
-        let draft = Draft { warning, ..self.render(&source, &recipe)? };
-        self.keep(chat, session, recipe, &draft, pickup)?;
+        let kept = self.waiting(&session.id)?.map(|note| note.spec).unwrap_or_default();
+        let (spec, warning) = self.apply_options(&source, kept, wishes)?;
+        let draft = Draft { warning, ..self.render(&source, &spec)? };
+        self.save_draft(chat, session, spec, &draft, pickup)?;
         Ok(draft)
     }
 
-    /// Writes a waiting note afresh if its chat has gone on since.
-    pub(super) fn refresh(&self, note: &Pending) -> Result<()> {
+    /// Renders a waiting note again if its chat has changed since.
+    pub(super) fn refresh(&self, note: &PendingNote) -> Result<()> {
         if self.profile.state().revision(&note.session)? == note.revision {
             return Ok(());
         }
-        let draft = self.render(&self.source(&note.session)?, &note.recipe)?;
-        self.profile.store().write(|db| match Pending::waiting_in(db, &note.session)? {
+        let draft = self.render(&self.source(&note.session)?, &note.spec)?;
+        self.profile.store().write(|db| match PendingNote::waiting_in(db, &note.session)? {
             Some(current) if current == *note => draft.replacing(current).save(db),
             _ => Ok(()),
         })
     }
 
-    pub(super) fn waiting(&self, session: &str) -> Result<Option<Pending>> {
-        self.profile.store().read(|db| Pending::waiting_in(db, session))
+    pub(super) fn waiting(&self, session: &str) -> Result<Option<PendingNote>> {
+        self.profile.store().read(|db| PendingNote::waiting_in(db, session))
     }
 
-    fn keep(
+    fn save_draft(
         &self,
         chat: &Chat,
         session: &Session,
-        recipe: Recipe,
+        spec: NoteSpec,
         draft: &Draft,
         pickup: Pickup,
     ) -> Result<()> {
         let own_route = chat.session_key.clone().filter(|_| chat.session == session.id);
-        let mut note = Pending {
+        let mut note = PendingNote {
             session: session.id.clone(),
             scope: self.profile.scope_of(session)?,
             platform: session.source.clone(),
             route: own_route
                 .or(session.session_key.clone())
                 .filter(|_| !session.origin().is_local()),
-            recipe,
+            spec,
             text: Some(draft.note.clone()),
             carryover: draft.carryover.clone(),
             revision: draft.revision,
@@ -192,7 +192,7 @@ impl Handoff {
         };
         self.profile.store().write(|db| {
             if let Some(earlier) =
-                Pending::waiting_in(db, &session.id)?.filter(|_| note.pickup == Pickup::Held)
+                PendingNote::waiting_in(db, &session.id)?.filter(|_| note.pickup == Pickup::Held)
             {
                 note.pickup = earlier.pickup;
             }
@@ -200,36 +200,37 @@ impl Handoff {
         })
     }
 
-    /// Adds the wishes to a recipe. The model is asked unless the summary at hand will do.
-    fn recipe(
+    /// Applies the options to a spec, and asks the model unless its summary is still current.
+    /// A failure of the model is returned as a warning.
+    fn apply_options(
         &self,
         source: &Source,
-        mut recipe: Recipe,
+        mut spec: NoteSpec,
         wishes: &Wishes,
-    ) -> Result<(Recipe, Option<String>)> {
+    ) -> Result<(NoteSpec, Option<String>)> {
         let (settings, turns) = (self.settings(), source.conversation.turns.len());
         let goal = user_line("goal", wishes.goal.as_deref().unwrap_or_default())?;
-        let new_goal = goal.is_some() && goal != recipe.goal;
-        recipe.goal = goal.or(recipe.goal);
+        let new_goal = goal.is_some() && goal != spec.goal;
+        spec.goal = goal.or(spec.goal);
         if let Some(text) = wishes.summary.as_deref().map(str::trim).filter(|text| !text.is_empty())
         {
             let text = cut::head_and_tail(&secrets::mask(text), MAX_AGENT_CHARS).into_owned();
-            recipe.summary = Some(Summary { text, author: Author::Agent, turns });
+            spec.summary = Some(Summary { text, author: Author::Agent, turns });
         }
-        let will_do = |summary: &Summary| {
+        let is_current = |summary: &Summary| {
             summary.turns == turns && (summary.author == Author::Agent || !new_goal)
         };
-        let needless = recipe.replacement.is_some()
+        let is_unneeded = spec.replacement.is_some()
             || turns == 0
-            || recipe.summary.as_ref().is_some_and(will_do);
-        if needless || wishes.no_model || !settings.use_model {
-            return Ok((recipe, None));
+            || spec.summary.as_ref().is_some_and(is_current);
+        if is_unneeded || wishes.no_model || !settings.use_model {
+            return Ok((spec, None));
         }
-        let patience = Duration::from_secs(settings.wait_seconds.into());
-        match summary::ask(&self.profile, source, recipe.goal.as_deref(), Some(patience)) {
-            Ok(summary) => Ok((Recipe { summary: Some(summary), ..recipe }, None)),
+        let timeout = Duration::from_secs(settings.wait_seconds.into());
+        match summary::ask(&self.profile, source, spec.goal.as_deref(), Some(timeout)) {
+            Ok(summary) => Ok((NoteSpec { summary: Some(summary), ..spec }, None)),
             Err(error) => Ok((
-                recipe,
+                spec,
                 Some(format!(
                     "The note has no fresh summary: {}",
                     clew_runtime::faults::describe(&error)
@@ -238,17 +239,17 @@ impl Handoff {
         }
     }
 
-    pub(super) fn render(&self, source: &Source, recipe: &Recipe) -> Result<Draft> {
-        let (note, carryover) = source.note(recipe, self.settings().note_chars)?;
+    pub(super) fn render(&self, source: &Source, spec: &NoteSpec) -> Result<Draft> {
+        let (note, carryover) = source.note(spec, self.settings().note_chars)?;
         Ok(Draft {
             session_id: source.conversation.session.id.clone(),
             characters: note.chars().count(),
             note,
-            goal: recipe.goal.clone(),
-            summary_by: recipe
+            goal: spec.goal.clone(),
+            summary_by: spec
                 .summary
                 .as_ref()
-                .filter(|_| recipe.replacement.is_none())
+                .filter(|_| spec.replacement.is_none())
                 .map(|summary| summary.author),
             warning: None,
             cwd: source.conversation.session.cwd.clone(),

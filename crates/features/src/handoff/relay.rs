@@ -6,7 +6,7 @@ use clew_runtime::{Chat, Tool};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::store::{NOTE_LIFE, Pickup};
+use super::store::{NOTE_TTL, Pickup};
 use super::{Draft, Handoff, TOOL, Wishes};
 
 #[derive(Clone, Debug, Serialize)]
@@ -37,7 +37,7 @@ impl Handoff {
         let opened = may_open && self.open(&session.id, draft.goal.as_deref())?;
         let next = match opened {
             true => "Opening a fresh chat that starts with a note of this one.".to_owned(),
-            false if chat.session == session.id => send_new(),
+            false if chat.session == session.id => send_new_prompt(),
             false => {
                 format!("The note is ready. The next new {} chat starts with it.", session.source)
             }
@@ -84,18 +84,18 @@ impl Handoff {
 
     /// Answers in Session Relay's format, which reports a refusal as a result.
     pub(super) fn answer_tool(&self, chat: &Chat, arguments: &Value) -> Value {
-        match self.take_agents_note(chat, arguments) {
+        match self.accept_agent_note(chat, arguments) {
             Ok(()) => json!({
                 "ok": true,
                 "session_id": chat.session,
-                "expires_in_hours": NOTE_LIFE.as_hours(),
-                "next": send_new(),
+                "expires_in_hours": NOTE_TTL.as_hours(),
+                "next": send_new_prompt(),
             }),
             Err(error) => json!({"ok": false, "error": clew_runtime::faults::describe(&error)}),
         }
     }
 
-    fn take_agents_note(&self, chat: &Chat, arguments: &Value) -> Result<()> {
+    fn accept_agent_note(&self, chat: &Chat, arguments: &Value) -> Result<()> {
         ensure!(chat.is_foreground(), "Only a chat with a user can be handed over.");
         let text = arguments["text"].as_str().unwrap_or_default();
         ensure!(!text.trim().is_empty(), "Pass the hand-off note as `text`.");
@@ -111,10 +111,10 @@ pub fn question_for_agent() -> String {
     Frame::Notice.wrap(include_str!("templates/ask_agent.md"))
 }
 
-pub(super) fn send_new() -> String {
+pub(super) fn send_new_prompt() -> String {
     format!(
         "The hand-off note is ready. Send /new within {} hours, and the new chat starts with it. \
          /relay preview shows it, and /relay cancel drops it.",
-        NOTE_LIFE.as_hours()
+        NOTE_TTL.as_hours()
     )
 }

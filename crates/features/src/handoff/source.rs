@@ -3,8 +3,8 @@
 use anyhow::{Context, Result, bail};
 use clew_conversation::{Conversation, Frame, Lineage, Session};
 
-use super::note::{self, Carryover, Recipe, Source};
-use super::store::{self, Pending};
+use super::note::{self, Carryover, NoteSpec, Source};
+use super::store::{self, PendingNote};
 use super::{Handoff, NO_MESSAGES};
 
 /// How many chats back a lost note is rebuilt from.
@@ -35,7 +35,7 @@ impl Handoff {
             // A rewrite deleted the note, or compaction split the chat.
             (None, Some(previous)) => self
                 .source_within(previous, depth - 1)?
-                .map(|source| source.outline(&Recipe::default()).fit(note::MAX_CHARS).carryover())
+                .map(|source| source.outline(&NoteSpec::default()).fit(note::MAX_CHARS).carryover())
                 .unwrap_or_default(),
             (None, None) => Carryover::default(),
         };
@@ -45,7 +45,7 @@ impl Handoff {
     /// The carryover of the note that a chat started with, or is still to get.
     fn received(&self, conversation: &Conversation) -> Result<Option<Carryover>> {
         let (store, session) = (self.profile.store(), &conversation.session.id);
-        let notes = store.read(Pending::all)?;
+        let notes = store.read(PendingNote::all)?;
         let due = notes.into_iter().find(|note| note.successor.as_ref() == Some(session));
         let (due_text, due_carryover) = due.map(|it| (it.text, it.carryover)).unwrap_or_default();
         let mut injected = conversation.messages.iter().flat_map(|message| &message.injected);

@@ -1,4 +1,4 @@
-//! Pending notes, the carryover of delivered ones, and the marks of chats that need no further offer.
+//! Pending notes, the carryover of delivered ones, and the marks of chats that had their offer.
 
 use anyhow::Result;
 use clew_conversation::Scope;
@@ -8,15 +8,15 @@ use jiff::{SignedDuration, Timestamp};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::note::{Carryover, Recipe};
+use super::note::{Carryover, NoteSpec};
 
 pub static SCHEMA: Schema = Schema {
     component: "handoff",
     migrations: &[include_str!("schema-1.sql"), include_str!("schema-2.sql")],
 };
 
-pub const NOTE_LIFE: SignedDuration = SignedDuration::from_hours(24);
-const MARK_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
+pub const NOTE_TTL: SignedDuration = SignedDuration::from_hours(24);
+const MARK_TTL: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 clew_runtime::choice! {
     /// Which new chat may take a note.
@@ -31,17 +31,17 @@ clew_runtime::choice! {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Pending {
+pub struct PendingNote {
     pub session: String,
     pub scope: Scope,
     pub platform: String,
     pub route: Option<String>,
-    pub recipe: Recipe,
+    pub spec: NoteSpec,
     /// `None` once it is delivered, cancelled or dropped.
     pub text: Option<String>,
     /// What `text` passes on to the next note, unless it exists only as text.
     pub carryover: Option<Carryover>,
-    /// How the session's messages stood when the text was written.
+    /// The revision of the session's messages that the text was written from.
     pub revision: Option<Revision>,
     pub pickup: Pickup,
     pub successor: Option<String>,
@@ -49,13 +49,13 @@ pub struct Pending {
     pub prepared_at: Timestamp,
 }
 
-impl Pending {
-    /// Every note of the last day, spent ones too, newest first.
+impl PendingNote {
+    /// Every note of the last day, erased ones too, newest first.
     pub fn all(db: &Connection) -> Result<Vec<Self>> {
         let mut query = db.prepare_cached(
             "SELECT * FROM handoff_notes WHERE prepared_at > ? ORDER BY prepared_at DESC",
         )?;
-        query.query_and_then([since(NOTE_LIFE)], Self::read)?.collect()
+        query.query_and_then([since(NOTE_TTL)], Self::read)?.collect()
     }
 
     /// The session's note, if it still waits for a new chat.
@@ -75,7 +75,7 @@ impl Pending {
                 self.scope.to_string(),
                 self.platform,
                 self.route,
-                serde_json::to_string(&self.recipe)?,
+                serde_json::to_string(&self.spec)?,
                 self.text,
                 self.revision.map(|revision| revision.0),
                 self.pickup.as_str(),
@@ -94,7 +94,7 @@ impl Pending {
             scope: row.get::<_, String>("scope")?.parse()?,
             platform: row.get("platform")?,
             route: row.get("route")?,
-            recipe: serde_json::from_str(&row.get::<_, String>("recipe")?)?,
+            spec: serde_json::from_str(&row.get::<_, String>("recipe")?)?,
             text: row.get("text")?,
             carryover: read_carryover(row.get("carryover")?)?,
             revision: row.get::<_, Option<i64>>("revision")?.map(Revision),
@@ -106,24 +106,24 @@ impl Pending {
     }
 }
 
-/// Erases a note's words. Its row stays for the day, so that it is not taken up again.
-pub fn spend(db: &Connection, session: &str) -> Result<()> {
-    let erase =
+/// Erases a note's text. Its row stays for the day, so that the note is not adopted again.
+pub fn erase(db: &Connection, session: &str) -> Result<()> {
+    let update =
         "UPDATE handoff_notes SET text = NULL, carryover = NULL, recipe = '{}' WHERE session = ?";
-    db.execute(erase, [session])?;
+    db.execute(update, [session])?;
     Ok(())
 }
 
 /// Erases a delivered note, and keeps its carryover for the chat that received it.
 pub fn deliver(db: &Connection, session: &str) -> Result<()> {
-    let note = Pending::all(db)?.into_iter().find(|note| note.session == session);
+    let note = PendingNote::all(db)?.into_iter().find(|note| note.session == session);
     if let Some(text) = note.and_then(|note| note.text) {
         let keep = "INSERT OR REPLACE INTO handoff_carryovers
                     SELECT successor, session, ?, carryover FROM handoff_notes
                     WHERE session = ? AND successor NOT NULL AND carryover NOT NULL";
         db.execute(keep, (digest(&text), session))?;
     }
-    spend(db, session)
+    erase(db, session)
 }
 
 /// The carryover of exactly this note, if the session received it.
@@ -157,20 +157,20 @@ pub fn set_titled(db: &Connection, session: &str) -> Result<()> {
     Ok(())
 }
 
-/// Marks a session as offered or relayed. False if that is no news.
+/// Marks a session as offered or relayed. False if it was marked so already.
 pub fn mark(db: &Connection, session: &str, relayed: bool) -> Result<bool> {
     let upsert = "INSERT INTO handoff_marks VALUES (?1, ?2, ?3)
                   ON CONFLICT DO UPDATE SET relayed = ?2, at = ?3 WHERE ?2 > relayed OR at <= ?4";
     Ok(db
-        .execute(upsert, (session, relayed, Timestamp::now().as_millisecond(), since(MARK_LIFE)))?
+        .execute(upsert, (session, relayed, Timestamp::now().as_millisecond(), since(MARK_TTL)))?
         > 0)
 }
 
 /// Whether the session was relayed, if it is marked at all.
-pub fn mark_of(db: &Connection, session: &str) -> Result<Option<bool>> {
+pub fn read_mark(db: &Connection, session: &str) -> Result<Option<bool>> {
     let mut query =
         db.prepare_cached("SELECT relayed FROM handoff_marks WHERE session = ? AND at > ?")?;
-    Ok(query.query_row((session, since(MARK_LIFE)), |row| row.get(0)).optional()?)
+    Ok(query.query_row((session, since(MARK_TTL)), |row| row.get(0)).optional()?)
 }
 
 /// Forgets one session's mark, or all, and counts them.
@@ -180,21 +180,21 @@ pub fn unmark(db: &Connection, session: Option<&str>) -> Result<usize> {
 
 pub fn count_relayed(db: &Connection) -> Result<u32> {
     let count = "SELECT count(*) FROM handoff_marks WHERE relayed AND at > ?";
-    Ok(db.query_row(count, [since(MARK_LIFE)], |row| row.get(0))?)
+    Ok(db.query_row(count, [since(MARK_TTL)], |row| row.get(0))?)
 }
 
 pub fn has_expired(db: &Connection) -> Result<bool> {
     let query = "SELECT EXISTS (SELECT 1 FROM handoff_notes WHERE prepared_at <= ?)
                      OR EXISTS (SELECT 1 FROM handoff_marks WHERE at <= ?)";
-    Ok(db.query_row(query, [since(NOTE_LIFE), since(MARK_LIFE)], |row| row.get(0))?)
+    Ok(db.query_row(query, [since(NOTE_TTL), since(MARK_TTL)], |row| row.get(0))?)
 }
 
 pub fn prune(db: &Connection) -> Result<()> {
-    db.execute("DELETE FROM handoff_notes WHERE prepared_at <= ?", [since(NOTE_LIFE)])?;
-    db.execute("DELETE FROM handoff_marks WHERE at <= ?", [since(MARK_LIFE)])?;
+    db.execute("DELETE FROM handoff_notes WHERE prepared_at <= ?", [since(NOTE_TTL)])?;
+    db.execute("DELETE FROM handoff_marks WHERE at <= ?", [since(MARK_TTL)])?;
     Ok(())
 }
 
-fn since(life: SignedDuration) -> i64 {
-    Timestamp::now().as_millisecond() - life.as_millis() as i64
+fn since(ttl: SignedDuration) -> i64 {
+    Timestamp::now().as_millisecond() - ttl.as_millis() as i64
 }

@@ -10,7 +10,7 @@ use clew_text::{cut, pattern};
 use regex::Regex;
 use serde_json::json;
 
-use super::note::{Author, Recipe, Source, Summary};
+use super::note::{Author, NoteSpec, Source, Summary};
 
 pub const JOB: Job = Job {
     task: "clew_handoff",
@@ -31,17 +31,17 @@ static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-/// Asks the model. With `patience` somebody is waiting; without, the call yields to every chat.
+/// Asks the model. With a `timeout` a user is waiting; without, the call runs in the background.
 pub fn ask(
     profile: &Profile,
     source: &Source,
     goal: Option<&str>,
-    patience: Option<Duration>,
+    timeout: Option<Duration>,
 ) -> Result<Summary> {
     let instructions =
         template::render(include_str!("templates/summarise.md"), json!({"goal": goal}))?;
-    let recipe = Recipe { goal: goal.map(str::to_owned), ..Recipe::default() };
-    let outline = source.outline(&recipe);
+    let spec = NoteSpec { goal: goal.map(str::to_owned), ..NoteSpec::default() };
+    let outline = source.outline(&spec);
     let input = |chars: usize| {
         let before = match source.earlier.summary.join("\n") {
             text if text.is_empty() => text,
@@ -56,14 +56,14 @@ pub fn ask(
     let call = Call {
         input_chars: INPUT_CHARS,
         output_tokens: OUTPUT_TOKENS,
-        urgency: if patience.is_some() {
+        urgency: if timeout.is_some() {
             Urgency::Waited { concurrency: 2 }
         } else {
             Urgency::Background
         },
         attempts: 2,
-        timeout: patience,
-        deadline: patience.map(|patience| Instant::now() + patience),
+        timeout,
+        deadline: timeout.map(|timeout| Instant::now() + timeout),
         session: Some(source.conversation.session.id.clone()),
         ..Call::new(&JOB, instructions, &input)
     };

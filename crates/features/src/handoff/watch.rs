@@ -10,16 +10,16 @@ use clew_runtime::{Advice, Chat, Next, guard, template};
 use serde::Serialize;
 use serde_json::json;
 
-use super::relay::send_new;
+use super::relay::send_new_prompt;
 use super::settings::Mode;
-use super::store::{self, Pending, Pickup};
+use super::store::{self, PendingNote, Pickup};
 use super::{Handoff, NAME, Usage, Wishes, summary};
 
 const SUMMARISE: &str = "summarise";
 
 /// Above learning and bulk work: the user may ask for the relay at any moment.
 const SUMMARY_PRIORITY: i64 = 10;
-const LOOK_AGAIN: Duration = Duration::from_millis(250);
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// A gateway's sessions may never close, so only this many are remembered.
 const MAX_WATCHED: usize = 512;
 
@@ -36,15 +36,15 @@ pub struct Check {
 
 /// The chats of this process. Only the process that runs a chat can speak to its user.
 #[derive(Default)]
-pub struct Watched(HashMap<String, Watch>);
+pub struct WatchedChats(HashMap<String, WatchedChat>);
 
-struct Watch {
+struct WatchedChat {
     chat: Chat,
     usage: Usage,
     measured: Instant,
     stage: Stage,
     /// For a chat that a relay opened: the tokens that it started with, or 0 until that is known.
-    floor: Option<u64>,
+    baseline: Option<u64>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -54,30 +54,30 @@ enum Stage {
     Full,
     /// The note is prepared; an automatic relay waits for its summary until then.
     Summarising(Instant),
-    /// The surface shows no notices, so the agent has to pass this on.
-    Untold(String),
+    /// The surface shows no notices, so the agent has to deliver this offer.
+    OfferViaAgent(String),
 }
 
-impl Watched {
+impl WatchedChats {
     pub fn measure(&mut self, chat: &Chat, usage: Usage) {
         let earlier = self.0.remove(&chat.session);
-        let (stage, floor) =
-            earlier.map_or((Stage::Filling, None), |watch| (watch.stage, watch.floor));
-        let floor = floor.map(|floor| if floor == 0 { usage.used } else { floor });
+        let (stage, baseline) =
+            earlier.map_or((Stage::Filling, None), |watch| (watch.stage, watch.baseline));
+        let baseline = baseline.map(|baseline| if baseline == 0 { usage.used } else { baseline });
         if self.0.len() >= MAX_WATCHED {
-            let stalest =
+            let oldest =
                 self.0.iter().min_by_key(|(_, watch)| watch.measured).map(|(id, _)| id.clone());
-            self.forget(&stalest.unwrap_or_default());
+            self.forget(&oldest.unwrap_or_default());
         }
         self.0.insert(
             chat.session.clone(),
-            Watch { chat: chat.clone(), usage, measured: Instant::now(), stage, floor },
+            WatchedChat { chat: chat.clone(), usage, measured: Instant::now(), stage, baseline },
         );
     }
 
-    pub fn start_afresh(&mut self, chat: &Chat) {
+    pub fn reset_baseline(&mut self, chat: &Chat) {
         self.measure(chat, Usage::default());
-        self.0.entry(chat.session.clone()).and_modify(|watch| watch.floor = Some(0));
+        self.0.entry(chat.session.clone()).and_modify(|watch| watch.baseline = Some(0));
     }
 
     pub fn forget(&mut self, session: &str) {
@@ -93,7 +93,7 @@ impl Watched {
 
 impl Handoff {
     pub(super) fn turn_ended(&self, chat: &Chat) -> Result<()> {
-        let filling = |watch: &&Watch| watch.stage == Stage::Filling;
+        let filling = |watch: &&WatchedChat| watch.stage == Stage::Filling;
         let usage =
             guard(&self.watched).0.get(&chat.session).filter(filling).map(|watch| watch.usage);
         if chat.scope != Scope::Nobody
@@ -110,16 +110,18 @@ impl Handoff {
         let threshold = usage.threshold(settings.threshold_percent, &self.profile.sources().config);
         // A low threshold may be passed by the system prompt and the note alone. Relaying again at
         // once would never end, so a fresh chat first has to grow.
-        let floor = guard(&self.watched).0.get(session).and_then(|watch| watch.floor).unwrap_or(0);
+        let baseline =
+            guard(&self.watched).0.get(session).and_then(|watch| watch.baseline).unwrap_or(0);
         let is_past =
-            |threshold: u64| usage.used >= threshold.max(floor.saturating_add(threshold / 4));
+            |threshold: u64| usage.used >= threshold.max(baseline.saturating_add(threshold / 4));
         let is_full = settings.mode != Mode::Off && threshold.is_some_and(is_past);
-        Ok(is_full && self.profile.store().read(|db| store::mark_of(db, session))?.is_none())
+        Ok(is_full && self.profile.store().read(|db| store::read_mark(db, session))?.is_none())
     }
 
-    /// Takes each full and idle chat a step further.
-    pub(super) fn attend(&self) -> Result<Next> {
-        let is_open = |watch: &&Watch| matches!(watch.stage, Stage::Full | Stage::Summarising(_));
+    /// Moves each full chat that has no running turn to its next stage.
+    pub(super) fn advance_full_chats(&self) -> Result<Next> {
+        let is_open =
+            |watch: &&WatchedChat| matches!(watch.stage, Stage::Full | Stage::Summarising(_));
         let open: Vec<_> = guard(&self.watched)
             .0
             .values()
@@ -134,7 +136,7 @@ impl Handoff {
             guard(&self.watched).set(&chat.session, Stage::Filling);
             let stage = self.advance(&chat, usage, &stage)?;
             if matches!(stage, Stage::Summarising(_)) {
-                next = Next::After(LOOK_AGAIN);
+                next = Next::After(POLL_INTERVAL);
             }
             guard(&self.watched).set(&chat.session, stage);
         }
@@ -149,7 +151,7 @@ impl Handoff {
         let is_automatic = settings.mode == Mode::Auto && chat.origin.platform == "cli";
         let session = self.own_session(chat)?;
         let Stage::Summarising(deadline) = stage else {
-            self.get_ready(chat, &session)?;
+            self.prepare_offer(chat, &session)?;
             return match is_automatic {
                 true => Ok(Stage::Summarising(
                     Instant::now() + Duration::from_secs(settings.wait_seconds.into()),
@@ -166,7 +168,7 @@ impl Handoff {
         }
         if self.waiting(&chat.session)?.is_none() {
             // The user cancelled it meanwhile.
-            return self.told(&chat.session).map(|()| Stage::Filling);
+            return self.mark_offered(&chat.session).map(|()| Stage::Filling);
         }
         if is_automatic {
             let text = format!("{} Continuing in a fresh one.", self.fullness(usage));
@@ -179,7 +181,7 @@ impl Handoff {
     }
 
     /// Prepares the note at once, and has its summary written in the background.
-    fn get_ready(&self, chat: &Chat, session: &Session) -> Result<()> {
+    fn prepare_offer(&self, chat: &Chat, session: &Session) -> Result<()> {
         self.prepare(chat, session, &Wishes::without_model(), Pickup::Held)?;
         if !self.settings().use_model {
             return Ok(());
@@ -197,13 +199,13 @@ impl Handoff {
         let how = match &*chat.origin.platform {
             "cli" => "A hand-off note is ready: /relay continues in a fresh chat, and /relay preview shows the note.".into(),
             _ if chat.origin.is_local() => "A hand-off note is ready: send /relay and then /new to continue in a fresh chat.".into(),
-            _ => send_new(),
+            _ => send_new_prompt(),
         };
         let message = format!("{} {how}", self.fullness(usage));
         if !self.profile.host().notify(&chat.session, &message)? {
-            return Ok(Stage::Untold(message));
+            return Ok(Stage::OfferViaAgent(message));
         }
-        self.told(&chat.session).map(|()| Stage::Filling)
+        self.mark_offered(&chat.session).map(|()| Stage::Filling)
     }
 
     fn fullness(&self, usage: Usage) -> String {
@@ -214,23 +216,23 @@ impl Handoff {
     }
 
     /// The offer as text for the agent to pass on, where it could not be shown.
-    pub(super) fn untold_offer(&self, chat: &Chat) -> Result<Option<Advice>> {
+    pub(super) fn offer_via_agent(&self, chat: &Chat) -> Result<Option<Advice>> {
         let stage = guard(&self.watched).0.get(&chat.session).map(|watch| watch.stage.clone());
-        let Some(Stage::Untold(message)) = stage else { return Ok(None) };
+        let Some(Stage::OfferViaAgent(message)) = stage else { return Ok(None) };
         let is_marked =
-            self.profile.store().read(|db| store::mark_of(db, &chat.session))?.is_some();
+            self.profile.store().read(|db| store::read_mark(db, &chat.session))?.is_some();
         if is_marked
             || self.waiting(&chat.session)?.is_none_or(|note| note.pickup == Pickup::NextChat)
         {
             guard(&self.watched).set(&chat.session, Stage::Filling);
-            return self.told(&chat.session).map(|()| None);
+            return self.mark_offered(&chat.session).map(|()| None);
         }
         let text =
             template::render(include_str!("templates/tell.md"), json!({"message": message}))?;
         Ok(Some(Advice { text: Frame::Notice.wrap(&text), receipt: json!({"told": true}) }))
     }
 
-    pub(super) fn told(&self, session: &str) -> Result<()> {
+    pub(super) fn mark_offered(&self, session: &str) -> Result<()> {
         self.profile.store().write(|db| store::mark(db, session, false)).map(drop)
     }
 
@@ -248,8 +250,8 @@ impl Handoff {
             _ if !self.is_due(&session.id, usage)? => "none",
             Mode::Auto => "relay",
             _ => {
-                self.get_ready(chat, session)?;
-                self.told(&session.id).map(|()| "offer")?
+                self.prepare_offer(chat, session)?;
+                self.mark_offered(&session.id).map(|()| "offer")?
             }
         };
         let percent = |tokens| usage.percent(tokens, &sources.config);
@@ -260,24 +262,25 @@ impl Handoff {
             threshold_percent: usage
                 .threshold(settings.threshold_percent, &sources.config)
                 .and_then(percent),
-            relayed: self.profile.store().read(|db| store::mark_of(db, &session.id))? == Some(true),
+            relayed: self.profile.store().read(|db| store::read_mark(db, &session.id))?
+                == Some(true),
         })
     }
 
     /// Adds the model's summary to a note that is still waiting.
     pub(super) fn summarise(&self, task: &Task) -> Result<()> {
         let wanted =
-            |note: &Pending| note.recipe.summary.is_none() && note.recipe.replacement.is_none();
+            |note: &PendingNote| note.spec.summary.is_none() && note.spec.replacement.is_none();
         let Some(note) = self.waiting(&task.key)?.filter(wanted) else { return Ok(()) };
         let source = self.source(&task.key)?;
-        let summary = summary::ask(&self.profile, &source, note.recipe.goal.as_deref(), None)?;
+        let summary = summary::ask(&self.profile, &source, note.spec.goal.as_deref(), None)?;
         // The user may have edited the note while the model wrote.
         task.commit(|db| {
-            let Some(mut note) = Pending::waiting_in(db, &task.key)?.filter(wanted) else {
+            let Some(mut note) = PendingNote::waiting_in(db, &task.key)?.filter(wanted) else {
                 return Ok(());
             };
-            note.recipe.summary = Some(summary);
-            self.render(&source, &note.recipe)?.replacing(note).save(db)
+            note.spec.summary = Some(summary);
+            self.render(&source, &note.spec)?.replacing(note).save(db)
         })
     }
 }

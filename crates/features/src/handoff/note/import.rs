@@ -13,7 +13,7 @@ pub fn import(note: &str) -> Carryover {
     for line in sections_of(note).lines().map(str::trim).filter(|line| !line.starts_with(OMITTED)) {
         if let Some(name) = line.strip_prefix(HEADING) {
             let is_named = |section: &Section| name.eq_ignore_ascii_case(section.heading());
-            section = Section::BY_NEED.into_iter().find(is_named).unwrap_or(Section::Summary);
+            section = Section::BY_PRIORITY.into_iter().find(is_named).unwrap_or(Section::Summary);
             continue;
         }
         let [bullet, separator] = section.punctuation();

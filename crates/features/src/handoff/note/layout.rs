@@ -73,7 +73,7 @@ impl Outline {
     /// The note that renders to at most `max_chars` characters.
     pub fn fit(&self, max_chars: usize) -> Note<'_> {
         let mut sections =
-            Section::BY_NEED.map(|section| SectionBudget::new(section, self.items(section)));
+            Section::BY_PRIORITY.map(|section| SectionBudget::new(section, self.items(section)));
         let mut left = max_chars;
         for (round, lengthen) in [(0, false), (1, false), (1, true)] {
             for budget in &mut sections {

@@ -27,15 +27,15 @@ use section::Section;
 const PREAMBLE: &str = include_str!("../templates/preamble.md");
 
 pub const MAX_CHARS: usize = 8_000;
-/// The chain may be long, but search follows it from any of its chats.
+/// Naming a few earlier chats is enough, since search follows the chain from any of them.
 const MAX_NAMED_CHATS: usize = 2;
 const MAX_LINE_CHARS: usize = 900;
 
-/// Everything in a note that does not come from the conversation. A note is made afresh from
-/// this if the chat goes on after it was prepared.
+/// Everything in a note that does not come from the conversation. It is stored, so that the note
+/// can be rendered again if the chat goes on.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Recipe {
+pub struct NoteSpec {
     pub goal: Option<String>,
     pub summary: Option<Summary>,
     pub added: Vec<String>,
@@ -74,16 +74,16 @@ pub struct Source {
 impl Source {
     /// The note, complete with its frame, in at most `max_chars` characters, and what it passes on.
     /// The user's own text has no carryover.
-    pub fn note(&self, recipe: &Recipe, max_chars: usize) -> Result<(String, Option<Carryover>)> {
+    pub fn note(&self, spec: &NoteSpec, max_chars: usize) -> Result<(String, Option<Carryover>)> {
         let session = &self.conversation.session;
         let title = session.masked_title().as_deref().map(cut::one_line);
         let chain = &self.chain[..self.chain.len().min(MAX_NAMED_CHATS)];
         let context = json!({"session": session.id, "title": title, "chain": chain});
         let (preamble, budget) = preamble(context, max_chars)?;
-        let (sections, carryover) = match &recipe.replacement {
-            Some(text) => (replaced(text, recipe, budget)?, None),
+        let (sections, carryover) = match &spec.replacement {
+            Some(text) => (replaced(text, spec, budget)?, None),
             None => {
-                let outline = self.outline(recipe);
+                let outline = self.outline(spec);
                 let note = outline.fit(budget);
                 (note.render(), Some(note.carryover()))
             }
@@ -91,7 +91,7 @@ impl Source {
         Ok((Frame::Handoff.wrap(&format!("{preamble}\n\n{sections}")), carryover))
     }
 
-    pub fn outline(&self, recipe: &Recipe) -> Outline {
+    pub fn outline(&self, spec: &NoteSpec) -> Outline {
         // Asking for the hand-off is not the task to hand over.
         let only_relays = |turn: &&Turn| {
             !turn.calls.is_empty() && turn.calls.iter().all(|call| call.name == super::TOOL)
@@ -100,9 +100,9 @@ impl Source {
             self.conversation.all_turns().filter(|turn| !only_relays(turn)).collect();
 
         let mut outline = Outline::default();
-        outline.add(Section::Goal, recipe.goal.iter().map(|goal| Item::text(goal, 0.0)));
+        outline.add(Section::Goal, spec.goal.iter().map(|goal| Item::text(goal, 0.0)));
         outline.add(Section::FromUser, self.earlier.added.iter().map(|text| Item::text(text, 0.0)));
-        outline.add(Section::Summary, self.summary(recipe, turns.is_empty()));
+        outline.add(Section::Summary, self.summary(spec, turns.is_empty()));
         let compacted = self.conversation.orphaned_summary();
         outline.add(
             Section::Compacted,
@@ -112,20 +112,20 @@ impl Source {
         commitments.read_leftovers(turns.last().map_or("", |last| &last.answer));
         work::add(&mut outline, &turns, &self.earlier, &commitments);
         talk::add_rules(&mut outline, &commitments, &self.earlier);
-        leave_out(&mut outline, &recipe.dropped);
+        drop_matching(&mut outline, &spec.dropped);
         talk::add(&mut outline, &turns, &self.earlier);
-        leave_out(&mut outline, &recipe.dropped);
-        outline.add(Section::FromUser, recipe.added.iter().map(|text| Item::text(text, 1.0)));
-        if let Some(goal) = &recipe.goal {
-            aim(&mut outline, goal);
+        drop_matching(&mut outline, &spec.dropped);
+        outline.add(Section::FromUser, spec.added.iter().map(|text| Item::text(text, 1.0)));
+        if let Some(goal) = &spec.goal {
+            boost_goal_matches(&mut outline, goal);
         }
         outline
     }
 
-    fn summary(&self, recipe: &Recipe, nothing_happened: bool) -> Vec<Item> {
+    fn summary(&self, spec: &NoteSpec, nothing_happened: bool) -> Vec<Item> {
         let turns = self.conversation.turns.len();
         // After an undo it may describe what never happened.
-        let Some(summary) = recipe.summary.as_ref().filter(|summary| summary.turns <= turns) else {
+        let Some(summary) = spec.summary.as_ref().filter(|summary| summary.turns <= turns) else {
             return if nothing_happened {
                 lines(&self.earlier.summary.join("\n"))
             } else {
@@ -160,13 +160,13 @@ fn preamble(context: serde_json::Value, max_chars: usize) -> Result<(String, usi
 }
 
 /// The user's own text is never cut: if it does not fit, they are told.
-fn replaced(text: &str, recipe: &Recipe, budget: usize) -> Result<String> {
+fn replaced(text: &str, spec: &NoteSpec, budget: usize) -> Result<String> {
     let mut extra = Outline::default();
     extra.add(
         Section::Goal,
-        recipe.goal.iter().filter(|goal| !text.contains(*goal)).map(|goal| Item::text(goal, 0.0)),
+        spec.goal.iter().filter(|goal| !text.contains(*goal)).map(|goal| Item::text(goal, 0.0)),
     );
-    extra.add(Section::FromUser, recipe.added.iter().map(|line| Item::text(line, 0.0)));
+    extra.add(Section::FromUser, spec.added.iter().map(|line| Item::text(line, 0.0)));
     let whole = format!("{}\n\n{}", inert::for_prompt(text), extra.fit(10 * MAX_CHARS).render());
     let excess = whole.trim().chars().count().saturating_sub(budget);
     ensure!(
@@ -187,7 +187,7 @@ pub fn sections_of(note: &str) -> &str {
     }
 }
 
-/// Prose as items that are kept from both ends, since it ends with what comes next.
+/// Splits prose into items. Its start and its end rank highest, since the end says what comes next.
 fn lines(text: &str) -> Vec<Item> {
     let words = text.lines().flat_map(|line| {
         let mut length = 0;
@@ -204,14 +204,14 @@ fn lines(text: &str) -> Vec<Item> {
     pieces.iter().enumerate().map(|(index, piece)| Item::text(piece, rank(index))).collect()
 }
 
-fn leave_out(outline: &mut Outline, phrases: &[String]) {
+fn drop_matching(outline: &mut Outline, phrases: &[String]) {
     for (_, items) in outline.items_mut() {
         items.retain(|item| !phrases.iter().any(|phrase| item.mentions(phrase)));
     }
 }
 
-/// Moves up whatever shares a word with the goal.
-fn aim(outline: &mut Outline, goal: &str) {
+/// Raises the rank of each item that shares a word with the goal.
+fn boost_goal_matches(outline: &mut Outline, goal: &str) {
     let stems = |text: &str| -> HashSet<String> {
         terms::terms(text)
             .iter()

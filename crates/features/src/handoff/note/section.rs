@@ -24,7 +24,7 @@ use Section::*;
 
 impl Section {
     /// In the order in which they get room: what cannot be found again by searching comes first.
-    pub const BY_NEED: [Self; 15] = [
+    pub const BY_PRIORITY: [Self; 15] = [
         Goal,
         FromUser,
         Rules,
@@ -63,7 +63,7 @@ impl Section {
         }
     }
 
-    /// In thousandths of the note: what it gets before any section gets more, and the most it gets.
+    /// In thousandths of the note: its share in the first round of filling, and its maximum.
     pub fn shares(self) -> [usize; 2] {
         match self {
             Goal | FromUser => [300, 300],

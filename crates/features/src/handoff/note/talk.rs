@@ -30,12 +30,12 @@ pub fn add(outline: &mut Outline, turns: &[&Turn], earlier: &Carryover) {
         }
     }
     if let Some(last) = turns.last() {
-        add_state(outline, last, current + 1 < turns.len());
+        add_progress(outline, last, current + 1 < turns.len());
     }
     add_done(outline, &turns[..turns.len().saturating_sub(1)]);
 }
 
-/// What stands after these turns, of their own and of the earlier note's rules and to-dos.
+/// The rules and to-dos, inherited ones included, that still hold after these turns.
 pub fn commitments<'a>(turns: impl Iterator<Item = &'a Turn>, earlier: &Carryover) -> Commitments {
     let rules = earlier.rules.iter().map(|rule| &*rule.text);
     let mut commitments = Commitments::inherit(rules, earlier.todos.iter().map(String::as_str));
@@ -43,7 +43,7 @@ pub fn commitments<'a>(turns: impl Iterator<Item = &'a Turn>, earlier: &Carryove
     commitments
 }
 
-/// When there are too many, the firm ones stay; of those, the oldest and the newest.
+/// Firm rules rank highest, and among equals the oldest and the newest do.
 pub fn add_rules(outline: &mut Outline, commitments: &Commitments, earlier: &Carryover) {
     let was_firm: HashMap<_, _> = earlier.rules.iter().map(|it| (&it.text, it.firm)).collect();
     let rules: Vec<_> = commitments.rules().collect();
@@ -62,7 +62,7 @@ fn first_request(before: &[&Turn], earlier: &Carryover) -> Option<Item> {
     Some(Item::new(Entry::FirstRequest(cut::clip(carried.or_else(own)?, 240).into()), 1.0))
 }
 
-fn add_state(outline: &mut Outline, last: &Turn, is_follow_up: bool) {
+fn add_progress(outline: &mut Outline, last: &Turn, is_follow_up: bool) {
     let (todo, error) =
         (outline.lines(Section::Todos).next(), outline.lines(Section::Errors).next_back());
     let just_failed = last.calls.last().is_some_and(|call| facts::error_line(call).is_some());

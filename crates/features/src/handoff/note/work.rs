@@ -167,7 +167,7 @@ fn shorten(command: &str) -> String {
     .into_owned()
 }
 
-/// Those that no file list has already.
+/// The identifiers that the file sections do not list already.
 fn identifiers(outline: &Outline, turns: &[&Turn], earlier: &Carryover) -> Vec<Entry> {
     let paths: Vec<_> =
         outline.lines(Section::Changed).chain(outline.lines(Section::Read)).collect();
