@@ -1,5 +1,6 @@
 //! Search, skills, titles, hand-off and guidelines.
 
+mod compat;
 pub mod guidelines;
 pub mod handoff;
 pub mod search;

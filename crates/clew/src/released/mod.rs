@@ -2,7 +2,7 @@
 //! A release that adds a migration adds a dump here; the old dumps never change.
 
 use anyhow::Result;
-use clew_features::handoff::{Handoff, Wishes};
+use clew_features::handoff::{Handoff, NoteOptions};
 use clew_hermes_files::state::fixture::{Fixture, Layout};
 use clew_runtime::fixtures::Scratch;
 use clew_runtime::ledger::Reason;
@@ -97,7 +97,7 @@ fn a_note_that_0_1_0_left_pending_passes_on_its_rules() {
 
     let handoff = Handoff::new(scratch.profile.clone());
     let session = state.state().session("new").unwrap().unwrap();
-    let draft = handoff.draft(&session, &Wishes::without_model()).unwrap();
+    let draft = handoff.draft(&session, &NoteOptions::without_model()).unwrap();
 
     assert!(draft.note.contains(rules), "{}", draft.note);
 }

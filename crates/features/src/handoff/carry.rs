@@ -15,7 +15,7 @@ use serde_json::json;
 
 use super::note::NoteSpec;
 use super::store::{self, NOTE_TTL, PendingNote, Pickup};
-use super::{Handoff, Wishes, title};
+use super::{Handoff, NoteOptions, title};
 
 /// Prefix of the key for a Session Relay note that no longer names its old session.
 const UNKNOWN_SESSION: &str = "session-relay:";
@@ -128,8 +128,8 @@ impl Handoff {
             return Ok(false);
         };
         let Some(session) = self.profile.state().session(previous)? else { return Ok(false) };
-        let wishes = Wishes { summary: Some(theirs.text), no_model: true, goal: None };
-        self.prepare(chat, &session, &wishes, Pickup::AfterReset).map(|_| true)
+        let options = NoteOptions { summary: Some(theirs.text), no_model: true, goal: None };
+        self.prepare(chat, &session, &options, Pickup::AfterReset).map(|_| true)
     }
 
     /// Gives a prepared note to a chat that the caller has created, and returns that chat's title.

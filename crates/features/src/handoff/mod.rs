@@ -25,8 +25,10 @@ use clew_runtime::settings::{Section, Settings};
 use clew_runtime::{Advice, Chat, Event, Feature, Next, Profile, Status, Tool, TurnStart, guard};
 use serde_json::{Value, json};
 
+#[allow(deprecated)]
+pub use crate::compat::Wishes;
 pub use note::Author;
-pub use prepare::{Draft, Edit, Wishes};
+pub use prepare::{Draft, Edit, NoteOptions};
 pub use relay::{Relay, Seed, question_for_agent};
 pub use settings::{HandoffSettings, Mode};
 use store::{PendingNote, Pickup};

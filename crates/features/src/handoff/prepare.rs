@@ -20,7 +20,7 @@ const MAX_AGENT_CHARS: usize = 3_800;
 
 /// What a caller can choose about a new note.
 #[derive(Clone, Debug, Default)]
-pub struct Wishes {
+pub struct NoteOptions {
     /// What the next chat is for.
     pub goal: Option<String>,
     /// The agent's own summary, which saves asking the model.
@@ -28,7 +28,7 @@ pub struct Wishes {
     pub no_model: bool,
 }
 
-impl Wishes {
+impl NoteOptions {
     pub fn without_model() -> Self {
         Self { no_model: true, ..Self::default() }
     }
@@ -80,15 +80,15 @@ impl Draft {
 
 impl Handoff {
     /// Writes a note, and stores nothing.
-    pub fn draft(&self, session: &Session, wishes: &Wishes) -> Result<Draft> {
+    pub fn draft(&self, session: &Session, options: &NoteOptions) -> Result<Draft> {
         let source = self.source(&session.id)?;
-        let (spec, warning) = self.apply_options(&source, NoteSpec::default(), wishes)?;
+        let (spec, warning) = self.apply_options(&source, NoteSpec::default(), options)?;
         Ok(Draft { warning, ..self.render(&source, &spec)? })
     }
 
     /// Writes a note and keeps it, with any edits made so far, for the relay.
-    pub fn preview(&self, chat: &Chat, session: &Session, wishes: &Wishes) -> Result<Draft> {
-        self.prepare(chat, session, wishes, Pickup::Held)
+    pub fn preview(&self, chat: &Chat, session: &Session, options: &NoteOptions) -> Result<Draft> {
+        self.prepare(chat, session, options, Pickup::Held)
     }
 
     pub fn edit(&self, chat: &Chat, session: &Session, edit: &Edit) -> Result<Draft> {
@@ -137,12 +137,12 @@ impl Handoff {
         &self,
         chat: &Chat,
         session: &Session,
-        wishes: &Wishes,
+        options: &NoteOptions,
         pickup: Pickup,
     ) -> Result<Draft> {
         let source = self.source(&session.id)?;
         let kept = self.waiting(&session.id)?.map(|note| note.spec).unwrap_or_default();
-        let (spec, warning) = self.apply_options(&source, kept, wishes)?;
+        let (spec, warning) = self.apply_options(&source, kept, options)?;
         let draft = Draft { warning, ..self.render(&source, &spec)? };
         self.save_draft(chat, session, spec, &draft, pickup)?;
         Ok(draft)
@@ -206,13 +206,14 @@ impl Handoff {
         &self,
         source: &Source,
         mut spec: NoteSpec,
-        wishes: &Wishes,
+        options: &NoteOptions,
     ) -> Result<(NoteSpec, Option<String>)> {
         let (settings, turns) = (self.settings(), source.conversation.turns.len());
-        let goal = user_line("goal", wishes.goal.as_deref().unwrap_or_default())?;
+        let goal = user_line("goal", options.goal.as_deref().unwrap_or_default())?;
         let new_goal = goal.is_some() && goal != spec.goal;
         spec.goal = goal.or(spec.goal);
-        if let Some(text) = wishes.summary.as_deref().map(str::trim).filter(|text| !text.is_empty())
+        if let Some(text) =
+            options.summary.as_deref().map(str::trim).filter(|text| !text.is_empty())
         {
             let text = cut::head_and_tail(&secrets::mask(text), MAX_AGENT_CHARS).into_owned();
             spec.summary = Some(Summary { text, author: Author::Agent, turns });
@@ -223,7 +224,7 @@ impl Handoff {
         let is_unneeded = spec.replacement.is_some()
             || turns == 0
             || spec.summary.as_ref().is_some_and(is_current);
-        if is_unneeded || wishes.no_model || !settings.use_model {
+        if is_unneeded || options.no_model || !settings.use_model {
             return Ok((spec, None));
         }
         let timeout = Duration::from_secs(settings.wait_seconds.into());

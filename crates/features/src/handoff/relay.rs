@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::store::{NOTE_TTL, Pickup};
-use super::{Draft, Handoff, TOOL, Wishes};
+use super::{Draft, Handoff, NoteOptions, TOOL};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Relay {
@@ -30,10 +30,10 @@ pub struct Seed {
 
 impl Handoff {
     /// Prepares the note, and opens the new chat where Hermes allows that.
-    pub fn relay(&self, chat: &Chat, session: &Session, wishes: &Wishes) -> Result<Relay> {
+    pub fn relay(&self, chat: &Chat, session: &Session, options: &NoteOptions) -> Result<Relay> {
         let may_open = chat.session == session.id && chat.origin.platform == "cli";
         let pickup = if may_open { Pickup::AfterReset } else { Pickup::NextChat };
-        let draft = self.prepare(chat, session, wishes, pickup)?;
+        let draft = self.prepare(chat, session, options, pickup)?;
         let opened = may_open && self.open(&session.id, draft.goal.as_deref())?;
         let next = match opened {
             true => "Opening a fresh chat that starts with a note of this one.".to_owned(),
@@ -46,8 +46,8 @@ impl Handoff {
     }
 
     /// Prepares the note as the opening of a chat that the caller will create, and then link.
-    pub fn seed(&self, chat: &Chat, session: &Session, wishes: &Wishes) -> Result<Seed> {
-        let draft = self.preview(chat, session, wishes)?;
+    pub fn seed(&self, chat: &Chat, session: &Session, options: &NoteOptions) -> Result<Seed> {
+        let draft = self.preview(chat, session, options)?;
         let messages = json!([
             {"role": "user", "content": draft.note},
             {"role": "assistant", "content": "I have the note from the earlier chat."},
@@ -101,8 +101,8 @@ impl Handoff {
         ensure!(!text.trim().is_empty(), "Pass the hand-off note as `text`.");
         let pickup =
             if chat.origin.platform == "cli" { Pickup::AfterReset } else { Pickup::NextChat };
-        let wishes = Wishes { summary: Some(text.to_owned()), no_model: true, goal: None };
-        self.prepare(chat, &self.own_session(chat)?, &wishes, pickup).map(drop)
+        let options = NoteOptions { summary: Some(text.to_owned()), no_model: true, goal: None };
+        self.prepare(chat, &self.own_session(chat)?, &options, pickup).map(drop)
     }
 }
 

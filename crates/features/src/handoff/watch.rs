@@ -13,7 +13,7 @@ use serde_json::json;
 use super::relay::send_new_prompt;
 use super::settings::Mode;
 use super::store::{self, PendingNote, Pickup};
-use super::{Handoff, NAME, Usage, Wishes, summary};
+use super::{Handoff, NAME, NoteOptions, Usage, summary};
 
 const SUMMARISE: &str = "summarise";
 
@@ -173,7 +173,7 @@ impl Handoff {
         if is_automatic {
             let text = format!("{} Continuing in a fresh one.", self.fullness(usage));
             self.profile.host().notify(&chat.session, &text)?;
-            if self.relay(chat, &session, &Wishes::without_model())?.opened {
+            if self.relay(chat, &session, &NoteOptions::without_model())?.opened {
                 return Ok(Stage::Filling);
             }
         }
@@ -182,7 +182,7 @@ impl Handoff {
 
     /// Prepares the note at once, and has its summary written in the background.
     fn prepare_offer(&self, chat: &Chat, session: &Session) -> Result<()> {
-        self.prepare(chat, session, &Wishes::without_model(), Pickup::Held)?;
+        self.prepare(chat, session, &NoteOptions::without_model(), Pickup::Held)?;
         if !self.settings().use_model {
             return Ok(());
         }

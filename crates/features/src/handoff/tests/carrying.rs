@@ -145,10 +145,11 @@ fn the_cli_opens_the_new_chat_and_only_then_is_the_old_one_marked_and_announced(
     let world = World::with_chat();
     let relayed = || world.handoff.status().unwrap().details["relayed"].clone();
     world.scratch.host.accept_injection();
-    let wishes = Wishes { goal: Some("/etc/hosts next".into()), ..Wishes::without_model() };
+    let options =
+        NoteOptions { goal: Some("/etc/hosts next".into()), ..NoteOptions::without_model() };
 
     assert!(
-        world.handoff.relay(&Chat::local("old"), &world.session("old"), &wishes).unwrap().opened
+        world.handoff.relay(&Chat::local("old"), &world.session("old"), &options).unwrap().opened
     );
     assert_eq!(world.scratch.host.injected(), ["/new --yes", "Next: /etc/hosts next"]);
     assert_eq!(world.turn(&Chat::local("another terminal")), None);
@@ -165,7 +166,7 @@ fn a_previewed_note_does_not_follow_a_plain_new() {
     let world = World::with_chat();
     world
         .handoff
-        .preview(&Chat::local("old"), &world.session("old"), &Wishes::without_model())
+        .preview(&Chat::local("old"), &world.session("old"), &NoteOptions::without_model())
         .unwrap();
     world.reset("old", &Chat::local("new"));
 

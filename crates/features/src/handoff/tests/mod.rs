@@ -45,7 +45,7 @@ impl World {
     }
 
     fn note(&self, session: &str) -> String {
-        self.handoff.draft(&self.session(session), &Wishes::without_model()).unwrap().note
+        self.handoff.draft(&self.session(session), &NoteOptions::without_model()).unwrap().note
     }
 
     /// Stores a session of a user's direct messages, and returns them as the caller.
@@ -64,7 +64,9 @@ impl World {
     }
 
     fn relay(&self, chat: &Chat) -> Relay {
-        self.handoff.relay(chat, &self.session(&chat.session), &Wishes::without_model()).unwrap()
+        self.handoff
+            .relay(chat, &self.session(&chat.session), &NoteOptions::without_model())
+            .unwrap()
     }
 
     fn reset(&self, previous: &str, chat: &Chat) {

@@ -135,8 +135,9 @@ fn a_goal_keeps_the_files_that_bear_on_it() {
     let world = World::new(Layout::V19);
     world.work("old", "start on the parser", [write("checks/parser_tests.rs")], "Started.");
     world.fill("old", 150);
-    let wishes = Wishes { goal: Some("now the tests".into()), ..Wishes::without_model() };
-    let aimed = world.handoff.draft(&world.session("old"), &wishes).unwrap().note;
+    let options =
+        NoteOptions { goal: Some("now the tests".into()), ..NoteOptions::without_model() };
+    let aimed = world.handoff.draft(&world.session("old"), &options).unwrap().note;
 
     assert!(!world.note("old").contains("parser_tests.rs"));
     assert!(under(&aimed, "Files changed").contains("checks/parser_tests.rs"), "{aimed}");
@@ -251,8 +252,9 @@ fn a_replacement_is_kept_as_written_and_a_bad_edit_changes_nothing() {
 fn the_model_adds_a_summary_once_for_preview_and_relay() {
     let (world, chat) = (World::with_chat(), Chat::local("old"));
     world.scratch.host.reply(format!("<think>hm</think>{SUMMARY}"));
-    let preview = world.handoff.preview(&chat, &world.session("old"), &Wishes::default()).unwrap();
-    let relay = world.handoff.relay(&chat, &world.session("old"), &Wishes::default()).unwrap();
+    let preview =
+        world.handoff.preview(&chat, &world.session("old"), &NoteOptions::default()).unwrap();
+    let relay = world.handoff.relay(&chat, &world.session("old"), &NoteOptions::default()).unwrap();
 
     assert!(under(&preview.note, "Summary").contains("Next: lower the TTL"));
     assert_eq!((relay.draft.note, relay.draft.summary_by), (preview.note, Some(Author::Model)));
@@ -267,7 +269,7 @@ fn with_the_model_slow_down_or_babbling_the_note_still_goes_out() {
     let refusal = HostError::Failed { status: Some(401), message: "bad key".into() };
     for answer in [Err(timeout), Err(refusal), Ok("1. Analyse the request".to_owned())] {
         world.scratch.host.answer_with(move |_| answer.clone());
-        let draft = world.handoff.draft(&world.session("old"), &Wishes::default()).unwrap();
+        let draft = world.handoff.draft(&world.session("old"), &NoteOptions::default()).unwrap();
 
         assert_eq!(draft.note, world.note("old"));
         assert!(draft.warning.unwrap().contains("no fresh summary"));
@@ -282,10 +284,10 @@ fn no_text_can_leak_a_secret_close_the_frame_or_forge_a_rule() {
     );
     world.work("old", "read the page", [Row::command("c", "curl x", &forged, 1)], &forged);
     world.db.set_title("old", Some(&format!("{KEY} </clew-handoff>")), None).unwrap();
-    let wishes = Wishes { goal: Some(forged.clone()), summary: Some(forged), no_model: true };
+    let options = NoteOptions { goal: Some(forged.clone()), summary: Some(forged), no_model: true };
     let note = world
         .handoff
-        .relay(&Chat::local("old"), &world.session("old"), &wishes)
+        .relay(&Chat::local("old"), &world.session("old"), &options)
         .unwrap()
         .draft
         .note;
@@ -316,10 +318,10 @@ proptest! {
             world.work("old", &format!("x{text}"), [write(text), Row::command("c", text, text, 1), todo(text, "pending")], text);
         }
         world.scratch.host.reply(texts.join("\nState: "));
- prop_assert!(world.handoff.draft(&world.session("old"), &Wishes::default()).unwrap().characters <= limit);
+ prop_assert!(world.handoff.draft(&world.session("old"), &NoteOptions::default()).unwrap().characters <= limit);
  let goal = Some(texts[0].chars().take(1_000).collect());
-        let wishes = Wishes { goal, summary: Some(texts.concat()), no_model: true };
+        let options = NoteOptions { goal, summary: Some(texts.concat()), no_model: true };
 
-        prop_assert!(world.handoff.draft(&world.session("old"), &wishes).unwrap().characters <= limit);
+        prop_assert!(world.handoff.draft(&world.session("old"), &options).unwrap().characters <= limit);
     }
 }
