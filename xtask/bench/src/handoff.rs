@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use clew_conversation::Session;
-use clew_features::handoff::{Handoff, Wishes};
+use clew_features::handoff::{Handoff, NoteOptions};
 use clew_hermes_files::state::fixture::{Fixture, Layout, Row};
 use clew_runtime::fixtures::Scratch;
 use serde::Deserialize;
@@ -79,7 +79,7 @@ fn measure(
     Fixture::create(scratch.profile.home().state_db(), Layout::V19)?
         .bulk(|db| db.append(name, rows))?;
     let (handoff, started) = (Handoff::new(scratch.profile.clone()), Instant::now());
-    let draft = handoff.draft(&Session::new(name, "cli"), &Wishes::without_model())?;
+    let draft = handoff.draft(&Session::new(name, "cli"), &NoteOptions::without_model())?;
     let elapsed = started.elapsed().as_millis();
 
     let share = |text: &str| {

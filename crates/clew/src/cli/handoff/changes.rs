@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use clew_conversation::Session;
-use clew_features::handoff::{Edit, Wishes};
+use clew_features::handoff::{Edit, NoteOptions};
 use clew_hermes_files::text_file;
 
 use super::Target;
@@ -44,7 +44,7 @@ impl Changes {
                 let handoff = &invocation.engine.features.handoff;
                 in_editor(
                     handoff
-                        .preview(&invocation.chat, session, &Wishes::without_model())?
+                        .preview(&invocation.chat, session, &NoteOptions::without_model())?
                         .sections(),
                 )?
             }

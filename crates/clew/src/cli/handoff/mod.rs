@@ -9,7 +9,7 @@ use apps::ForApps;
 use changes::Changes;
 use clap::{Args, Subcommand};
 use clew_conversation::Session;
-use clew_features::handoff::{Draft, Wishes};
+use clew_features::handoff::{Draft, NoteOptions};
 use serde_json::json;
 pub use slash::RELAY;
 
@@ -161,8 +161,12 @@ impl Target {
 }
 
 impl Request {
-    fn wishes(&self) -> Wishes {
-        Wishes { goal: self.goal.clone(), summary: self.summary.clone(), no_model: self.no_model }
+    fn wishes(&self) -> NoteOptions {
+        NoteOptions {
+            goal: self.goal.clone(),
+            summary: self.summary.clone(),
+            no_model: self.no_model,
+        }
     }
 }
 
