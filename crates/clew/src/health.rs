@@ -1,6 +1,7 @@
 //! How Clew is doing: what `status`, `doctor` and the dashboard's overview show.
 
 use anyhow::Result;
+use clew_hermes_files::home::Home;
 use clew_hermes_files::state::StateError;
 use clew_retrieval::{Embedder, ModelSource};
 use clew_runtime::gate::usage::{self, Injected, Spend};
@@ -11,9 +12,11 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::engine::Engine;
-use crate::{VERSION, serve, setup};
+use crate::serve::report::adapter_status;
+use crate::{VERSION, setup};
 
-const DAYS: u32 = 14;
+/// How far back usage is reported.
+const USAGE_DAYS: u32 = 14;
 
 #[derive(Default, Serialize)]
 pub struct Health {
@@ -26,23 +29,23 @@ pub struct Health {
     pub usage: Vec<Spend>,
     pub injected: Vec<Injected>,
     pub tasks: Vec<Queued>,
-    /// Those of every part, worst first.
+    /// The findings of every part, worst first.
     pub findings: Vec<Finding>,
 }
 
 #[derive(Serialize)]
 pub struct FeatureHealth {
     pub name: &'static str,
-    pub state: State,
+    pub state: FeatureState,
     pub summary: String,
-    /// The names under which its model calls are booked.
+    /// The names under which its model calls are counted.
     pub jobs: Vec<&'static str>,
     pub details: Value,
 }
 
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum State {
+pub enum FeatureState {
     On,
     Off,
     StandingDown,
@@ -63,12 +66,30 @@ pub struct Today {
     pub injected_tokens: i64,
 }
 
+/// What `doctor` finds: the findings of [`Health`], and those of slower checks.
+#[derive(Serialize)]
+pub struct Diagnosis {
+    /// No finding is an error.
+    pub ok: bool,
+    pub findings: Vec<Finding>,
+}
+
+impl Diagnosis {
+    /// Changes nothing in the profile.
+    pub fn of(home: &Home) -> Self {
+        let engine = Engine::new(Profile::inspect(home.clone()));
+        let mut findings = [Health::of(&engine).findings, slow_checks(&engine.profile)].concat();
+        sort_findings(&mut findings);
+        Self { ok: findings.iter().all(|finding| finding.severity != Severity::Error), findings }
+    }
+}
+
 impl Health {
     /// Never fails: what cannot be read is a finding.
     pub fn of(engine: &Engine) -> Self {
         let profile = &*engine.profile;
         let caps = profile.settings::<ModelSettings>();
-        let adapter = serve::adapter_status(profile.home());
+        let adapter = adapter_status(profile.home());
         let mut health = Self {
             version: VERSION,
             profile: profile.home().profile_name().to_owned(),
@@ -78,18 +99,18 @@ impl Health {
             adapter,
             ..Self::default()
         };
-        health.findings.extend(history(profile).into_iter().chain(embedding_model(profile)));
+        health.findings.extend(history_finding(profile).into_iter().chain(model_finding(profile)));
         let store = health.read_store(profile);
         if let Err(error) = &store {
             health.findings.push(Finding::error(
                 faults::describe(error),
-                "Clew keeps no records until this is mended.",
+                "Clew records nothing until this is fixed. `clew doctor` checks the store.",
             ));
         }
         for feature in engine.features.all() {
             health.add_feature(engine, feature, store.is_ok());
         }
-        rank(&mut health.findings);
+        sort_findings(&mut health.findings);
         health
     }
 
@@ -100,7 +121,7 @@ impl Health {
         let status = status.unwrap_or_else(|error| {
             let finding = Finding::error(
                 format!("{name}: {}", faults::describe(&error)),
-                "Mend the cause that it names.",
+                "Fix that, then run `clew doctor` to check.",
             );
             // A fault of either database is reported once, not for each feature.
             let is_its_own = store_opens && !error.is::<StateError>();
@@ -110,16 +131,16 @@ impl Health {
         let fails = !is_readable
             || status.findings.iter().any(|finding| finding.severity == Severity::Error);
         let (state, summary) = match engine.rival(feature) {
-            _ if !feature.enabled() => (State::Off, "off".into()),
+            _ if !feature.enabled() => (FeatureState::Off, "off".into()),
             Some(rival) => {
                 let problem = format!("{name} stands down while {} is enabled.", rival.plugin);
                 self.findings.push(Finding::warning(problem, "Run `clew setup` to switch over."));
-                (State::StandingDown, format!("standing down for {}", rival.plugin))
+                (FeatureState::StandingDown, format!("standing down for {}", rival.plugin))
             }
             None if !engine.is_active(feature) => {
-                (State::Off, "off while the plugin is disabled".into())
+                (FeatureState::Off, "off while the plugin is disabled".into())
             }
-            None => (if fails { State::Failing } else { State::On }, status.summary),
+            None => (if fails { FeatureState::Failing } else { FeatureState::On }, status.summary),
         };
         self.findings.extend(status.findings);
         let jobs = feature.jobs().iter().map(|job| job.task).collect();
@@ -128,8 +149,8 @@ impl Health {
 
     fn read_store(&mut self, profile: &Profile) -> Result<()> {
         let day = usage::today(profile);
-        self.usage = usage::spend(profile, DAYS)?;
-        self.injected = usage::injected(profile, DAYS)?;
+        self.usage = usage::spend(profile, USAGE_DAYS)?;
+        self.injected = usage::injected(profile, USAGE_DAYS)?;
         self.tasks = profile.queue().list()?;
         let spent = || self.usage.iter().filter(|spend| spend.day == day);
         self.today = Today {
@@ -162,33 +183,34 @@ impl Health {
                 format!("{} failed at {}: {}", fault.subject, at.strftime("%H:%M"), fault.message);
             Finding::warning(
                 problem,
-                "Mend the cause that it names. Queued work is retried, at once with `clew work`.",
+                "Queued work is retried later. Once the cause is fixed, `clew work` retries it now.",
             )
         }));
         self.findings.extend(profile.store().set_aside().iter().map(|folder| {
-            let problem = format!("A damaged clew.db was moved to {}, and Clew began a new one.", folder.display());
-            Finding::warning(problem, "Chats and guidelines are not affected. Delete that folder when you no longer want it.")
+let folder = folder.display();
+Finding::warning(format!("A damaged clew.db was moved to {folder}, and Clew began a new one."), "Chats and guidelines are not affected. Delete that folder when you no longer want it.")
         }));
         Ok(())
     }
 }
 
 /// Puts the worst first, and drops repeats.
-pub fn rank(findings: &mut Vec<Finding>) {
+fn sort_findings(findings: &mut Vec<Finding>) {
     let mut seen = std::collections::HashSet::new();
     findings.retain(|finding| seen.insert(finding.problem.clone()));
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
 }
 
 /// The checks that are too slow for `status`.
-pub fn thorough_checks(profile: &Profile) -> Vec<Finding> {
+fn slow_checks(profile: &Profile) -> Vec<Finding> {
     let store = match profile.store().is_damaged() {
         Ok(false) => None,
         Ok(true) => Some(format!("{} is damaged.", profile.store().path().display())),
         Err(error) => Some(faults::describe(&error)),
     };
     let store = store.map(|problem| {
-        Finding::error(problem, "Clew sets a damaged store aside when it meets the damage.")
+        let fix = "When Clew next reads the damaged part, it moves clew.db aside and starts anew.";
+        Finding::error(problem, fix)
     });
     let settings = profile.settings::<GeneralSettings>();
     let files = ModelSource::parse(&settings.embedding_model)
@@ -202,13 +224,13 @@ pub fn thorough_checks(profile: &Profile) -> Vec<Finding> {
     store.into_iter().chain(model).collect()
 }
 
-fn history(profile: &Profile) -> Option<Finding> {
+fn history_finding(profile: &Profile) -> Option<Finding> {
     let error = profile.state().recent_sessions(1).err()?;
     let finding = if error.is_no_history() { Finding::warning } else { Finding::error };
     Some(finding(format!("{} {}.", error.path.display(), error.problem), error.problem.fix()))
 }
 
-fn embedding_model(profile: &Profile) -> Option<Finding> {
+fn model_finding(profile: &Profile) -> Option<Finding> {
     let settings = profile.settings::<GeneralSettings>();
     let model = settings.embeddings.then_some(&settings.embedding_model)?;
     let problem = match ModelSource::parse(model) {
@@ -230,6 +252,7 @@ mod tests {
 
     use super::*;
     use crate::cli::chat;
+    use crate::cli::grammar::slash::split;
 
     #[test]
     fn a_damaged_history_is_reported_once_and_fails_search() {
@@ -241,7 +264,7 @@ mod tests {
         let naming = health.findings.iter().filter(|finding| finding.problem.contains("state.db"));
         assert_eq!(naming.count(), 1);
         let search = health.features.iter().find(|feature| feature.name == "search").unwrap();
-        assert!(matches!(search.state, State::Failing));
+        assert!(matches!(search.state, FeatureState::Failing));
     }
 
     #[test]
@@ -249,7 +272,7 @@ mod tests {
         let scratch = Scratch::new();
         let engine = Engine::new(scratch.profile.clone());
 
-        let found = chat::query(&engine, &chat::split("search dentist")).unwrap();
+        let found = chat::query(&engine, &split("search dentist")).unwrap();
 
         assert!(found["notes"].to_string().contains("state.db does not exist"), "{found}");
         assert!(Health::of(&engine).features.iter().all(|it| !it.summary.contains("unknown")));
@@ -262,7 +285,7 @@ mod tests {
 
         let mut features = Health::of(&Engine::new(scratch.profile.clone())).features;
 
-        features.retain(|feature| !matches!(feature.state, State::Off));
+        features.retain(|feature| !matches!(feature.state, FeatureState::Off));
         assert_eq!(Vec::from_iter(features.iter().map(|feature| feature.name)), ["guidelines"]);
     }
 }

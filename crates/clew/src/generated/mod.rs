@@ -10,7 +10,7 @@ use clew_runtime::settings::{Definition, Kind};
 use serde_json::{Value, json};
 
 use crate::VERSION;
-use crate::cli::chat::SLASHES;
+use crate::cli::grammar::slash::SLASH_COMMANDS;
 use crate::engine::Engine;
 use crate::serve::{MAX_FRAME_BYTES, PROTOCOL};
 
@@ -67,7 +67,7 @@ fn declared(engine: &Engine) -> String {
         "max_frame_bytes": MAX_FRAME_BYTES,
         "local_platforms": LOCAL_PLATFORMS,
         "hooks": HOOKS,
-        "commands": SLASHES,
+        "commands": SLASH_COMMANDS,
         "routes": Vec::from_iter(routes),
         "tools": engine.tools(),
     });

@@ -9,6 +9,7 @@ use clew_runtime::ledger::Reason;
 use rusqlite::Connection;
 
 use crate::cli::chat;
+use crate::cli::grammar::slash::split;
 use crate::engine::Engine;
 
 /// Written by the demo's conversation.
@@ -42,11 +43,11 @@ fn every_released_store_opens_with_all_its_rows() {
         let after = engine.profile.store().read(row_counts).unwrap();
 
         assert!(before.iter().all(|table| after.contains(table)), "{before:?} became {after:?}");
-        let status = chat::query(&engine, &chat::split("status")).unwrap();
+        let status = chat::query(&engine, &split("status")).unwrap();
         let features = status["features"].as_array().unwrap();
         assert!(features.iter().all(|feature| feature["state"] == "on"), "{status:#}");
         for command in ["guidelines list --all", "skills stats"] {
-            chat::query(&engine, &chat::split(command)).unwrap();
+            chat::query(&engine, &split(command)).unwrap();
         }
     }
 }

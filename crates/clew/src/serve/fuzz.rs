@@ -6,7 +6,7 @@ use serde_json::json;
 use super::dispatch::Service;
 use super::frame::{Call, Frame};
 use super::*;
-use crate::cli::chat::SLASHES;
+use crate::cli::grammar::slash::SLASH_COMMANDS;
 
 const SEEDS: &[&str] = &[
     r#"{"id":1, "method":"turn/start", "params":{"caller":{"session":"a", "platform":"cli"}, "text":"merge PDFs", "is_first":true, "can_carry":true, "in_context":["<clew-skills>"]}}"#,
@@ -52,7 +52,7 @@ fn fuzz_protocol() {
 fn serve(methods: &Methods, Call { method, params, .. }: Call) {
     if method.starts_with("command/") {
         let typed = params["arguments"].as_str().unwrap_or_default();
-        SLASHES.iter().for_each(|slash| drop((slash.words)(typed)));
+        SLASH_COMMANDS.iter().for_each(|slash| drop((slash.words)(typed)));
     } else if let Ok(answer) = methods.handle(&method, params) {
         assert!(answer["context"].as_str().is_none_or(|text| text.chars().count() < 10_000));
     }

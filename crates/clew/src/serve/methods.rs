@@ -11,7 +11,8 @@ use super::PROTOCOL;
 use super::dispatch::Service;
 use super::frame::{Failure, Outcome};
 use crate::VERSION;
-use crate::cli::{Usage, chat};
+use crate::cli::chat;
+use crate::cli::grammar::UsageError;
 use crate::engine::{Engine, Receipt, TurnRequest};
 
 pub struct Methods {
@@ -120,7 +121,7 @@ fn read<T: DeserializeOwned>(params: Value) -> Result<T, Failure> {
 }
 
 fn failure(error: anyhow::Error) -> Failure {
-    let code = if error.is::<Usage>() { Failure::BAD_PARAMS } else { Failure::FAILED };
+    let code = if error.is::<UsageError>() { Failure::BAD_PARAMS } else { Failure::FAILED };
     Failure::new(code, faults::describe(&error))
 }
 

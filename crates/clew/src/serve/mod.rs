@@ -8,7 +8,7 @@ mod launch;
 mod methods;
 mod peer;
 mod remote;
-mod report;
+pub mod report;
 
 use std::io;
 use std::sync::Arc;
@@ -16,7 +16,6 @@ use std::sync::Arc;
 use clew_hermes_files::home::Home;
 use clew_runtime::Profile;
 pub use launch::LaunchedHost;
-pub use report::adapter_status;
 
 use self::methods::Methods;
 use self::peer::Peer;

@@ -99,3 +99,22 @@ pub fn remove(path: &Path) -> Result<()> {
     };
     removed.with_context(|| format!("cannot remove {}", path.display()))
 }
+
+#[cfg(test)]
+mod tests {
+    use clew_runtime::fixtures::Scratch;
+
+    use super::*;
+
+    #[test]
+    fn an_upgrade_removes_only_the_plugins_own_outdated_files() {
+        let scratch = Scratch::new();
+        let [outdated, foreign, outside] =
+            ["plugins/clew/old.py", "plugins/clew/notes.txt", "SOUL.md"]
+                .map(|name| scratch.write(name, ""));
+
+        install_plugin(scratch.profile.home(), &["old.py".into(), "../../SOUL.md".into()]).unwrap();
+
+        assert_eq!([outdated, foreign, outside].map(|file| file.exists()), [false, true, true]);
+    }
+}

@@ -5,24 +5,24 @@ mod hermes;
 mod install;
 mod record;
 mod switching;
-#[cfg(test)]
-mod tests;
 mod uninstall;
 
-use std::io::{self, Write};
-
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clew_hermes_files::config::{self, Config};
 use clew_hermes_files::home::Home;
 use clew_runtime::{Finding, PLUGIN, Profile};
+pub use files::program;
 pub use hermes::find_hermes;
-pub use install::Install;
-pub use uninstall::Uninstall;
+pub use install::{InstallPlan, Installed, Takeover};
+pub use uninstall::{UninstallPlan, Uninstalled};
 
 use crate::VERSION;
-use crate::cli::Usage;
 
 const ENABLED: [&str; 2] = ["plugins", "enabled"];
+
+pub fn is_installed(home: &Home) -> bool {
+    files::installed_version(home).is_some()
+}
 
 /// What is wrong with the installation.
 pub fn findings(profile: &Profile) -> Vec<Finding> {
@@ -47,19 +47,6 @@ pub fn findings(profile: &Profile) -> Vec<Finding> {
     finding.into_iter().chain(switching::titling_left_off(home, &sources.config)).collect()
 }
 
-/// Asks at the terminal. Enter means yes.
-pub fn confirm(question: &str) -> Result<bool> {
-    write!(io::stderr(), "{question} [Y/n] ")?;
-    let mut answer = String::new();
-    if io::stdin().read_line(&mut answer)? == 0 {
-        writeln!(io::stderr())?;
-        bail!(Usage(
-            "Nobody answered, so nothing was changed. Pass --yes to go ahead unasked.".into()
-        ));
-    }
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "" | "y" | "yes"))
-}
-
 /// Adds a plugin to `plugins.<list>`, or takes it off.
 fn set_listed(home: &Home, list: &str, plugin: &str, listed: bool) -> Result<()> {
     let (path, config) = (["plugins", list], Config::load(home)?);
@@ -73,9 +60,4 @@ fn set_listed(home: &Home, list: &str, plugin: &str, listed: bool) -> Result<()>
         (false, true) => names.retain(|name| name != plugin),
     }
     Ok(config::set(home, &path, &names.into())?)
-}
-
-/// The given profile, or with `all` every one of its installation.
-fn profiles(home: &Home, all: bool) -> Vec<Home> {
-    if all { home.profiles() } else { vec![home.clone()] }
 }

@@ -7,8 +7,7 @@ use clew_hermes_files::predecessors::{PREDECESSORS, Predecessor, auto_titler};
 use clew_runtime::settings::Source;
 use clew_runtime::{Finding, PLUGIN};
 
-use super::set_listed;
-use crate::cli::style;
+use super::{Takeover, set_listed};
 use crate::engine::Engine;
 
 const MEMORY_PROVIDER: [&str; 2] = ["memory", "provider"];
@@ -19,12 +18,12 @@ pub fn found(home: &Home, config: &Config) -> Vec<(&'static Predecessor, bool)> 
     all.filter(|(plugin, is_running)| *is_running || plugin.is_installed(home)).collect()
 }
 
-/// Copies what would go with the predecessor's folder, and says what that was.
-pub fn take_over(engine: &Engine, predecessor: &Predecessor) -> Result<Vec<String>> {
+/// Copies the data and settings that would be lost with the predecessor's folder.
+pub fn take_over(engine: &Engine, predecessor: &Predecessor) -> Result<Takeover> {
     let feature =
         engine.features.all().into_iter().find(|feature| feature.name() == predecessor.feature);
-    let mut taken =
-        Vec::from_iter(feature.map(|feature| feature.take_over()).transpose()?.flatten());
+    let data = Vec::from_iter(feature.map(|feature| feature.take_over()).transpose()?.flatten());
+    let mut copied = 0;
     // Evolve's settings sit in its store, which Clew goes on using in place.
     if !predecessor.is_memory_provider {
         let (mut settings, _) = engine.settings();
@@ -36,9 +35,9 @@ pub fn take_over(engine: &Engine, predecessor: &Predecessor) -> Result<Vec<Strin
         for setting in &settings {
             engine.profile.configure(&setting.definition, Some(&setting.value))?;
         }
-        taken.extend((!settings.is_empty()).then(|| style::count(settings.len(), "setting")));
+        copied = settings.len();
     }
-    Ok(taken)
+    Ok(Takeover::Copied { plugin: predecessor.plugin, data, settings: copied })
 }
 
 pub fn disable(home: &Home, predecessor: &Predecessor) -> Result<()> {

@@ -1,62 +1,37 @@
-//! `clew uninstall`.
+//! Removes Clew from one profile.
+
+use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::Args;
 use clew_hermes_files::config::{self, Config};
 use clew_hermes_files::home::Home;
 use clew_runtime::PLUGIN;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::record::Record;
-use super::{ENABLED, confirm, files, profiles, set_listed, switching};
-use crate::cli::terminal::say;
-use crate::cli::{Output, style};
+use super::{ENABLED, files, set_listed, switching};
 
-#[derive(Args, Default)]
-pub struct Uninstall {
-    /// Ask nothing
-    #[arg(long, short)]
-    pub(super) yes: bool,
-    /// Also delete Clew's settings, index, title history and pending notes; guideline files stay
-    #[arg(long)]
-    pub(super) purge: bool,
-    /// Remove Clew from every profile of this Hermes
-    #[arg(long)]
-    pub(super) all_profiles: bool,
+pub struct UninstallPlan {
+    pub home: Home,
+    pub record: Record,
 }
 
-impl Uninstall {
-    pub fn run(self, home: &Home) -> Result<Output> {
-        let homes = profiles(home, self.all_profiles);
-        for home in &homes {
-            say(&style::bold(format!("In the profile {}, uninstall will:", home.profile_name())));
-            say(&format!(
-                "  • remove {} and {}",
-                home.plugin_dir(PLUGIN).display(),
-                files::program(home).display()
-            ));
-            for plugin in Record::load(home)?.disabled {
-                say(&format!("  • enable {plugin} again"));
-            }
-            let fate = if self.purge { "delete" } else { "keep" };
-            say(&format!(
-                "  • {fate} Clew's settings and {}",
-                home.plugin_data_dir(PLUGIN).display()
-            ));
-        }
-        if !self.yes && !confirm("Go ahead?")? {
-            return Ok(
-                Output::new(json!({"profiles": []}), "Nothing was changed.").failing_if(true)
-            );
-        }
-        let removed =
-            homes.iter().map(|home| self.remove_from(home)).collect::<Result<Vec<_>>>()?;
-        let text = "Clew is removed. Restart Hermes. Your chats, titles and guideline files stay as they are.";
-        Ok(Output::new(json!({"profiles": removed}), text))
+#[derive(Serialize)]
+pub struct Uninstalled {
+    home: PathBuf,
+    /// The predecessors that were enabled again.
+    restored: Vec<&'static str>,
+    purged: bool,
+}
+
+impl UninstallPlan {
+    pub fn new(home: Home) -> Result<Self> {
+        Ok(Self { record: Record::load(&home)?, home })
     }
 
-    fn remove_from(&self, home: &Home) -> Result<Value> {
-        let record = Record::load(home)?;
+    /// With `purge`, Clew's settings and data go too.
+    pub fn uninstall(self, purge: bool) -> Result<Uninstalled> {
+        let (home, record) = (&self.home, self.record);
         set_listed(home, "enabled", PLUGIN, false)?;
         let restored = switching::restore(home, &record.disabled)?;
         if record.added_list && Config::load(home)?.list(&ENABLED).is_empty() {
@@ -68,13 +43,13 @@ impl Uninstall {
         for path in link.into_iter().chain([home.plugin_dir(PLUGIN), Record::file(home), program]) {
             files::remove(&path)?;
         }
-        if self.purge {
+        if purge {
             let entry = ["plugins", "entries", PLUGIN];
             if Config::load(home)?.get(&entry).is_some() {
                 config::remove(home, &entry)?;
             }
             files::remove(&home.plugin_data_dir(PLUGIN))?;
         }
-        Ok(json!({"home": home.root(), "restored": restored, "purged": self.purge}))
+        Ok(Uninstalled { home: home.root().to_owned(), restored, purged: purge })
     }
 }

@@ -1,0 +1,97 @@
+//! Finds stored chats. No other part of the command line reads `state.db`.
+
+use anyhow::{Context, Result, anyhow, bail};
+use clew_conversation::{Conversation, Session};
+use clew_hermes_files::state::or_no_history;
+use clew_text::cut;
+use serde::Serialize;
+
+use super::Invocation;
+use crate::cli::grammar::UsageError;
+
+/// Enough to find a person's chat behind cron runs and subagents.
+const RECENT_CHATS: usize = 200;
+
+/// What identifies a chat in a response. Secrets in the title are masked.
+#[derive(Serialize)]
+pub struct ChatLabel {
+    pub session_id: String,
+    pub title: Option<String>,
+}
+
+impl ChatLabel {
+    pub fn of(session: &Session) -> Self {
+        Self { session_id: session.id.clone(), title: session.masked_title() }
+    }
+}
+
+impl Invocation<'_> {
+    /// The session with this id, id prefix or title; without a name, the current one.
+    /// A session that the caller may not see is reported as missing.
+    pub fn session(&self, name: Option<&str>) -> Result<Session> {
+        let current = Some(self.chat.session.as_str()).filter(|id| !id.is_empty());
+        let missing = || {
+            UsageError("Name a chat by its id or title; `hermes sessions list` shows them.".into())
+        };
+        let name = name.or(current).ok_or_else(missing)?;
+        let mut visible = Vec::new();
+        for session in self.profile().state().sessions_named(name)? {
+            if self.may_see(&session)? {
+                visible.push(session);
+            }
+        }
+        let name = cut::clip(name, 80);
+        if visible.len() > 1 {
+            let ids: Vec<_> = visible.iter().map(|session| &*session.id).collect();
+            bail!("More than one chat is called {name:?}: {}. Give the whole id.", ids.join(", "));
+        }
+        visible
+            .pop()
+            .ok_or_else(|| anyhow!("No chat is called {name:?}. `clew search` finds chats."))
+    }
+
+    /// The whole of the chat that [`Self::session`] finds.
+    pub fn conversation(&self, name: Option<&str>) -> Result<Conversation> {
+        self.load(&self.session(name)?)?
+            .context("The chat was just deleted. `clew search` finds others.")
+    }
+
+    /// The session's turns, unless it has been deleted since it was found.
+    pub fn load(&self, session: &Session) -> Result<Option<Conversation>> {
+        Ok(self.profile().state().conversation(&session.id)?)
+    }
+
+    /// The chats that [`Self::session`] finds for these names.
+    pub fn conversations(&self, names: &[String]) -> Result<Vec<Conversation>> {
+        let ids = names.iter().map(|name| Ok(self.session(Some(name))?.id));
+        Ok(self.profile().state().conversations(ids.collect::<Result<Vec<_>>>()?)?)
+    }
+
+    /// The session with exactly this id, if it exists and the caller may see it.
+    pub fn visible_session(&self, id: &str) -> Result<Option<Session>> {
+        let Some(session) = self.profile().state().session(id)? else { return Ok(None) };
+        Ok(self.may_see(&session)?.then_some(session))
+    }
+
+    /// Every chat that the caller may see, without cron runs and subagents.
+    pub fn visible_sessions(&self) -> Result<Vec<Session>> {
+        let (state, owners) = (self.profile().state(), self.profile().owners());
+        let (mut scopes, mut visible) = (state.scopes(&owners), Vec::new());
+        for session in or_no_history(state.sessions())? {
+            if session.is_foreground() && self.chat.scope.may_see(&scopes.of(&session)?) {
+                visible.push(session);
+            }
+        }
+        Ok(visible)
+    }
+
+    /// The id of the newest chat that a person held, whoever that was.
+    pub fn latest_session_id(&self) -> Result<Option<String>> {
+        let recent = self.profile().state().recent_sessions(RECENT_CHATS)?;
+        Ok(recent.into_iter().find(Session::is_foreground).map(|session| session.id))
+    }
+
+    fn may_see(&self, session: &Session) -> Result<bool> {
+        Ok(self.chat.scope.may_see(&self.profile().scope_of(session)?))
+    }
+}

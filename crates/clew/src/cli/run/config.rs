@@ -1,0 +1,86 @@
+//! `clew config`.
+
+use anyhow::{Result, bail};
+use clew_runtime::settings::{Definition, Kind, Resolved, closest};
+use clew_text::secrets;
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
+
+use super::Response;
+use crate::cli::grammar::{ConfigArgs, UsageError};
+use crate::engine::Engine;
+
+/// A setting with its value and where the value comes from.
+pub struct Setting(pub Resolved);
+
+impl Serialize for Setting {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Resolved { definition, value, source } = &self.0;
+        let json = json!({
+            "key": definition.key(),
+            "value": value.as_str().map_or_else(|| value.clone(), |text| secrets::mask(text).into()),
+            "source": source.to_string(),
+            "default": definition.default,
+            "takes": definition.expects(),
+            "choices": if let Kind::Choice(words) = definition.kind { words } else { &[] },
+            "help": definition.help,
+        });
+        json.serialize(serializer)
+    }
+}
+
+pub fn run(engine: &Engine, args: ConfigArgs) -> Result<Response> {
+    let (settings, findings) = engine.settings();
+    let listed = |settings: Vec<Resolved>, findings| Response::Settings {
+        settings: settings.into_iter().map(Setting).collect(),
+        findings,
+    };
+    let Some(key) = args.key else { return Ok(listed(settings, findings)) };
+    let key = key.to_lowercase().replace('-', "_");
+    let changes = args.reset || !args.value.is_empty();
+    let in_section: Vec<_> =
+        settings.iter().filter(|setting| setting.definition.section == key).cloned().collect();
+    if !changes && !in_section.is_empty() {
+        let prefix = format!("{key}.");
+        // A finding about a predecessor's unreadable file names no key, so look it up by section.
+        let section = engine.sections().into_iter().find(|section| section.name == key);
+        let resolve = |section| engine.profile.sources().resolve(engine.profile.home(), section).1;
+        let own = section.map(resolve).unwrap_or_default();
+        let concerning =
+            findings.into_iter().filter(|it| own.contains(it) || it.problem.contains(&prefix));
+        return Ok(listed(in_section, concerning.collect()));
+    }
+    let definition = &named(&settings, &key)?.definition;
+    if changes {
+        let typed = args.value.join(" ");
+        let unsets = args.reset || definition.default.is_null() && typed == "null";
+        let value = (!unsets).then(|| checked(definition, &typed)).transpose()?;
+        engine.profile.configure(definition, value.as_ref())?;
+    }
+    let (settings, _) = engine.settings();
+    let setting = Setting(named(&settings, &definition.key())?.clone());
+    Ok(if changes { Response::SettingChanged(setting) } else { Response::Setting(setting) })
+}
+
+/// The setting with this key, or the only one with this name in any section.
+fn named<'a>(settings: &'a [Resolved], key: &str) -> Result<&'a Resolved> {
+    let exact = settings.iter().find(|setting| setting.definition.key() == key);
+    let alike: Vec<_> = settings.iter().filter(|setting| setting.definition.name == key).collect();
+    let hint = match (exact, &alike[..]) {
+        (Some(setting), _) | (None, &[setting]) => return Ok(setting),
+        (None, []) => closest(settings.iter().map(|setting| &setting.definition), key),
+        (None, several) => Some(
+            several.iter().map(|setting| setting.definition.key()).collect::<Vec<_>>().join(" or "),
+        ),
+    };
+    let hint =
+        hint.map_or("`clew config` lists them.".into(), |hint| format!("Did you mean {hint}?"));
+    bail!(UsageError(format!("There is no setting {key}. {hint}")))
+}
+
+fn checked(definition: &Definition, typed: &str) -> Result<Value> {
+    let refusal = || {
+        UsageError(format!("{} takes {}, not {typed:?}.", definition.key(), definition.expects()))
+    };
+    Ok(definition.check(&typed.into()).ok_or_else(refusal)?)
+}

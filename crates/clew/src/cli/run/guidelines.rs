@@ -1,0 +1,160 @@
+//! `clew guidelines`.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use clew_features::guidelines::{Draft, Edit, Estimate, Guideline, Selection, Standing};
+use clew_text::secrets;
+use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
+
+use super::work::{self, WorkReport};
+use super::{Invocation, Notice, Response, indexing};
+use crate::cli::grammar::guidelines::{Action, ConsentArgs, ContextArgs};
+
+pub enum Change {
+    Added,
+    Edited,
+    Approved,
+    Forgotten,
+    Erased,
+    Restored,
+}
+
+/// A run of `learn` or `tidy`. Both spend model calls, so they state the cost before they start.
+#[derive(Serialize)]
+pub struct ModelJob {
+    pub estimate: Cost,
+    pub started: bool,
+    /// Those that the job added, or whose status it changed.
+    pub guidelines: Vec<Guideline>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tasks: Option<WorkReport>,
+    #[serde(skip)]
+    pub state: JobState,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Cost {
+    Learning(Estimate),
+    Tidying { calls: usize },
+}
+
+#[derive(PartialEq, Eq)]
+pub enum JobState {
+    /// A dry run, or there is nothing to do.
+    Estimated,
+    NeedsConsent,
+    Declined,
+    Started,
+}
+
+pub fn run(invocation: &Invocation, action: Option<Action>) -> Result<Response> {
+    let (guidelines, chat) = (&invocation.features().guidelines, &invocation.chat);
+    let changed =
+        |change, it| Response::GuidelineChanged { guidelines: [it], outcome: None, change };
+    Ok(match action.unwrap_or(Action::List { status: Vec::new(), all: false }) {
+        Action::Recall { text, limit, batch } => {
+            indexing::before_recall(invocation)?;
+            invocation.answer(&text.join(" "), batch, |text| {
+                let guidelines = guidelines.recall(chat, &secrets::mask(text), limit)?;
+                Ok(Response::Recalled { guidelines })
+            })?
+        }
+        Action::List { status: mut statuses, all } => {
+            statuses.extend((statuses.is_empty() && !all).then_some(Standing::Active));
+            Response::Guidelines { catalogue: guidelines.list(chat, &statuses)?, statuses }
+        }
+        Action::Show { id } => {
+            Response::GuidelineDetails { guidelines: [guidelines.show(chat, &id)?] }
+        }
+        Action::Add { content, context } => {
+            let draft = Draft {
+                content: content.join(" "),
+                trigger: context.trigger.unwrap_or_default(),
+                rationale: context.rationale.unwrap_or_default(),
+            };
+            let (outcome, added) = guidelines.add(chat, &draft)?;
+            Response::GuidelineChanged {
+                guidelines: [added],
+                outcome: Some(outcome),
+                change: Change::Added,
+            }
+        }
+        Action::Edit { id, content, context: ContextArgs { trigger, rationale } } => {
+            let edit = Edit { content, trigger, rationale };
+            changed(Change::Edited, guidelines.edit(chat, &id, &edit)?)
+        }
+        Action::Approve { id } => changed(Change::Approved, guidelines.approve(chat, &id)?),
+        Action::Forget { id, erase } => {
+            let change = if erase { Change::Erased } else { Change::Forgotten };
+            changed(change, guidelines.forget(chat, &id, erase)?)
+        }
+        Action::Restore { id } => changed(Change::Restored, guidelines.restore(chat, &id)?),
+        Action::Learn { session, days, limit, consent } => {
+            let session = session.map(|name| invocation.session(Some(&name))).transpose()?;
+            let ago =
+                |days: u16| Timestamp::now() - SignedDuration::from_hours(24 * i64::from(days));
+            let selection =
+                Selection { session: session.map(|it| it.id), active_since: days.map(ago), limit };
+            let progress = invocation.progress("Reading the history");
+            let estimate = guidelines.plan_learning(chat, &selection)?;
+            drop(progress);
+            let cost = Cost::Learning(estimate.clone());
+            run_job(invocation, cost, &consent, || guidelines.start_learning(&estimate))?
+        }
+        Action::Tidy(consent) => {
+            let tidying = guidelines.plan_tidying(chat)?;
+            let cost = Cost::Tidying { calls: tidying.guidelines() };
+            run_job(invocation, cost, &consent, || guidelines.start_tidying(&tidying))?
+        }
+    })
+}
+
+/// Queues the job if the user agrees. In a terminal it then runs the queue, as no engine may be up.
+fn run_job(
+    invocation: &Invocation,
+    estimate: Cost,
+    consent: &ConsentArgs,
+    queue: impl FnOnce() -> Result<()>,
+) -> Result<Response> {
+    let state = ask_consent(invocation, &estimate, consent)?;
+    let started = state == JobState::Started;
+    let mut job = ModelJob { estimate, started, guidelines: Vec::new(), tasks: None, state };
+    if started && invocation.in_terminal() {
+        let list = || invocation.features().guidelines.list(&invocation.chat, &[]);
+        let before = list()?.guidelines;
+        queue()?;
+        job.tasks = Some(work::run_queue(invocation, Vec::new())?);
+        job.guidelines = changed_since(&before, list()?.guidelines);
+    } else if started {
+        queue()?;
+    }
+    Ok(Response::GuidelineJob(job))
+}
+
+fn ask_consent(invocation: &Invocation, cost: &Cost, consent: &ConsentArgs) -> Result<JobState> {
+    let (Cost::Learning(Estimate { calls, .. }) | Cost::Tidying { calls }) = cost;
+    Ok(match invocation.console {
+        _ if *calls == 0 || consent.dry_run => JobState::Estimated,
+        Some(console) if consent.yes || console.is_interactive() => {
+            console.notify(Notice::Cost(cost));
+            let agreed = consent.yes || console.confirm("Go ahead?")?;
+            if agreed { JobState::Started } else { JobState::Declined }
+        }
+        None if consent.yes => JobState::Started,
+        _ => JobState::NeedsConsent,
+    })
+}
+
+/// Leaves out a new guideline that was merged into another at once.
+fn changed_since(before: &[Guideline], mut now: Vec<Guideline>) -> Vec<Guideline> {
+    let unchanged: HashSet<_> = before.iter().map(|it| (&it.path, it.status.as_str())).collect();
+    let existed: HashSet<_> = before.iter().map(|it| &it.path).collect();
+    now.retain(|it| {
+        !unchanged.contains(&(&it.path, it.status.as_str()))
+            && (it.status != Standing::Merged || existed.contains(&it.path))
+    });
+    now
+}

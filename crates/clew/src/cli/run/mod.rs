@@ -1,0 +1,52 @@
+//! Runs a parsed command against the features, and returns a typed [`Response`].
+
+mod chats;
+pub mod config;
+pub mod guidelines;
+mod handoff;
+mod indexing;
+mod invocation;
+pub mod replay;
+mod response;
+mod search;
+pub mod setup;
+mod skills;
+pub mod timeline;
+pub mod titles;
+pub mod work;
+
+use anyhow::{Result, ensure};
+pub use chats::ChatLabel;
+pub use handoff::read_note;
+pub use invocation::{Console, Invocation, Notice};
+pub use response::Response;
+
+use super::grammar::Command;
+use crate::health::{Diagnosis, Health};
+
+pub fn run(invocation: &Invocation, command: Command) -> Result<Response> {
+    ensure!(
+        invocation.chat.scope.is_owner() || command.is_for_everyone(),
+        "Only the owner may do that, in a direct message or at the terminal. \
+         The `owners` setting names the owner's accounts."
+    );
+    let engine = invocation.engine;
+    let response = match command {
+        Command::Search(args) => search::search(invocation, &args),
+        Command::Index { words_only } => search::index(invocation, words_only),
+        Command::Skills(action) => skills::run(invocation, action),
+        Command::Titles { action } => titles::run(invocation, action),
+        Command::Topics { session } => timeline::topics(invocation, session.as_deref()),
+        Command::Handoff(action) => handoff::run(invocation, action),
+        Command::Guidelines { action } => guidelines::run(invocation, action),
+        Command::Timeline { session } => timeline::events(invocation, session.as_deref()),
+        Command::Replay { all: true, .. } => replay::all_chats(invocation),
+        Command::Replay { session, .. } => replay::one_chat(invocation, session.as_deref()),
+        Command::Status => Ok(Response::Status(Health::of(engine))),
+        Command::Doctor => Ok(Response::Doctor(Diagnosis::of(engine.profile.home()))),
+        Command::Config(args) => config::run(engine, args),
+        Command::Work => work::run(invocation).map(Response::Work),
+    };
+    engine.pass_on_announcements();
+    response
+}

@@ -1,0 +1,168 @@
+//! The result of every command.
+
+use std::path::PathBuf;
+
+use clew_features::guidelines::{Catalogue, Details, Guideline, Outcome, Recalled, Standing};
+use clew_features::handoff::{Check, Draft, Relay, Seed};
+use clew_features::search::{Indexed, Report};
+use clew_features::skills::{Explanation, Forgotten, Route, SkillList, Stats};
+use clew_features::titles::{Pass, Plan, Retitled};
+use clew_runtime::{Finding, Status};
+use serde::Serialize;
+
+use super::config::Setting;
+use super::guidelines::{Change, ModelJob};
+use super::replay::{ChatReplay, ReplayTotals};
+use super::timeline::{Timeline, Topics};
+use super::titles::{TitleHistoryEntry, TitleReview};
+use super::work::WorkReport;
+use crate::health::{Diagnosis, Health};
+use crate::setup::{Installed, Uninstalled};
+
+/// Its serialized form is the command's `--json` output, so the field names are a stable interface.
+/// Skipped fields are for the text alone.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Response {
+    Search {
+        #[serde(flatten)]
+        report: Report,
+        #[serde(skip)]
+        within_one_chat: bool,
+    },
+    Indexed(Indexed),
+
+    Route {
+        #[serde(flatten)]
+        route: Route,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        explanation: Option<Explanation>,
+    },
+    Skills(SkillList),
+    SkillStats(Box<Stats>),
+    SkillsReset {
+        #[serde(flatten)]
+        forgotten: Forgotten,
+        #[serde(skip)]
+        audit: bool,
+    },
+
+    TitleStatus {
+        #[serde(flatten)]
+        status: Status,
+        #[serde(skip)]
+        enabled: bool,
+        /// The enabled plugin that writes titles instead.
+        #[serde(skip)]
+        rival: Option<&'static str>,
+    },
+    Renamed(Retitled),
+    RenameUndone(Retitled),
+    RetitleAll {
+        dry_run: bool,
+        plan: Plan,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pass: Option<Pass>,
+    },
+    TitleHistory {
+        history: Vec<TitleHistoryEntry>,
+        #[serde(skip)]
+        of_all_chats: bool,
+    },
+    TitleReview(TitleReview),
+
+    NoteDraft(Draft),
+    NotePreview(Draft),
+    NoteCancelled {
+        cancelled: bool,
+    },
+    Relayed(Relay),
+    RelayOffersReset {
+        reset: usize,
+    },
+    RelayCheck(Check),
+    RelayQuestion {
+        text: String,
+    },
+    RelaySeed(Seed),
+    RelayLinked {
+        session_id: String,
+        title: Option<String>,
+    },
+
+    Recalled {
+        guidelines: Vec<Recalled>,
+    },
+    Guidelines {
+        #[serde(flatten)]
+        catalogue: Catalogue,
+        /// The statuses asked for; empty means all.
+        #[serde(skip)]
+        statuses: Vec<Standing>,
+    },
+    GuidelineDetails {
+        guidelines: [Details; 1],
+    },
+    GuidelineChanged {
+        guidelines: [Guideline; 1],
+        #[serde(skip_serializing_if = "Option::is_none")]
+        outcome: Option<Outcome>,
+        #[serde(skip)]
+        change: Change,
+    },
+    GuidelineJob(ModelJob),
+
+    Topics(Topics),
+    Timeline(Timeline),
+    Replay(ChatReplay),
+    ReplayTotals(ReplayTotals),
+    Status(Health),
+    Doctor(Diagnosis),
+    Settings {
+        settings: Vec<Setting>,
+        findings: Vec<Finding>,
+    },
+    Setting(Setting),
+    SettingChanged(Setting),
+    Work(WorkReport),
+
+    Installed {
+        hermes: PathBuf,
+        profiles: Vec<Installed>,
+        #[serde(skip)]
+        is_on_path: bool,
+        #[serde(skip)]
+        missing_from_other_profiles: bool,
+    },
+    Uninstalled {
+        profiles: Vec<Uninstalled>,
+    },
+    /// The user said no to `setup` or `uninstall`.
+    Declined {
+        profiles: [(); 0],
+    },
+
+    /// A `--batch` command, whose answers are already printed.
+    BatchAnswered,
+    /// The same, with an error among the answers.
+    BatchFailed,
+}
+
+impl Response {
+    /// Whether the exit status is 1, although there is a result to show.
+    pub fn failed(&self) -> bool {
+        match self {
+            Self::RetitleAll { pass: Some(pass), .. } => {
+                pass.stopped.is_some() || !pass.failed.is_empty()
+            }
+            Self::TitleReview(review) => review.stopped.is_some(),
+            Self::GuidelineJob(ModelJob { tasks: Some(work), .. }) | Self::Work(work) => {
+                !work.errors.is_empty()
+            }
+            Self::ReplayTotals(totals) => !totals.errors.is_empty(),
+            Self::Doctor(diagnosis) => !diagnosis.ok,
+            Self::Declined { .. } | Self::BatchFailed => true,
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! `clew setup` and `clew uninstall`: show the plan, ask, then carry it out.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use clew_hermes_files::home::Home;
+use clew_retrieval::ModelSource;
+use clew_runtime::host::NoHost;
+use clew_runtime::settings::GeneralSettings;
+use clew_runtime::{Feature, Profile};
+
+use super::{Console, Invocation, Notice, Response, indexing};
+use crate::cli::grammar::setup::{InstallArgs, UninstallArgs};
+use crate::engine::Engine;
+use crate::setup::{self, InstallPlan, Installed, UninstallPlan};
+
+const WITHOUT_MODEL: &str = "Without the embedding model Clew matches by words alone: it misses chats, \
+    skills and guidelines that say the same thing in other words. Run `clew setup` again to fetch it.";
+
+pub fn install(console: &dyn Console, home: &Home, args: &InstallArgs) -> Result<Response> {
+    let hermes = setup::find_hermes(home, args.hermes.as_deref())?;
+    console.notify(Notice::HermesFound(&hermes));
+    let mut plans = Vec::new();
+    for profile in profiles(home, args.all_profiles) {
+        let plan = InstallPlan::new(profile, home)?;
+        console.notify(Notice::WillInstall(&plan, args));
+        plans.push(plan);
+    }
+    if !args.yes && !console.confirm("Go ahead?")? {
+        return Ok(Response::Declined { profiles: [] });
+    }
+    let running =
+        plans.iter().flat_map(|plan| &plan.predecessors).any(|(_, is_running)| *is_running);
+    let question = "Disable the plugins that Clew replaces? While one runs, Clew's matching feature stands down.";
+    let disable = running && !args.keep_predecessors && (args.yes || console.confirm(question)?);
+    let mut profiles = Vec::new();
+    for plan in plans {
+        plan.install(&hermes)?;
+        let engine = Engine::new(Profile::new(plan.home.clone(), Arc::new(NoHost)));
+        let mut installed =
+            plan.take_over(&engine, disable, |step| console.notify(Notice::Takeover(step)))?;
+        build_indexes(&Invocation::local(&engine, console), args, &mut installed);
+        profiles.push(installed);
+    }
+    Ok(Response::Installed {
+        hermes,
+        profiles,
+        is_on_path: which::which("clew").is_ok(),
+        missing_from_other_profiles: !home.profiles().iter().all(setup::is_installed),
+    })
+}
+
+pub fn uninstall(console: &dyn Console, home: &Home, args: &UninstallArgs) -> Result<Response> {
+    let mut plans = Vec::new();
+    for profile in profiles(home, args.all_profiles) {
+        let plan = UninstallPlan::new(profile)?;
+        console.notify(Notice::WillUninstall(&plan, args));
+        plans.push(plan);
+    }
+    if !args.yes && !console.confirm("Go ahead?")? {
+        return Ok(Response::Declined { profiles: [] });
+    }
+    let removed = plans.into_iter().map(|plan| plan.uninstall(args.purge));
+    Ok(Response::Uninstalled { profiles: removed.collect::<Result<_>>()? })
+}
+
+/// The given profile, or with `all` every one of its installation.
+fn profiles(home: &Home, all: bool) -> Vec<Home> {
+    if all { home.profiles() } else { vec![home.clone()] }
+}
+
+/// A failure is only a warning, since the engine builds the indexes later too.
+fn build_indexes(invocation: &Invocation, args: &InstallArgs, installed: &mut Installed) {
+    let warnings = &mut installed.warnings;
+    match fetch_model(invocation, args) {
+        Ok(is_present) => installed.embeddings = is_present,
+        Err(error) => warnings.push(format!("The embedding model could not be fetched: {error:#}")),
+    }
+    warnings.extend((!installed.embeddings).then(|| WITHOUT_MODEL.into()));
+    let mut warn = |what: &str, error: Option<anyhow::Error>| {
+        warnings.extend(error.map(|error| format!("Your {what} could not be indexed: {error:#}")));
+    };
+    if invocation.features().search.enabled() {
+        warn("chats", indexing::chats(invocation, true).err());
+    }
+    warn("skills", indexing::skills(invocation, indexing::EMBEDDING_TIMEOUT).err());
+    warn("guidelines", indexing::guidelines(invocation).err());
+}
+
+/// Returns whether the model is there to use.
+fn fetch_model(invocation: &Invocation, args: &InstallArgs) -> Result<bool> {
+    let settings = invocation.profile().settings::<GeneralSettings>();
+    let source = ModelSource::parse(&settings.embedding_model)?;
+    if args.no_embeddings || !settings.embeddings {
+        return Ok(settings.embeddings && source.locate().is_some());
+    }
+    let bar = invocation.progress("Fetching the embedding model");
+    source.download(|progress| {
+        bar.set_length(progress.total.unwrap_or(progress.bytes));
+        bar.set_position(progress.bytes);
+    })?;
+    Ok(true)
+}

@@ -1,0 +1,36 @@
+//! `clew skills`.
+
+use std::mem;
+
+use anyhow::Result;
+use clew_features::skills::{LOCAL, Skills};
+
+use super::{Invocation, Response, indexing};
+use crate::cli::grammar::skills::{Action, Platform};
+
+pub fn run(invocation: &Invocation, action: Action) -> Result<Response> {
+    let skills = &invocation.features().skills;
+    Ok(match action {
+        Action::Route { text, explain, batch, platform } => {
+            let platform = platform_name(invocation, platform);
+            indexing::before_routing(invocation, &platform)?;
+            let decide = if explain { Skills::explain } else { Skills::route };
+            invocation.answer(&text.join(" "), batch, |text| {
+                let mut route = decide(skills, text, &platform, &invocation.chat.scope)?;
+                let explanation = explain.then(|| mem::take(&mut route.explanation));
+                Ok(Response::Route { route, explanation })
+            })?
+        }
+        Action::List(platform) => {
+            let list = skills.list(&platform_name(invocation, platform));
+            Response::Skills(list.with_record(&skills.stats(0)?))
+        }
+        Action::Stats { limit } => Response::SkillStats(skills.stats(limit)?.into()),
+        Action::Reset { audit } => Response::SkillsReset { forgotten: skills.reset(audit)?, audit },
+    })
+}
+
+fn platform_name(invocation: &Invocation, Platform { platform }: Platform) -> String {
+    let own = Some(&invocation.chat.origin.platform).filter(|own| !own.is_empty());
+    platform.as_ref().or(own).map_or(LOCAL.to_owned(), |name| name.to_lowercase())
+}
