@@ -1,6 +1,6 @@
 //! The crates' public items, and the check that those of every release are still there.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::Path;
 
@@ -9,14 +9,14 @@ use rustdoc_types::{Attribute, Crate, Id, Item, ItemEnum, StructKind};
 
 use crate::workspace::{Workspace, run};
 
-const CRATES: [&str; 6] =
-    ["text", "conversation", "retrieval", "hermes_files", "runtime", "features"];
+const CRATES: [&str; 7] =
+    ["text", "conversation", "retrieval", "hermes_files", "runtime", "history", "features"];
 
 /// What `cargo xtask api` printed for each release.
 const RELEASED: [(&str, &str); 1] = [("0.1.0", include_str!("../released/api-0.1.0.txt"))];
 
 pub fn check(workspace: &Workspace) -> Result<()> {
-    let present = list(workspace)?;
+    let present = with_old_names(list(workspace)?);
     for (version, released) in RELEASED {
         let broken: Vec<_> = released.lines().filter(|item| !present.contains(*item)).collect();
         ensure!(
@@ -26,6 +26,24 @@ pub fn check(workspace: &Workspace) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// A type that has been renamed keeps its promises through an alias with the old name.
+fn with_old_names(mut lines: BTreeSet<String>) -> BTreeSet<String> {
+    let aliases = lines.iter().filter_map(|line| line.strip_prefix("pub type ")?.split_once(" = "));
+    let old_names: HashMap<_, _> =
+        aliases.filter_map(|(path, new)| Some((new, path.rsplit("::").next()?))).collect();
+    let renamed = |line: &String| -> String {
+        let pieces = line.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_');
+        let words =
+            pieces.map(|it| it.split_at(it.trim_end_matches(|c: char| !c.is_alphanumeric()).len()));
+        words
+            .flat_map(|(word, rest)| [old_names.get(word).copied().unwrap_or(word), rest])
+            .collect()
+    };
+    let renamed: Vec<_> = lines.iter().map(renamed).collect();
+    lines.extend(renamed);
+    lines
 }
 
 /// A line for each promise, so that a compatible change only adds lines.

@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use clew_hermes_files::home::Home;
-use clew_hermes_files::state::StateError;
 use clew_retrieval::{Embedder, ModelSource};
 use clew_runtime::gate::usage::{self, Injected, Spend};
 use clew_runtime::queue::Queued;
@@ -124,7 +123,7 @@ impl Health {
                 "Fix that, then run `clew doctor` to check.",
             );
             // A fault of either database is reported once, not for each feature.
-            let is_its_own = store_opens && !error.is::<StateError>();
+            let is_its_own = store_opens && !error.is::<clew_history::Error>();
             let findings = is_its_own.then_some(finding).into_iter().collect();
             Status { summary: "cannot be read".into(), findings, details: Value::Null }
         });

@@ -17,12 +17,6 @@ impl Error {
     pub fn is_no_history(&self) -> bool {
         matches!(self, Self::NoHistory(_))
     }
-
-    /// The source's own error.
-    pub fn into_cause(self) -> anyhow::Error {
-        let (Self::NoHistory(cause) | Self::Unreadable(cause)) = self;
-        cause
-    }
 }
 
 /// Reads a source without chats as an empty one. Every other fault stays an error.

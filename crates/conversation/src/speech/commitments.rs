@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use clew_text::phrases::tokens;
 use clew_text::{cut, prose, terms};
+use serde::{Deserialize, Serialize};
 
 use super::{Cue, Intent, Sentence, sentences, typed};
 use crate::Turn;
@@ -14,7 +15,7 @@ const MAX_CHARS: usize = 500;
 /// Only so many of the latest rules or tasks can still be taken back, which keeps reading linear.
 const MAX_REVISED: usize = 200;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rule {
     pub text: String,
     /// It says outright that it holds beyond this turn, as "never" and "from now on" do.
@@ -56,14 +57,9 @@ impl Commitments {
     }
 
     /// Starts from what an earlier chat left standing.
-    pub fn inherit<'a>(
-        rules: impl IntoIterator<Item = &'a str>,
-        open_work: impl IntoIterator<Item = &'a str>,
-    ) -> Self {
-        // A rule that no cue explains was put there by hand.
-        let is_firm = |rule| !sentences(rule).any(|it| it.intent == Intent::Rule { firm: false });
-        let rules = rules.into_iter().map(|rule| (rule, Intent::Rule { firm: is_firm(rule) }));
-        let all = rules.chain(open_work.into_iter().map(|work| (work, Intent::OpenWork)));
+    pub fn inherit(rules: &[Rule], open_work: &[String]) -> Self {
+        let rules = rules.iter().map(|rule| (&rule.text, Intent::Rule { firm: rule.firm }));
+        let all = rules.chain(open_work.iter().map(|work| (work, Intent::OpenWork)));
         Self { items: all.map(|(text, intent)| Item::new(text, intent)).collect(), last_said: None }
     }
 

@@ -6,6 +6,7 @@
 use anyhow::{Context, Result, ensure};
 use clew_conversation::{Frame, Session};
 use clew_hermes_files::predecessors::session_relay;
+use clew_history::ProfileExt;
 use clew_runtime::host::SwapOutcome;
 use clew_runtime::ledger::{Provenance, Reason};
 use clew_runtime::{Advice, Chat, Event, TurnStart, guard};
@@ -66,7 +67,7 @@ impl Handoff {
             }
             let started_since = |session: Session| session.started_at >= note.prepared_at;
             if turn.is_first
-                || self.profile.state().session(&chat.session)?.is_some_and(started_since)
+                || self.profile.history().session(&chat.session)?.is_some_and(started_since)
             {
                 return self.bind(chat, &note.session, &chat.session);
             }
@@ -127,7 +128,7 @@ impl Handoff {
         else {
             return Ok(false);
         };
-        let Some(session) = self.profile.state().session(previous)? else { return Ok(false) };
+        let Some(session) = self.profile.history().session(previous)? else { return Ok(false) };
         let options = NoteOptions { summary: Some(theirs.text), no_model: true, goal: None };
         self.prepare(chat, &session, &options, Pickup::AfterReset).map(|_| true)
     }
@@ -142,7 +143,7 @@ impl Handoff {
         self.bind(chat, &session.id, successor)?
             .context("That chat has no prepared note. Run `clew handoff preview` for it first.")?;
         self.title_successors()?;
-        Ok(self.profile.state().session(successor)?.and_then(|new| new.masked_title()))
+        Ok(self.profile.history().session(successor)?.and_then(|new| new.masked_title()))
     }
 
     /// Assigns a waiting note to its new chat. The old chat is marked and linked in the same
@@ -181,8 +182,8 @@ impl Handoff {
         for note in self.profile.store().read(PendingNote::all)?.iter().filter(|note| !note.titled)
         {
             let Some(successor) = &note.successor else { continue };
-            let Some(new) = self.profile.state().session(successor)? else { continue };
-            let old = self.profile.state().session(&note.session)?;
+            let Some(new) = self.profile.history().session(successor)? else { continue };
+            let old = self.profile.history().session(&note.session)?;
             if old.map_or(Ok(true), |old| self.title_successor(&old, &new))? {
                 self.profile.store().write(|db| store::set_titled(db, &note.session))?;
             }

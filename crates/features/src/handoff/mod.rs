@@ -18,7 +18,7 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, ensure};
 use clew_conversation::{Scope, Session};
-use clew_hermes_files::state::or_no_history;
+use clew_history::{ProfileExt, or_no_history};
 use clew_runtime::gate::Job;
 use clew_runtime::queue::Task;
 use clew_runtime::settings::{Section, Settings};
@@ -56,7 +56,7 @@ impl Handoff {
             chat.scope != Scope::Nobody,
             "Clew cannot tell whose chat this is, so it cannot hand it over."
         );
-        let session = or_no_history(self.profile.state().session(&chat.session))?;
+        let session = or_no_history(self.profile.history().session(&chat.session))?;
         session.context(NO_MESSAGES)
     }
 
@@ -77,30 +77,11 @@ impl Handoff {
             store.write(|db| store::prune(db))?;
         }
         for note in store.read(PendingNote::all)?.iter().filter(|note| note.is_waiting()) {
-            if self.profile.state().revision(&note.session)?.is_none() {
+            if self.profile.history().revision(&note.session)?.is_none() {
                 self.erase(&note.session)?;
             } else if note.pickup != Pickup::Held {
                 self.refresh(note)?;
             }
-        }
-        Ok(())
-    }
-
-    /// A deleted chat's words may be in the carryover of every later chat, so all those are erased.
-    fn forget_deleted_chats(&self) -> Result<()> {
-        let store = self.profile.store();
-        let sessions = store.read(store::carryover_sessions)?;
-        if sessions.is_empty() {
-            return Ok(());
-        }
-        let deleted = match self.profile.state().missing(sessions.clone()) {
-            Err(error) if error.is_no_history() => sessions,
-            missing => missing?,
-        };
-        for session in deleted {
-            let mut affected = self.profile.chain().later(&session)?;
-            affected.push(session);
-            store.write(|db| affected.iter().try_for_each(|it| store::erase_carryover(db, it)))?;
         }
         Ok(())
     }
@@ -162,9 +143,28 @@ impl Feature for Handoff {
     fn catch_up(&self) -> Result<Next> {
         let next = self.advance_full_chats()?;
         self.clean_up()?;
-        self.forget_deleted_chats()?;
+        self.forget_deleted()?;
         self.title_successors()?;
         Ok(next)
+    }
+
+    /// A deleted chat's words may be in the carryover of every later chat, so all those are erased.
+    fn forget_deleted(&self) -> Result<()> {
+        let store = self.profile.store();
+        let sessions = store.read(store::carryover_sessions)?;
+        if sessions.is_empty() {
+            return Ok(());
+        }
+        let deleted = match self.profile.history().missing(sessions.clone()) {
+            Err(error) if error.is_no_history() => sessions,
+            missing => missing?,
+        };
+        for session in deleted {
+            let mut affected = self.profile.chain().later(&session)?;
+            affected.push(session);
+            store.write(|db| affected.iter().try_for_each(|it| store::erase_carryover(db, it)))?;
+        }
+        Ok(())
     }
 
     fn run_task(&self, task: &Task) -> Result<()> {

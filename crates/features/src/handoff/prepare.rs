@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clew_conversation::Session;
-use clew_hermes_files::state::Revision;
+use clew_history::{ProfileExt, Revision};
 use clew_runtime::Chat;
 use clew_text::{cut, secrets};
 use jiff::Timestamp;
@@ -150,7 +150,7 @@ impl Handoff {
 
     /// Renders a waiting note again if its chat has changed since.
     pub(super) fn refresh(&self, note: &PendingNote) -> Result<()> {
-        if self.profile.state().revision(&note.session)? == note.revision {
+        if self.profile.history().revision(&note.session)? == note.revision {
             return Ok(());
         }
         let draft = self.render(&self.source(&note.session)?, &note.spec)?;

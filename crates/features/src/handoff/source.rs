@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 use clew_conversation::{Conversation, Frame, Lineage, Session};
+use clew_history::ProfileExt;
 
 use super::note::{self, Carryover, NoteSpec, Source};
 use super::store::{self, PendingNote};
@@ -22,8 +23,8 @@ impl Handoff {
     }
 
     fn source_within(&self, session: &str, depth: usize) -> Result<Option<Source>> {
-        let revision = self.profile.state().revision(session)?;
-        let Some(conversation) = self.profile.state().conversation(session)? else {
+        let revision = self.profile.history().revision(session)?;
+        let Some(conversation) = self.profile.history().conversation(session)? else {
             return Ok(None);
         };
         let mut chain = self.profile.chain().earlier(session)?;
@@ -66,7 +67,7 @@ impl Handoff {
         else {
             return Ok(None);
         };
-        let parent = self.profile.state().session(parent)?;
+        let parent = self.profile.history().session(parent)?;
         Ok(parent.filter(Session::ended_by_compaction).map(|parent| parent.id))
     }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clew_conversation::Scope;
-use clew_hermes_files::state::Revision;
+use clew_history::Revision;
 use clew_runtime::store::{Schema, moment};
 use jiff::{SignedDuration, Timestamp};
 use rusqlite::{Connection, OptionalExtension, Row, params};

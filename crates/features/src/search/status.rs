@@ -1,7 +1,7 @@
 //! What the index holds, and what is wrong with it.
 
 use anyhow::Result;
-use clew_history::{Error, Freshness, ProfileExt};
+use clew_history::{Freshness, ProfileExt};
 use clew_runtime::{Finding, Status};
 
 use super::documents::Flags;
@@ -24,9 +24,7 @@ impl Search {
     }
 
     pub(super) fn report(&self) -> Result<Status> {
-        // `status` knows a source's own error, and names it once for all features.
-        let cause = |error: anyhow::Error| error.downcast().map_or_else(|it| it, Error::into_cause);
-        let indexed = self.indexed().map_err(cause)?;
+        let indexed = self.indexed()?;
         let Coverage { sessions, sessions_pending, vectors_pending } = indexed.coverage;
         let mut summary =
             format!("{sessions} {} indexed", if sessions == 1 { "chat" } else { "chats" });

@@ -1,8 +1,8 @@
-//! Finds stored chats. No other part of the command line reads `state.db`.
+//! Finds stored chats. No other part of the command line reads the history.
 
 use anyhow::{Context, Result, anyhow, bail};
 use clew_conversation::{Conversation, Session};
-use clew_hermes_files::state::or_no_history;
+use clew_history::{ProfileExt, or_no_history};
 use clew_text::cut;
 use serde::Serialize;
 
@@ -35,7 +35,7 @@ impl Invocation<'_> {
         };
         let name = name.or(current).ok_or_else(missing)?;
         let mut visible = Vec::new();
-        for session in self.profile().state().sessions_named(name)? {
+        for session in self.profile().history().sessions_named(name)? {
             if self.may_see(&session)? {
                 visible.push(session);
             }
@@ -58,27 +58,27 @@ impl Invocation<'_> {
 
     /// The session's turns, unless it has been deleted since it was found.
     pub fn load(&self, session: &Session) -> Result<Option<Conversation>> {
-        Ok(self.profile().state().conversation(&session.id)?)
+        Ok(self.profile().history().conversation(&session.id)?)
     }
 
     /// The chats that [`Self::session`] finds for these names.
     pub fn conversations(&self, names: &[String]) -> Result<Vec<Conversation>> {
         let ids = names.iter().map(|name| Ok(self.session(Some(name))?.id));
-        Ok(self.profile().state().conversations(ids.collect::<Result<Vec<_>>>()?)?)
+        Ok(self.profile().history().conversations(ids.collect::<Result<Vec<_>>>()?)?)
     }
 
     /// The session with exactly this id, if it exists and the caller may see it.
     pub fn visible_session(&self, id: &str) -> Result<Option<Session>> {
-        let Some(session) = self.profile().state().session(id)? else { return Ok(None) };
+        let Some(session) = self.profile().history().session(id)? else { return Ok(None) };
         Ok(self.may_see(&session)?.then_some(session))
     }
 
     /// Every chat that the caller may see, without cron runs and subagents.
     pub fn visible_sessions(&self) -> Result<Vec<Session>> {
-        let (state, owners) = (self.profile().state(), self.profile().owners());
-        let (mut scopes, mut visible) = (state.scopes(&owners), Vec::new());
-        for session in or_no_history(state.sessions())? {
-            if session.is_foreground() && self.chat.scope.may_see(&scopes.of(&session)?) {
+        let (history, owners) = (self.profile().history(), self.profile().owners());
+        let (mut scopes, mut visible) = (history.scopes(&owners), Vec::new());
+        for session in or_no_history(history.sessions())? {
+            if session.is_foreground() && self.chat.scope.may_see(&scopes(&session)?) {
                 visible.push(session);
             }
         }
@@ -87,7 +87,7 @@ impl Invocation<'_> {
 
     /// The id of the newest chat that a person held, whoever that was.
     pub fn latest_session_id(&self) -> Result<Option<String>> {
-        let recent = self.profile().state().recent_sessions(RECENT_CHATS)?;
+        let recent = self.profile().history().recent_sessions(RECENT_CHATS)?;
         Ok(recent.into_iter().find(Session::is_foreground).map(|session| session.id))
     }
 

@@ -1,5 +1,6 @@
 //! What one line of a note says, and how it is worded.
 
+pub use clew_conversation::speech::Rule;
 use std::borrow::Cow;
 
 use clew_text::{cut, inert};
@@ -19,13 +20,6 @@ pub enum Entry {
         definitions: Vec<String>,
     },
     DeletedFile(String),
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Rule {
-    pub text: String,
-    /// Firm rules are the last to be left out.
-    pub firm: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 //! Reads a note that exists only as text: one from Clew 0.1.0 or Session Relay, one that the user
 //! replaced, or one whose carryover was erased.
 
-use clew_conversation::speech::Commitments;
+use clew_conversation::speech::{Intent, sentences};
 
 use super::entry::{Entry, OpenError, Rule};
 use super::layout::{HEADING, OMITTED};
@@ -28,7 +28,8 @@ pub fn import(note: &str) -> Carryover {
 fn entry(section: Section, text: &str) -> Entry {
     match section {
         Section::Rules => {
-            let firm = Commitments::inherit([text], []).rules().all(|rule| rule.firm);
+            // A rule that no cue explains was put there by hand.
+            let firm = !sentences(text).any(|it| it.intent == Intent::Rule { firm: false });
             Entry::Rule(Rule { text: text.into(), firm })
         }
         Section::Task => match text.split_once(": ") {

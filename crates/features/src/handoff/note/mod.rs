@@ -12,7 +12,7 @@ use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
 use clew_conversation::{Conversation, Frame, Turn};
-use clew_hermes_files::state::Revision;
+use clew_history::Revision;
 use clew_runtime::template;
 use clew_text::{cut, inert, terms};
 use serde::{Deserialize, Serialize};
@@ -111,7 +111,7 @@ impl Source {
         let mut commitments = talk::commitments(self.conversation.all_turns(), &self.earlier);
         commitments.read_leftovers(turns.last().map_or("", |last| &last.answer));
         work::add(&mut outline, &turns, &self.earlier, &commitments);
-        talk::add_rules(&mut outline, &commitments, &self.earlier);
+        talk::add_rules(&mut outline, &commitments);
         drop_matching(&mut outline, &spec.dropped);
         talk::add(&mut outline, &turns, &self.earlier);
         drop_matching(&mut outline, &spec.dropped);

@@ -1,13 +1,11 @@
 //! The sections that come from what was said: rules, the current task and earlier ones.
 
-use std::collections::HashMap;
-
 use clew_conversation::speech::Commitments;
 use clew_conversation::topics::has_subject;
 use clew_conversation::{Turn, facts};
 use clew_text::cut;
 
-use super::entry::{Entry, Rule};
+use super::entry::Entry;
 use super::{Carryover, Item, Outline, Section, recency};
 
 /// How many turns back the request behind a "go on" is looked for.
@@ -37,20 +35,17 @@ pub fn add(outline: &mut Outline, turns: &[&Turn], earlier: &Carryover) {
 
 /// The rules and to-dos, inherited ones included, that still hold after these turns.
 pub fn commitments<'a>(turns: impl Iterator<Item = &'a Turn>, earlier: &Carryover) -> Commitments {
-    let rules = earlier.rules.iter().map(|rule| &*rule.text);
-    let mut commitments = Commitments::inherit(rules, earlier.todos.iter().map(String::as_str));
+    let mut commitments = Commitments::inherit(&earlier.rules, &earlier.todos);
     turns.for_each(|turn| commitments.read(turn));
     commitments
 }
 
 /// Firm rules rank highest, and among equals the oldest and the newest do.
-pub fn add_rules(outline: &mut Outline, commitments: &Commitments, earlier: &Carryover) {
-    let was_firm: HashMap<_, _> = earlier.rules.iter().map(|it| (&it.text, it.firm)).collect();
+pub fn add_rules(outline: &mut Outline, commitments: &Commitments) {
     let rules: Vec<_> = commitments.rules().collect();
     let items = rules.iter().enumerate().map(|(index, rule)| {
-        let firm = was_firm.get(&rule.text).copied().unwrap_or(rule.firm);
-        let rank = f32::from(u8::from(firm)) + (recency(index, rules.len()) - 0.5).abs();
-        Item::new(Entry::Rule(Rule { text: rule.text.clone(), firm }), rank)
+        let rank = f32::from(u8::from(rule.firm)) + (recency(index, rules.len()) - 0.5).abs();
+        Item::new(Entry::Rule(rule.clone()), rank)
     });
     outline.add(Section::Rules, items);
 }
