@@ -12,6 +12,8 @@ pub fn decode(bytes: &[u8]) -> String {
     with_unix_line_ends(text.trim_start_matches('\u{feff}')).into_owned()
 }
 
+/// `chardetng` and `charset-normalizer-rs` miss UTF-16 without a mark, garble UTF-8 that has one
+/// damaged byte, and misread short Western text: `Tromsø` becomes `Tromsų` or `Troms°`.
 fn guess(bytes: &[u8]) -> &'static Encoding {
     // Spaces, line ends and Latin letters put zeros in every second byte of UTF-16.
     let zeros = |offset| bytes.iter().skip(offset).step_by(2).filter(|&&byte| byte == 0).count();

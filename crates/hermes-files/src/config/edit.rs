@@ -1,27 +1,17 @@
 //! The smallest changes to a document's text that make it read as wanted.
 
-use std::ops::Range;
-
 use serde_json::{Map, Value};
+use yaml_edit::{Mapping, ScalarValue, Sequence, YamlFile, YamlNode, YamlValue};
 
-use super::layout::{self, Child, Node, Shape};
-use super::render;
 use crate::yaml;
 
 const MAX_STEPS: usize = 1_000;
 
-/// Returns only a text that parses to `wanted`.
-pub(super) fn rewrite(text: &str, wanted: &Value) -> Option<String> {
-    let (_, padded) = yaml::parse_padded(text).ok()?;
-    if padded == text {
-        return mend(padded.into_owned(), wanted);
-    }
-    let edited = mend(padded.into_owned(), wanted)?.replace(&format!("\n{}", yaml::PADDING), "\n");
-    (yaml::parse(&edited).ok()? == *wanted).then_some(edited)
-}
+type Entries = Map<String, Value>;
 
-/// Removes one difference at a time.
-fn mend(mut text: String, wanted: &Value) -> Option<String> {
+/// Removes one difference at a time, and returns only a text that Hermes reads as `wanted`.
+pub(super) fn rewrite(text: &str, wanted: &Value) -> Option<String> {
+    let mut text = text.to_owned();
     if !text.is_empty() && !text.ends_with('\n') {
         text.push('\n');
     }
@@ -31,144 +21,141 @@ fn mend(mut text: String, wanted: &Value) -> Option<String> {
         if current == *wanted {
             return Some(text);
         }
-        let splice = match layout::locate(&text) {
-            Some(root @ Node { shape: Shape::Mapping(_), .. }) => {
-                let json = root.bracketed && serde_json::from_str::<Value>(&text).is_ok();
-                Editor { text: &text, json }.within(&root, &current, wanted)?
-            }
-            _ if !current.as_object()?.is_empty() => return None,
-            _ => {
-                let (key, value) = wanted.as_object()?.iter().next()?;
-                let entry = format!("{}:{}\n", render::string(key, false), render::block(value, 0));
-                (text.len()..text.len(), entry)
-            }
-        };
-        text.get(splice.0.clone())?;
-        text.replace_range(splice.0, &splice.1);
+        let edited = edit_document(&text, current.as_object()?, wanted.as_object()?)?;
+        if edited == text {
+            return None;
+        }
+        text = edited;
     }
     None
 }
 
-type Splice = (Range<usize>, String);
-
-struct Editor<'a> {
-    text: &'a str,
-    json: bool,
+fn edit_document(text: &str, current: &Entries, wanted: &Entries) -> Option<String> {
+    let file: YamlFile = text.parse().ok()?;
+    let document = file.ensure_document();
+    let Some(root) = document.as_mapping() else {
+        let (key, value) = wanted.iter().next()?;
+        return document.set(string(key), to_yaml(value)).then(|| file.to_string());
+    };
+    let braced = root.is_flow_style();
+    let placement = edit_mapping(&root, current, wanted)?;
+    let mut edited = file.to_string();
+    if root.is_empty() && !braced {
+        // After a `{}`, every later setting would be written in flow style.
+        edited = edited.split_inclusive('\n').filter(|line| line.trim() != "{}").collect();
+    }
+    Some(match placement {
+        Placement::AsWritten => restore_comments(text, &edited),
+        Placement::OwnLine => break_line(text, edited),
+    })
 }
 
-impl Editor<'_> {
-    /// A change among the node's children, or `None` if it must be replaced whole.
-    fn within(&self, node: &Node, current: &Value, wanted: &Value) -> Option<Splice> {
-        match (&node.shape, current, wanted) {
-            (Shape::Mapping(children), Value::Object(current), Value::Object(wanted)) => {
-                let position = |key: &str| children.iter().rposition(|child| child.key == key);
-                let differing = wanted.iter().find(|(key, value)| current.get(*key) != Some(value));
-                let Some((key, value)) = differing else {
-                    let surplus = current.keys().find(|key| !wanted.contains_key(*key))?;
-                    return Some(self.delete(node, children, position(surplus)?));
-                };
-                Some(match position(key).zip(current.get(key)) {
-                    Some((at, current)) => self.update(node, &children[at], current, value),
-                    None => self.append(node, children, Some(key), value),
-                })
-            }
-            (Shape::Sequence(children), Value::Array(current), Value::Array(wanted)) => {
-                let same = current.iter().zip(wanted).take_while(|(old, new)| old == new).count();
-                if same == current.len() {
-                    return Some(self.append(node, children, None, wanted.get(same)?));
-                }
-                (same < children.len() && (children.len() > 1 || node.bracketed))
-                    .then(|| self.delete(node, children, same))
-            }
-            _ => None,
+/// Where an entry that was just added belongs.
+enum Placement {
+    AsWritten,
+    OwnLine,
+}
+
+impl Placement {
+    /// `yaml_edit` separates a new entry like the others, so it needs two to see one entry a line.
+    fn of_next_entry(collection: &impl ToString, entries: usize) -> Self {
+        let multiline = matches!(collection.to_string().as_bytes(), [b'[' | b'{', b'\n', ..]);
+        if multiline && entries == 1 { Self::OwnLine } else { Self::AsWritten }
+    }
+}
+
+/// `None` if a key must go that is not written here, but merged in from another mapping.
+fn edit_mapping(node: &Mapping, current: &Entries, wanted: &Entries) -> Option<Placement> {
+    let Some((key, value)) = wanted.iter().find(|(key, value)| current.get(*key) != Some(value))
+    else {
+        node.remove(current.keys().find(|key| !wanted.contains_key(*key))?)?;
+        return Some(Placement::AsWritten);
+    };
+    // Of two equal keys, Hermes reads the last.
+    let Some(entry) = node.find_all_entries_by_key(key).last() else {
+        let placement = Placement::of_next_entry(node, node.len());
+        node.set(string(key), to_yaml(value));
+        return Some(placement);
+    };
+    let inside = match (entry.value_node(), current.get(key)?, value) {
+        (Some(YamlNode::Mapping(node)), Value::Object(current), Value::Object(wanted))
+            if !current.is_empty() && !wanted.is_empty() =>
+        {
+            return edit_mapping(&node, current, wanted);
         }
-    }
-
-    fn update(&self, parent: &Node, child: &Child, current: &Value, wanted: &Value) -> Splice {
-        let is_empty = |value: &Value| value.as_object().is_some_and(Map::is_empty);
-        let inner = (!is_empty(current) && !is_empty(wanted))
-            .then(|| self.within(&child.value, current, wanted));
-        if let Some(splice) = inner.flatten() {
-            return splice;
+        (Some(YamlNode::Sequence(node)), Value::Array(current), Value::Array(wanted)) => {
+            edit_sequence(&node, current, wanted)
         }
-        let Range { start, end } = child.value.range;
-        if parent.bracketed {
-            return (child.introduced..end, format!(" {}", render::inline(wanted, self.json)));
+        _ => None,
+    };
+    inside.or_else(|| {
+        entry.set_value(to_yaml(value), false);
+        Some(Placement::AsWritten)
+    })
+}
+
+/// `None` if the sequence must be replaced whole.
+fn edit_sequence(node: &Sequence, current: &[Value], wanted: &[Value]) -> Option<Placement> {
+    let same = current.iter().zip(wanted).take_while(|(old, new)| old == new).count();
+    if same == current.len() {
+        let placement = Placement::of_next_entry(node, same);
+        node.push(to_yaml(wanted.get(same)?));
+        return Some(placement);
+    }
+    (current.len() > 1 || node.is_flow_style()).then(|| {
+        node.remove(same);
+        Placement::AsWritten
+    })
+}
+
+/// Puts back the comment lines inside a value that went, and the blank lines after it.
+fn restore_comments(before: &str, after: &str) -> String {
+    let [before, mut after] =
+        [before, after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let head = before.iter().zip(&after).take_while(|(old, new)| old == new).count();
+    let ends = before[head..].iter().rev().zip(after[head..].iter().rev());
+    let tail = ends.take_while(|(old, new)| old == new).count();
+    let (removed, end) = (&before[head..before.len() - tail], after.len() - tail);
+
+    let is_comment = |line: &&str| line.trim_start().starts_with('#');
+    if !after[head..end].iter().any(is_comment) {
+        let blanks = removed.iter().rev().take_while(|line| line.trim().is_empty());
+        after.splice(end..end, removed.iter().copied().filter(is_comment).chain(blanks.copied()));
+    }
+    after.concat()
+}
+
+/// Moves the entry that was appended to a line onto the next.
+fn break_line(before: &str, mut after: String) -> String {
+    let at = before.bytes().zip(after.bytes()).take_while(|(old, new)| old == new).count();
+    if after.get(at..at + 2) == Some(", ") && !after[..at].ends_with('\n') {
+        let line = after[..at].rsplit('\n').next().unwrap_or_default();
+        let indent = " ".repeat(line.len() - line.trim_start_matches(' ').len());
+        after.replace_range(at..at + 2, &format!(",\n{indent}"));
+    }
+    after
+}
+
+fn to_yaml(value: &Value) -> YamlValue {
+    match value {
+        Value::Array(items) => YamlValue::Sequence(items.iter().map(to_yaml).collect()),
+        Value::Object(entries) => YamlValue::Mapping(
+            entries.iter().map(|(key, entry)| (key.clone(), to_yaml(entry))).collect(),
+        ),
+        Value::String(text) => YamlValue::Scalar(string(text)),
+        // YAML 1.1 takes JSON's `1e-7` for text.
+        Value::Number(number) if number.is_f64() => {
+            YamlValue::scalar(number.as_f64().unwrap_or_default())
         }
-        let rendered = render::block(wanted, self.column(child.start));
-        let (head, lines) = rendered.split_at(rendered.find('\n').unwrap_or(rendered.len()));
-        let key_line = &self.text[child.introduced..self.line_end(child.introduced)];
-        let remark = if self.line_end(child.introduced) >= end {
-            &self.text[end..self.line_end(end)]
-        } else if self.line_end(child.introduced) < start {
-            key_line.find(" #").map_or("", |at| &key_line[at..])
-        } else {
-            ""
-        };
-        let range = child.introduced..self.line_end(end);
-        let comments: String =
-            self.comments(range.clone()).map(|line| format!("\n{line}")).collect();
-        (range, format!("{head}{remark}{comments}{lines}"))
+        _ => YamlValue::Scalar(ScalarValue::parse(value.to_string())),
     }
+}
 
-    fn append(&self, node: &Node, children: &[Child], key: Option<&str>, value: &Value) -> Splice {
-        let key = key.map(|key| render::string(key, self.json));
-        let inline = render::inline(value, self.json);
-        let Some(last) = children.last().filter(|_| !node.bracketed) else {
-            let entry = key.map_or(inline.clone(), |key| format!("{key}: {inline}"));
-            let (at, separator) = match children.last() {
-                None => (node.range.start + 1, String::new()),
-                Some(last) if self.begins_line(last.start) => {
-                    (last.value.range.end, format!(",\n{}", " ".repeat(self.column(last.start))))
-                }
-                Some(last) => (last.value.range.end, ", ".to_owned()),
-            };
-            return (at..at, separator + &entry);
-        };
-        let indent = self.column(last.start);
-        let entry = match key {
-            Some(key) => format!("{key}:{}", render::block(value, indent)),
-            None => format!("- {inline}"),
-        };
-        let at = self.line_end(last.value.range.end);
-        (at..at, format!("\n{}{entry}", " ".repeat(indent)))
-    }
-
-    fn delete(&self, node: &Node, children: &[Child], at: usize) -> Splice {
-        let (start, end) = (children[at].start, children[at].value.range.end);
-        if !node.bracketed {
-            let lines = start - self.column(start)..self.line_end(end);
-            let comments = self.comments(lines.clone()).map(|line| format!("{line}\n")).collect();
-            return (lines.start..lines.end + 1, comments);
-        }
-        let rest = self.text[end..].trim_start().strip_prefix(',');
-        let gap = at.checked_sub(1).map(|previous| children[previous].value.range.end..start);
-        match (gap, rest) {
-            (Some(gap), _) if !self.text[gap.clone()].contains('#') => {
-                (gap.start..end, String::new())
-            }
-            (_, Some(rest)) => {
-                (start..self.text.len() - rest.trim_start_matches(' ').len(), String::new())
-            }
-            _ => (start..end, String::new()),
-        }
-    }
-
-    /// The lines of the range, after its first, that hold only a comment.
-    fn comments(&self, range: Range<usize>) -> impl Iterator<Item = &str> {
-        let lines = self.text.get(range).unwrap_or_default().lines().skip(1);
-        lines.filter(|line| line.trim_start().starts_with('#'))
-    }
-
-    fn column(&self, at: usize) -> usize {
-        at - self.text[..at].rfind('\n').map_or(0, |newline| newline + 1)
-    }
-
-    fn begins_line(&self, at: usize) -> bool {
-        self.text[at - self.column(at)..at].trim().is_empty()
-    }
-
-    fn line_end(&self, at: usize) -> usize {
-        self.text[at..].find('\n').map_or(self.text.len(), |length| at + length)
-    }
+/// Quotes all text that YAML 1.1 or 1.2 could read as something else.
+fn string(text: &str) -> ScalarValue {
+    let plain = text.starts_with(|first: char| first.is_alphabetic() || "/_".contains(first))
+        && text.chars().all(|next| next.is_alphanumeric() || "-_./".contains(next))
+        && !matches!(text, "y" | "Y" | "n" | "N")
+        && yaml::resolve(text).is_string();
+    if plain { ScalarValue::string(text) } else { ScalarValue::double_quoted(text) }
 }

@@ -1,8 +1,6 @@
 //! Hermes' config.yaml: read as Hermes reads it, and changed without disturbing the rest.
 
 mod edit;
-mod layout;
-mod render;
 #[cfg(test)]
 mod tests;
 

@@ -54,6 +54,7 @@ fn setting_keeps_comments_and_layout() {
     check("a: # later\nb: 1\n", "a.c", Some(json!(1)), "a: # later\n  c: 1\nb: 1\n");
     check("a: {}\n", "a.c", Some(json!(["x"])), "a:\n  c:\n    - x\n");
     check("# only\n", "a.b", Some(json!(1)), "# only\na:\n  b: 1\n");
+    check("---\n# only\n", "a", Some(json!(1)), "---\n# only\na: 1\n");
     check("a: |\n  text\n\nb: 1\n", "a", Some(json!(1)), "a: 1\n\nb: 1\n");
     check("\u{feff}a: 1\r\n", "b", Some(json!(2)), "\u{feff}a: 1\r\nb: 2\r\n");
 }
@@ -89,9 +90,16 @@ fn text_that_looks_like_another_type_is_quoted() {
 }
 
 #[test]
+fn small_numbers_stay_numbers() {
+    check("", "k", Some(json!(1e-7)), "k: 0.0000001\n");
+}
+
+#[test]
 fn removing_takes_emptied_parents_and_leaves_comments() {
     check("a:\n  # note\n  b:\n    c: 1\nd: 2\n", "a.b.c", None, "  # note\nd: 2\n");
     check("a: 1\na: 2\nb: 3\n", "a", None, "b: 3\n");
+    check("# mine\na:\n  b: 1\n", "a.b", None, "# mine\n");
+    check("a:\n  b: 1\n  c: 2\n\nd: 3\n", "a.c", None, "a:\n  b: 1\n\nd: 3\n");
     check("a: {}", "a.absent", None, "a: {}");
 }
 

@@ -1,4 +1,6 @@
 //! Runs libFuzzer inside a test, where it reaches parsers that are private to their crate.
+//!
+//! `bolero` does that too, but reports neither a hang nor a panic that the product catches.
 #![allow(unsafe_code)]
 
 use std::ffi::{CString, c_char, c_int};

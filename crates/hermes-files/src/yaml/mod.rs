@@ -15,7 +15,7 @@ pub const MAX_BYTES: usize = 4 << 20;
 const MAX_DEPTH: usize = 64;
 /// Bounds what anchors and aliases copy, so that a few lines cannot expand to gigabytes.
 const MAX_COPIED_BYTES: usize = 16 << 20;
-pub(crate) const PADDING: &str = "                                                                ";
+const PADDING: &str = "                                                                ";
 
 #[derive(Debug, thiserror::Error, PartialEq, Eq)]
 pub enum YamlError {
@@ -49,19 +49,6 @@ pub fn parse(text: &str) -> Result<Value, YamlError> {
 }
 
 pub(crate) fn parse_piece(text: &str, effort: &mut Effort) -> Result<Value, YamlError> {
-    pad_until_parsed(text, effort).map(|(value, _)| value)
-}
-
-/// The parser wants the lines inside brackets and quotes indented, and Hermes does not.
-/// Returns the value and the text with `PADDING` before each line that needed it.
-pub(crate) fn parse_padded(text: &str) -> Result<(Value, Cow<'_, str>), YamlError> {
-    pad_until_parsed(text, &mut Effort::default())
-}
-
-fn pad_until_parsed<'a>(
-    text: &'a str,
-    effort: &mut Effort,
-) -> Result<(Value, Cow<'a, str>), YamlError> {
     if text.len() > MAX_BYTES {
         return Err(YamlError::TooLarge);
     }
@@ -78,7 +65,7 @@ fn pad_until_parsed<'a>(
     loop {
         effort.parsed_bytes += text.len();
         let error = match document(&text, &mut effort.copied_bytes) {
-            Ok(value) => return Ok((value, text)),
+            Ok(value) => return Ok(value),
             Err(error) => error,
         };
         let at =
@@ -87,6 +74,7 @@ fn pad_until_parsed<'a>(
     }
 }
 
+/// The parser wants the lines inside brackets and quotes indented, and Hermes does not.
 fn line_to_pad(text: &str, error: &YamlError) -> Option<usize> {
     let YamlError::Syntax { line, cause, .. } = error else { return None };
     let starts = text.match_indices('\n').map(|(at, _)| at + 1);
@@ -123,14 +111,14 @@ pub(crate) fn text_of(value: &Value) -> Option<String> {
 }
 
 /// The parser's events, one at a time, so that a limit stops it early.
-pub(crate) struct Events<'a>(Parser<'a, saphyr_parser::StrInput<'a>>);
+struct Events<'a>(Parser<'a, saphyr_parser::StrInput<'a>>);
 
 impl<'a> Events<'a> {
-    pub(crate) fn new(text: &'a str) -> Self {
+    fn new(text: &'a str) -> Self {
         Self(Parser::new_from_str(text))
     }
 
-    pub(crate) fn next(&mut self) -> Result<(Event<'a>, Span), YamlError> {
+    fn next(&mut self) -> Result<(Event<'a>, Span), YamlError> {
         let event = self.0.next_event().unwrap_or(Ok((Event::StreamEnd, Span::default())));
         event.map_err(|error| YamlError::at(error.marker(), error.info()))
     }

@@ -1,4 +1,6 @@
 //! Fetches a model from the hub, through the system's proxy and trust store.
+//!
+//! `hf-hub` would do this at the cost of an async runtime and a hundred more crates.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
