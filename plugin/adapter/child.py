@@ -55,10 +55,10 @@ class Child:
         self._drain = start_thread("clew-stderr", self._drain_stderr, self._process.stderr)
         start_thread("clew-read", self._read, self._process.stdout)
 
-    def probe(self, patience: float) -> None:
-        """Ends the engine unless it works through what it has been sent within `patience`."""
+    def probe(self, timeout: float) -> None:
+        """Ends the engine unless it works through what it has been sent within `timeout`."""
         if self._probing.acquire(blocking=False):
-            start_thread("clew-probe", self._await_pong, patience)
+            start_thread("clew-probe", self._await_pong, timeout)
 
     def end(self, fault: Fault) -> None:
         if self._ending.acquire(blocking=False):
@@ -66,14 +66,14 @@ class Child:
             self._on_end(self, fault)
             self.connection.close(str(fault))
 
-    def _await_pong(self, patience: float) -> None:
+    def _await_pong(self, timeout: float) -> None:
         try:
             pong: Future[Any] = self.connection.request("ping", {})
-            answered = bool(wait([pong], patience).done)
+            answered = bool(wait([pong], timeout).done)
         except EngineDown:
             answered = False
         if not answered:
-            self.end(Fault(f"Clew's engine hung for {patience:.0f} s and was stopped", RESTARTS))
+            self.end(Fault(f"Clew's engine hung for {timeout:.0f} s and was stopped", RESTARTS))
         self._probing.release()
 
     def _read(self, output: IO[bytes]) -> None:

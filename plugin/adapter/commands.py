@@ -19,7 +19,7 @@ from .report import Fault
 from .rpc import Connection, EngineDown, EngineError
 from .tools import UNAVAILABLE
 
-PATIENCE = 60 * 60
+TIMEOUT = 60 * 60
 ISOLATED = (
     "With `plugins.isolation: host`, Hermes does not tell Clew who typed a command. "
     "Use `clew` in a terminal, or set `plugins.isolation: in_process`."
@@ -37,7 +37,7 @@ def register(ctx: Any) -> None:
 def run_as_owner(words: list[str], home: Path | None = None) -> Any:
     """The JSON of `clew WORDS…`, from the shared engine. Blocks; raises `EngineError`."""
     engine = profiles.at(home or get_hermes_home()).engine
-    return engine.call("command/query", {"words": words}, PATIENCE, insist=True)
+    return engine.call("command/query", {"words": words}, TIMEOUT, insist=True)
 
 
 def _slash_handler(name: str) -> Callable[[str], Awaitable[str] | str]:
@@ -57,7 +57,7 @@ def _run_in_chat(name: str, arguments: str, caller: Json, home: Path | None) -> 
         return "Clew is not set up in this profile. Run `clew setup` for it."
     params = {"caller": caller, "name": name, "arguments": arguments}
     try:
-        return str(profile.engine.call("command/run", params, PATIENCE, insist=True))
+        return str(profile.engine.call("command/run", params, TIMEOUT, insist=True))
     except EngineDown as error:
         return f"{error}\nChats go on without Clew." if profile.is_owner(caller) else UNAVAILABLE
     except EngineError as error:

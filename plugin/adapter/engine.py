@@ -70,19 +70,19 @@ class Engine:
             child.probe(HUNG_AFTER)
         return {method: answer for method, answer in answers.items() if answer not in late}
 
-    def await_events(self, patience: float) -> None:
-        """Returns once the engine has handled what was sent before, or `patience` is over."""
+    def await_events(self, timeout: float) -> None:
+        """Returns once the engine has handled what was sent before, or `timeout` is over."""
         with contextlib.suppress(EngineDown):
-            wait([self.start().connection.request("ping", {})], max(patience, _turn_deadline()))
+            wait([self.start().connection.request("ping", {})], max(timeout, _turn_deadline()))
 
-    def call(self, method: str, params: Json, patience: float, *, insist: bool = False) -> Any:
+    def call(self, method: str, params: Json, timeout: float, *, insist: bool = False) -> Any:
         """Waits for slow work as long as the engine shows signs of life."""
         child = self.start(insist=insist)
         answer = child.connection.request(method, params)
-        give_up = time.monotonic() + patience
+        give_up = time.monotonic() + timeout
         while not wait([answer], PROBE_EVERY).done:
             if time.monotonic() > give_up:
-                raise EngineError(f"Clew did not finish within {patience:.0f} s")
+                raise EngineError(f"Clew did not finish within {timeout:.0f} s")
             child.probe(HUNG_AFTER)
         return answer.result()
 

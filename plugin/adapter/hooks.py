@@ -13,7 +13,7 @@ from .rpc import EngineDown, EngineError, log
 #: A one-shot Hermes can exit before the writing thread has had a turn.
 EXIT_FLUSH = 0.1
 #: For the engine to claim a title before Hermes writes one that looks like the user's.
-FIRST_TITLE_PATIENCE = 0.5
+FIRST_TITLE_TIMEOUT = 0.5
 #: Hermes shortens the request and carries on after these.
 RECOVERABLE = ("context_overflow", "payload_too_large")
 
@@ -139,7 +139,7 @@ def post_llm_call(
         turn.reply = payloads.text_of(assistant_response)
         if turn.was_advised and private.host_titles_next(conversation_history or []):
             turn.tell("turn_answered")
-            turn.profile.engine.await_events(FIRST_TITLE_PATIENCE)
+            turn.profile.engine.await_events(FIRST_TITLE_TIMEOUT)
 
 
 def on_session_end(turn_id: str = "", completed: bool = False, **_: Any) -> None:

@@ -12,7 +12,7 @@ from .declared import DECLARED, Json
 from .report import Report
 from .rpc import HostError
 
-IDLE_PATIENCE = 10.0
+IDLE_TIMEOUT = 10.0
 
 
 class Host:
@@ -71,7 +71,7 @@ class Host:
 
     def _inject(self, params: Json) -> bool:
         ctx = self._plugin_context()
-        give_up = time.monotonic() + IDLE_PATIENCE
+        give_up = time.monotonic() + IDLE_TIMEOUT
         while not private.is_one_shot() and private.cli_session(ctx) == params["session"]:
             # While the agent runs, an injected message would interrupt it.
             if not private.cli_is_busy(ctx):

@@ -10,7 +10,7 @@ from .declared import DECLARED, Json
 from .rpc import EngineDown, EngineError
 
 #: The engine bounds its own work well below this.
-PATIENCE = 15 * 60
+TIMEOUT = 15 * 60
 UNAVAILABLE = "Clew is not available at the moment. Its owner can see why with /clew status."
 
 
@@ -35,7 +35,7 @@ def call(name: str, arguments: Any, session: str | None, builtin: Callable[[], A
     caller = profile.chats.caller(session)
     try:
         params = {"caller": caller, "name": name, "arguments": arguments}
-        answer = profile.engine.call("tool/call", params, PATIENCE)
+        answer = profile.engine.call("tool/call", params, TIMEOUT)
     except EngineDown as error:
         # Hermes' own search shows everybody's chats.
         if not profile.is_owner(caller):

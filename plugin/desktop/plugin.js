@@ -9,8 +9,8 @@ import { jsx, jsxs } from "react/jsx-runtime";
 /** @typedef {{mode: string, threshold_percent: number}} Settings */
 
 const { host } = sdk;
-const ENGINE_PATIENCE_MS = 11 * 60_000;
-const AGENT_PATIENCE_MS = 5 * 60_000;
+const ENGINE_TIMEOUT_MS = 11 * 60_000;
+const AGENT_TIMEOUT_MS = 5 * 60_000;
 const IDLE_POLL_MS = 100;
 const IDLE_POLLS = 50;
 const ASKS_AGENT = "asksAgent";
@@ -55,7 +55,7 @@ class Relay {
 
   /** The JSON of `clew ARGS…`. @param {string[]} args */
   #engine(...args) {
-    const request = { method: "POST", body: { args }, timeoutMs: ENGINE_PATIENCE_MS };
+    const request = { method: "POST", body: { args }, timeoutMs: ENGINE_TIMEOUT_MS };
     return this.ctx.rest("/command", request);
   }
 
@@ -153,7 +153,7 @@ class Relay {
         resolve(payload?.status === "complete" ? (payload.text ?? "") : "");
       };
       stops.push(this.ctx.onEvent("message.complete", hear));
-      stops.push(this.ctx.setTimeout(() => resolve(""), AGENT_PATIENCE_MS));
+      stops.push(this.ctx.setTimeout(() => resolve(""), AGENT_TIMEOUT_MS));
     });
     try {
       await submitted;

@@ -119,7 +119,7 @@ def choose_model():
         parser.error("--base-url and --model go together")
     if options.model:
         print(f"Real Hermes, real Clew, and {options.model} at {options.base_url}.")
-        waiting.PATIENCE = real_model.PATIENCE
+        waiting.TIMEOUT = real_model.TIMEOUT
         return real_model.RealModel(options.base_url, options.model)
     print("Real Hermes and real Clew, in a scratch profile that is removed afterwards.")
     print(

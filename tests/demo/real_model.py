@@ -7,7 +7,7 @@ import urllib.request
 
 from harness import Model, Reply, failure
 
-PATIENCE = 600
+TIMEOUT = 600
 
 
 class RealModel(Model):
@@ -26,7 +26,7 @@ class RealModel(Model):
         data = json.dumps({**body, "model": self._name}).encode()
         try:
             asking = urllib.request.Request(self._endpoint, data, headers)
-            with urllib.request.urlopen(asking, timeout=PATIENCE) as response:
+            with urllib.request.urlopen(asking, timeout=TIMEOUT) as response:
                 choice = json.load(response)["choices"][0]
             functions = [call["function"] for call in choice["message"].get("tool_calls") or []]
             calls = [(each["name"], json.loads(each["arguments"] or "{}")) for each in functions]

@@ -8,7 +8,7 @@ import threading
 import time
 
 from .hermes import CLEW
-from .waiting import PATIENCE
+from .waiting import TIMEOUT
 
 
 class Gone(Exception):
@@ -47,7 +47,7 @@ class Adapter:
         for pipe in (self.process.stdin, self.process.stdout):
             with contextlib.suppress(BrokenPipeError):
                 pipe.close()
-        return self.process.wait(PATIENCE)
+        return self.process.wait(TIMEOUT)
 
     def command(self, *words):
         return self.request("command/query", words=words)
@@ -63,7 +63,7 @@ class Adapter:
 
     def exchange(self, line):
         """Send a line, and serve the engine's own requests until it answers."""
-        hung = threading.Timer(PATIENCE, self.process.kill)
+        hung = threading.Timer(TIMEOUT, self.process.kill)
         hung.start()
         try:
             self._send(line)
@@ -124,7 +124,7 @@ def swap_title(home, swap):
 
 
 def write(home, sql, parameters=()):
-    database = sqlite3.connect(home / "state.db", isolation_level=None, timeout=PATIENCE)
+    database = sqlite3.connect(home / "state.db", isolation_level=None, timeout=TIMEOUT)
     with contextlib.closing(database):
         database.execute("PRAGMA synchronous = OFF")
         return database.execute(sql, parameters).rowcount

@@ -8,7 +8,7 @@ import shutil
 from playwright.sync_api import expect, sync_playwright
 
 from .process import Process
-from .waiting import PATIENCE
+from .waiting import TIMEOUT
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
@@ -33,11 +33,11 @@ def browser_page(**options):
         filter(None, map(shutil.which, BROWSERS)), None
     )
     assert found, "these tests need Chromium: install it, or name it in CLEW_TEST_BROWSER"
-    expect.set_options(timeout=PATIENCE * 1000)
+    expect.set_options(timeout=TIMEOUT * 1000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=found, args=[ONLY_LOOPBACK])
         page = browser.new_page(reduced_motion="reduce", **options)
-        page.set_default_timeout(PATIENCE * 1000)
+        page.set_default_timeout(TIMEOUT * 1000)
         errors = []
         page.on("pageerror", lambda error: errors.append(error))
         yield page

@@ -18,7 +18,7 @@ from .chat import OneShot
 from .cli import Cli
 from .gateway import Gateway
 from .tui import Backend
-from .waiting import PATIENCE, wait_for
+from .waiting import TIMEOUT, wait_for
 
 HARNESS = Path(__file__).parent
 REPOSITORY = HARNESS.parent.parent
@@ -150,13 +150,13 @@ class Hermes:
     def python(self, code, **options):
         return self.execute(self.interpreter, "-c", code, **options)
 
-    def inside(self, script, timeout=PATIENCE, **plan):
+    def inside(self, script, timeout=TIMEOUT, **plan):
         """Run tests/inside/SCRIPT.py in Hermes' Python, with JSON on its way in and out."""
         file = HARNESS.parent / "inside" / f"{script}.py"
         done = self.execute(self.interpreter, file, input=json.dumps(plan), timeout=timeout)
         return json.loads(done.stdout or "null")
 
-    def execute(self, *command, status=0, input="", timeout=PATIENCE):
+    def execute(self, *command, status=0, input="", timeout=TIMEOUT):
         """Run a program to its end, which must be `status` unless that is None."""
         done = subprocess.run(
             list(map(str, command)),
@@ -177,7 +177,7 @@ class Hermes:
 
     def query(self, sql, *parameters):
         uri = f"{(self.home / 'state.db').as_uri()}?mode=ro"
-        with contextlib.closing(sqlite3.connect(uri, uri=True, timeout=PATIENCE)) as connection:
+        with contextlib.closing(sqlite3.connect(uri, uri=True, timeout=TIMEOUT)) as connection:
             return connection.execute(sql, parameters).fetchall()
 
     def title(self, session_id):

@@ -7,7 +7,7 @@ import uuid
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from .waiting import PATIENCE, wait_for
+from .waiting import TIMEOUT, wait_for
 
 
 @dataclass
@@ -139,7 +139,7 @@ class Model:
         reply = reply(request) if callable(reply) else reply
         reply = Reply(reply) if isinstance(reply, str) else reply
         if reply.until:
-            wait_for(lambda: reply.until.is_set() or self._closed.is_set(), "release", 5 * PATIENCE)
+            wait_for(lambda: reply.until.is_set() or self._closed.is_set(), "release", 5 * TIMEOUT)
         return reply
 
 

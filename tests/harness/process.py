@@ -4,7 +4,7 @@ import subprocess
 
 import psutil
 
-from .waiting import PATIENCE, wait_for
+from .waiting import TIMEOUT, wait_for
 
 
 class Process:
@@ -42,7 +42,7 @@ class Process:
     def close(self):
         """End Hermes as its user would."""
         self._ask_to_exit()
-        self.process.wait(PATIENCE)
+        self.process.wait(TIMEOUT)
 
     def kill(self):
         self.process.kill()

@@ -3,12 +3,12 @@
 import json
 import time
 
-PATIENCE = 120
+TIMEOUT = 120
 
 
 def wait_for(condition, what, timeout=None, every=0.05):
     """Return the first true value of `condition`, or fail naming what never came."""
-    timeout = timeout or PATIENCE
+    timeout = timeout or TIMEOUT
     deadline = time.monotonic() + timeout
     while not (value := condition()):
         if time.monotonic() > deadline:

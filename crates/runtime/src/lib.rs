@@ -3,6 +3,7 @@
 //! A [`Feature`] reaches all of it through a [`Profile`], and reaches Hermes through a [`Host`].
 
 pub mod chain;
+mod compat;
 mod embedding;
 mod event;
 pub mod faults;
@@ -13,6 +14,7 @@ pub mod gate;
 pub mod host;
 pub mod ledger;
 mod locks;
+mod notify;
 mod owners;
 mod profile;
 pub mod queue;
@@ -22,15 +24,16 @@ pub mod store;
 pub mod template;
 mod topics;
 mod turns;
-mod wake;
 
+#[allow(deprecated)]
+pub use compat::Bell;
 pub use event::{Caller, Chat, ChatKind, Event};
 pub use feature::{Advice, Feature, Finding, Next, Severity, Status, Tool, TurnStart};
 pub use host::Host;
 pub use locks::guard;
+pub use notify::Notify;
 pub use profile::Profile;
 pub use turns::Turns;
-pub use wake::Bell;
 
 /// The name under which Hermes knows this plugin.
 pub const PLUGIN: &str = "clew";

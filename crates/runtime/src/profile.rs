@@ -24,7 +24,7 @@ use crate::queue::Queue;
 use crate::settings::{self, Definition, GeneralSettings, Settings, Sources, Written};
 use crate::store::Store;
 use crate::topics::Outlines;
-use crate::{Bell, Chat, Event, Host, PLUGIN, Turns, guard};
+use crate::{Chat, Event, Host, Notify, PLUGIN, Turns, guard};
 
 /// Creating one does no I/O: each part opens when it is first used.
 pub struct Profile {
@@ -40,8 +40,8 @@ pub struct Profile {
     pub(crate) outlines: Outlines,
     extensions: Mutex<Vec<Box<dyn Any + Send>>>,
     announced: Mutex<Vec<(Chat, Event)>>,
-    task_bell: Bell,
-    catch_up_bell: Bell,
+    task_notify: Notify,
+    catch_up_notify: Notify,
 }
 
 impl Profile {
@@ -69,8 +69,8 @@ impl Profile {
             outlines: Outlines::default(),
             extensions: Mutex::default(),
             announced: Mutex::default(),
-            task_bell: Bell::default(),
-            catch_up_bell: Bell::default(),
+            task_notify: Notify::default(),
+            catch_up_notify: Notify::default(),
             home,
         })
     }
@@ -199,13 +199,13 @@ impl Profile {
         std::mem::take(&mut guard(&self.announced))
     }
 
-    /// Rings when a task may have become due.
-    pub fn task_bell(&self) -> &Bell {
-        &self.task_bell
+    /// Notified when a task may have become due.
+    pub fn task_notify(&self) -> &Notify {
+        &self.task_notify
     }
 
-    /// Ring it to have [`Feature::catch_up`](crate::Feature::catch_up) called soon.
-    pub fn catch_up_bell(&self) -> &Bell {
-        &self.catch_up_bell
+    /// Notify it to have [`Feature::catch_up`](crate::Feature::catch_up) called soon.
+    pub fn catch_up_notify(&self) -> &Notify {
+        &self.catch_up_notify
     }
 }

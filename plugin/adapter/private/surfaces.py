@@ -12,7 +12,7 @@ from ..declared import Json
 from .agent import session_variable
 from .fallback import callers_locals, or_lose
 
-SEND_PATIENCE = 10
+SEND_TIMEOUT = 10
 NO_CLI = "/relay cannot open a new chat in the CLI"
 
 
@@ -67,7 +67,7 @@ def gateway_send(message: Inbound, text: str) -> bool:
         if adapter := find(source):
             thread = gateway._thread_metadata_for_source(source)
             sending = adapter.send(source.chat_id, text, metadata=thread)
-            sent = asyncio.run_coroutine_threadsafe(sending, message.loop).result(SEND_PATIENCE)
+            sent = asyncio.run_coroutine_threadsafe(sending, message.loop).result(SEND_TIMEOUT)
             return bool(sent.success)
     return False
 

@@ -16,7 +16,7 @@ const LOOK_AROUND: Duration = Duration::from_secs(60);
 const HEAD_START: Duration = Duration::from_secs(1);
 const TURN_POLL: Duration = Duration::from_millis(250);
 /// On a busy gateway some turn always runs, and not every task needs the model.
-const TURN_PATIENCE: Duration = Duration::from_secs(10);
+const TURN_TIMEOUT: Duration = Duration::from_secs(10);
 
 impl Engine {
     /// A one-shot process only warms up: what it queues is left for an engine that stays.
@@ -45,8 +45,10 @@ impl Engine {
             let next = self.features.all().into_iter().filter_map(|it| self.catch_up(it)).min();
             match next.unwrap_or(Next::Idle) {
                 Next::Now => {}
-                Next::After(delay) => _ = self.profile.catch_up_bell().wait(delay.min(LOOK_AROUND)),
-                Next::Idle => _ = self.profile.catch_up_bell().wait(LOOK_AROUND),
+                Next::After(delay) => {
+                    _ = self.profile.catch_up_notify().wait(delay.min(LOOK_AROUND))
+                }
+                Next::Idle => _ = self.profile.catch_up_notify().wait(LOOK_AROUND),
             }
         }
     }
@@ -82,13 +84,15 @@ impl Engine {
                     None => next_due(),
                 }
             });
-            self.profile.task_bell().wait(pause.flatten().unwrap_or(LOOK_AROUND).min(LOOK_AROUND));
+            self.profile
+                .task_notify()
+                .wait(pause.flatten().unwrap_or(LOOK_AROUND).min(LOOK_AROUND));
         }
     }
 
     fn wait_for_quiet(&self) -> Result<()> {
         let since = Instant::now();
-        while self.profile.turns().any_running()? && since.elapsed() < TURN_PATIENCE {
+        while self.profile.turns().any_running()? && since.elapsed() < TURN_TIMEOUT {
             thread::sleep(TURN_POLL);
         }
         Ok(())

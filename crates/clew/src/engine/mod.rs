@@ -81,8 +81,8 @@ impl Engine {
         self.tell_features(&chat, event);
         self.pass_on_announcements();
         if is_over {
-            self.profile.catch_up_bell().ring();
-            self.profile.task_bell().ring();
+            self.profile.catch_up_notify().notify();
+            self.profile.task_notify().notify();
         }
     }
 

@@ -108,8 +108,8 @@ mod tests {
                 "event" => self.events.lock().unwrap().push(params),
                 "panic" => panic!("on purpose"),
                 "ask" => {
-                    let patience = Duration::from_millis(params.as_u64().unwrap());
-                    return Ok(match self.host.request("question", Value::Null, patience) {
+                    let timeout = Duration::from_millis(params.as_u64().unwrap());
+                    return Ok(match self.host.request("question", Value::Null, timeout) {
                         Err(HostError::Failed { status, .. }) => json!(status),
                         answer => answer.unwrap_or_else(|error| json!(error.to_string())),
                     });

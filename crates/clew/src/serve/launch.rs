@@ -18,8 +18,8 @@ use super::remote::{Remote, RemoteHost};
 use crate::setup::find_hermes;
 
 /// A first start compiles all of Hermes' Python.
-const START_PATIENCE: Duration = Duration::from_secs(90);
-const EXIT_PATIENCE: Duration = Duration::from_secs(2);
+const START_TIMEOUT: Duration = Duration::from_secs(90);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub type LaunchedHost = RemoteHost<Launcher>;
 
@@ -36,14 +36,14 @@ pub struct Launcher {
 }
 
 impl Remote for Launcher {
-    fn request(&self, method: &str, params: Value, patience: Duration) -> Result<Value, HostError> {
+    fn request(&self, method: &str, params: Value, timeout: Duration) -> Result<Value, HostError> {
         // A Hermes of our own shows no chat.
         if method.starts_with("chat/") {
             return Ok(false.into());
         }
         let unavailable = |error| HostError::Unavailable(faults::describe(&error));
         let hermes = self.hermes.get_or_init(|| launch(&self.home).map_err(unavailable));
-        hermes.clone()?.request(method, params, patience)
+        hermes.clone()?.request(method, params, timeout)
     }
 }
 
@@ -73,7 +73,7 @@ fn launch(home: &Home) -> Result<Arc<Peer>> {
     // Hermes may print notices before the plugin takes over its output.
     thread::spawn(move || listener.listen(BufReader::new(output), |_| ()));
 
-    let Err(error) = peer.request("hello", json!({"protocol": PROTOCOL}), START_PATIENCE) else {
+    let Err(error) = peer.request("hello", json!({"protocol": PROTOCOL}), START_TIMEOUT) else {
         return Ok(peer);
     };
     let cause = match (end(&mut child)?, &error) {
@@ -89,7 +89,7 @@ enum Ended {
 }
 
 fn end(child: &mut Child) -> Result<Ended> {
-    let deadline = Instant::now() + EXIT_PATIENCE;
+    let deadline = Instant::now() + EXIT_TIMEOUT;
     while Instant::now() < deadline {
         if child.try_wait()?.is_some() {
             return Ok(Ended::ByItself);

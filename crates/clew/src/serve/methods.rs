@@ -34,7 +34,7 @@ struct Delivery {
 }
 
 #[derive(Deserialize)]
-struct Happening {
+struct EventParams {
     caller: Caller,
     event: Event,
 }
@@ -72,7 +72,7 @@ impl Service for Methods {
                 Ok(Value::Null)
             }
             "event" => {
-                let Happening { caller, event } = read(params)?;
+                let EventParams { caller, event } = read(params)?;
                 engine.observe(&caller, &event);
                 Ok(Value::Null)
             }

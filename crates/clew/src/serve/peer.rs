@@ -69,10 +69,10 @@ impl Peer {
         }
     }
 
-    pub fn flush(&self, patience: Duration) {
+    pub fn flush(&self, timeout: Duration) {
         let (mark, written) = mpsc::channel();
         _ = self.outbox.send(Outgoing::Mark(mark));
-        _ = written.recv_timeout(patience);
+        _ = written.recv_timeout(timeout);
     }
 
     fn settle(&self, id: &Value, outcome: Outcome) {
@@ -88,10 +88,10 @@ impl Peer {
 }
 
 impl Remote for Arc<Peer> {
-    fn request(&self, method: &str, params: Value, patience: Duration) -> Result<Value, HostError> {
+    fn request(&self, method: &str, params: Value, timeout: Duration) -> Result<Value, HostError> {
         let gone = || HostError::Unavailable("it has exited".into());
         let failed = |Failure { message, data, .. }| match data["timed_out"].as_bool() {
-            Some(true) => HostError::TimedOut(patience),
+            Some(true) => HostError::TimedOut(timeout),
             _ => {
                 let status = data["status"].as_u64().and_then(|status| status.try_into().ok());
                 HostError::Failed { status, message }
@@ -104,11 +104,11 @@ impl Remote for Arc<Peer> {
         guard(&self.waiting).as_mut().ok_or_else(gone)?.insert(id, waiter);
         let sent =
             self.outbox.send(Outgoing::Line(line)).map_err(|_| RecvTimeoutError::Disconnected);
-        let outcome = sent.and_then(|()| answer.recv_timeout(patience));
+        let outcome = sent.and_then(|()| answer.recv_timeout(timeout));
         self.forget(id);
         match outcome {
             Ok(outcome) => outcome.map_err(failed),
-            Err(RecvTimeoutError::Timeout) => Err(HostError::TimedOut(patience)),
+            Err(RecvTimeoutError::Timeout) => Err(HostError::TimedOut(timeout)),
             Err(RecvTimeoutError::Disconnected) => Err(gone()),
         }
     }

@@ -8,11 +8,11 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 /// Above Hermes' own wait for a locked database, so that a write is not given up while it may land.
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 /// A way to reach the adapter.
 pub trait Remote: Send + Sync {
-    fn request(&self, method: &str, params: Value, patience: Duration) -> Result<Value, HostError>;
+    fn request(&self, method: &str, params: Value, timeout: Duration) -> Result<Value, HostError>;
 }
 
 pub struct RemoteHost<R>(pub(super) R);
@@ -22,9 +22,9 @@ impl<R: Remote> RemoteHost<R> {
         &self,
         method: &str,
         params: Value,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<T, HostError> {
-        serde_json::from_value(self.0.request(method, params, patience)?).map_err(|error| {
+        serde_json::from_value(self.0.request(method, params, timeout)?).map_err(|error| {
             let message = format!("the plugin's answer to {method} is unreadable: {error}");
             HostError::Failed { status: None, message }
         })
@@ -34,23 +34,23 @@ impl<R: Remote> RemoteHost<R> {
 impl<R: Remote> Host for RemoteHost<R> {
     fn complete(&self, request: &ModelRequest) -> Result<ModelReply, HostError> {
         // Some of Hermes' clients ignore the timeout that they are given.
-        let patience = Duration::try_from_secs_f64(request.timeout_seconds).unwrap_or(PATIENCE);
-        self.ask("model/complete", json!(request), patience)
+        let timeout = Duration::try_from_secs_f64(request.timeout_seconds).unwrap_or(TIMEOUT);
+        self.ask("model/complete", json!(request), timeout)
     }
 
     fn swap_title(&self, swap: &TitleSwap) -> Result<SwapOutcome, HostError> {
-        self.ask("title/swap", json!(swap), PATIENCE)
+        self.ask("title/swap", json!(swap), TIMEOUT)
     }
 
     fn skills(&self, platform: &str) -> Result<Value, HostError> {
-        self.ask("skills/list", json!({"platform": platform}), PATIENCE)
+        self.ask("skills/list", json!({"platform": platform}), TIMEOUT)
     }
 
     fn inject(&self, session: &str, messages: &[String]) -> Result<bool, HostError> {
-        self.ask("chat/inject", json!({"session": session, "messages": messages}), PATIENCE)
+        self.ask("chat/inject", json!({"session": session, "messages": messages}), TIMEOUT)
     }
 
     fn notify(&self, session: &str, text: &str) -> Result<bool, HostError> {
-        self.ask("chat/notify", json!({"session": session, "text": text}), PATIENCE)
+        self.ask("chat/notify", json!({"session": session, "text": text}), TIMEOUT)
     }
 }

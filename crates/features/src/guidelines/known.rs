@@ -15,7 +15,7 @@ use clew_text::{pattern, secrets};
 use regex::Regex;
 
 use super::literal::{essence, statements};
-use super::mirror::Mirror;
+use super::mirror::FileIndex;
 use super::wording::Wording;
 
 const LAYOUT: Layout = Layout { version: 2, fields: &["prose"] };
@@ -32,7 +32,7 @@ const MEMORY_SENTENCE_SHARE: f32 = 0.25;
 
 static CODE_BLOCK: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)```.*?```"));
 
-pub struct Known(Mirror);
+pub struct HostKnowledge(FileIndex);
 
 /// What one chat's agent has from Hermes.
 pub struct Hermes {
@@ -41,9 +41,9 @@ pub struct Hermes {
     disabled: HashSet<String>,
 }
 
-impl Known {
+impl HostKnowledge {
     pub fn new(folder: PathBuf) -> Self {
-        Self(Mirror::new(folder, LAYOUT))
+        Self(FileIndex::new(folder, LAYOUT))
     }
 
     pub fn refresh(&self, profile: &Profile) -> Result<()> {
@@ -54,7 +54,7 @@ impl Known {
         self.index_up_to(profile, INDEXED_AT_ONCE, Duration::ZERO)
     }
 
-    fn index_up_to(&self, profile: &Profile, most: usize, patience: Duration) -> Result<()> {
+    fn index_up_to(&self, profile: &Profile, most: usize, timeout: Duration) -> Result<()> {
         let sources = profile.sources();
         let scan =
             skills::scan(&skills::roots(profile.home(), &sources.config, &sources.environment));
@@ -70,7 +70,7 @@ impl Known {
                     ..Document::default()
                 })
             };
-            self.0.update(&files, document, patience)?;
+            self.0.update(&files, document, timeout)?;
         }
         Ok(())
     }

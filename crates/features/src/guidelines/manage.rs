@@ -8,8 +8,8 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::Guidelines;
-use super::book::{Author, Book, Offer, Record, Standing, Taken};
 use super::draft::Draft;
+use super::store::{Author, GuidelineStore, Intake, Offer, Record, Standing};
 use super::view::{Guideline, Visible};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -57,28 +57,28 @@ impl Guidelines {
     pub(super) fn accept(&self, offer: &Offer) -> Result<(Outcome, Record)> {
         let is_owners = offer.author == Author::User && offer.audience.is_owner();
         let review = self.settings().review && !is_owners;
-        self.change(|book, change| {
-            let (outcome, key) = match book.take(offer)? {
-                Taken::New(key) => (Outcome::Added, key),
-                Taken::Known(key) => (Outcome::Merged, key),
-                Taken::Outdated(key) => return Ok((Outcome::Refused, book.get(key)?)),
+        self.change(|store, change| {
+            let (outcome, key) = match store.take(offer)? {
+                Intake::New(key) => (Outcome::Added, key),
+                Intake::Known(key) => (Outcome::Merged, key),
+                Intake::Outdated(key) => return Ok((Outcome::Refused, store.get(key)?)),
             };
-            let record = book.get(key)?;
+            let record = store.get(key)?;
             if outcome == Outcome::Added {
                 self.queue_comparison(change, key)?;
             }
             if is_owners && record.standing == Standing::Pending {
-                book.approve(&record)?;
-            } else if offer.author == Author::User || !book.may_be_rejected(&record)? {
-                book.admit(key, review)?;
+                store.approve(&record)?;
+            } else if offer.author == Author::User || !store.may_be_rejected(&record)? {
+                store.admit(key, review)?;
             }
-            Ok((outcome, book.get(key)?))
+            Ok((outcome, store.get(key)?))
         })
     }
 
     pub fn edit(&self, chat: &Chat, name: &str, edit: &Edit) -> Result<Guideline> {
         ensure_owner(chat, "edit a guideline")?;
-        self.alter(chat, name, |book, record| {
+        self.alter(chat, name, |store, record| {
             let mut entity = record.entity.clone();
             let or = |new: &Option<String>, old: &str| new.as_deref().unwrap_or(old).to_owned();
             let (content, trigger) =
@@ -89,16 +89,16 @@ impl Guidelines {
             if entity == record.entity {
                 Ok(())
             } else {
-                book.rewrite(record, &entity, Timestamp::now())
+                store.rewrite(record, &entity, Timestamp::now())
             }
         })
     }
 
     pub fn approve(&self, chat: &Chat, name: &str) -> Result<Guideline> {
         ensure_owner(chat, "approve a guideline")?;
-        self.alter(chat, name, |book, record| match record.standing {
+        self.alter(chat, name, |store, record| match record.standing {
             Standing::Active => Ok(()),
-            Standing::Pending | Standing::Incoming => book.approve(record),
+            Standing::Pending | Standing::Incoming => store.approve(record),
             other => bail!(
                 "{name} is {}, and waits for no approval; use `clew guidelines restore`",
                 other.as_str()
@@ -108,28 +108,28 @@ impl Guidelines {
 
     /// With `erase`, its text and evidence go too, and it cannot be restored.
     pub fn forget(&self, chat: &Chat, name: &str, erase: bool) -> Result<Guideline> {
-        let forgotten = self.alter(chat, name, |book, record| match record.standing {
+        let forgotten = self.alter(chat, name, |store, record| match record.standing {
             Standing::Forgotten => Ok(()),
-            _ => book.forget(record),
+            _ => store.forget(record),
         })?;
         if erase {
             let audience = self.audience(chat);
-            self.change(|book, _| {
-                book.erase(
-                    Visible::new(book, &audience)?.named(forgotten.path.as_str(), &audience)?,
+            self.change(|store, _| {
+                store.erase(
+                    Visible::new(store, &audience)?.named(forgotten.path.as_str(), &audience)?,
                 )
             })?;
-            self.shelf.tidy()?;
+            self.index.tidy()?;
         }
         Ok(forgotten)
     }
 
     pub fn restore(&self, chat: &Chat, name: &str) -> Result<Guideline> {
         ensure_owner(chat, "restore a guideline")?;
-        self.alter(chat, name, |book, record| match record.standing {
+        self.alter(chat, name, |store, record| match record.standing {
             Standing::Active => Ok(()),
-            Standing::Pending | Standing::Incoming => book.approve(record),
-            _ => book.restore(record),
+            Standing::Pending | Standing::Incoming => store.approve(record),
+            _ => store.restore(record),
         })
     }
 
@@ -137,13 +137,13 @@ impl Guidelines {
         &self,
         chat: &Chat,
         name: &str,
-        step: impl FnOnce(&Book, &Record) -> Result<()>,
+        step: impl FnOnce(&GuidelineStore, &Record) -> Result<()>,
     ) -> Result<Guideline> {
         let audience = self.audience(chat);
-        let key = self.change(|book, _| {
-            let visible = Visible::new(book, &audience)?;
+        let key = self.change(|store, _| {
+            let visible = Visible::new(store, &audience)?;
             let record = visible.named(name, &audience)?;
-            step(book, record).map(|()| record.key)
+            step(store, record).map(|()| record.key)
         })?;
         self.written(chat, key)
     }
@@ -151,12 +151,12 @@ impl Guidelines {
     /// The guideline, once its file is as it should be.
     fn written(&self, chat: &Chat, key: i64) -> Result<Guideline> {
         if let Some((_, error)) =
-            self.write_book(|book| book.settle())?.iter().find(|(failed, _)| *failed == key)
+            self.write_store(|store| store.settle())?.iter().find(|(failed, _)| *failed == key)
         {
             bail!("{error}; the change is kept, and is carried out once that is mended");
         }
-        self.read_book(|book| {
-            Ok(Visible::new(book, &self.audience(chat))?.describe(&book.get(key)?))
+        self.read_store(|store| {
+            Ok(Visible::new(store, &self.audience(chat))?.describe(&store.get(key)?))
         })
     }
 }

@@ -10,7 +10,7 @@ use clew_retrieval::{Document, Index, Layout, Snapshot};
 use clew_runtime::guard;
 
 /// Opens on first use.
-pub struct Mirror {
+pub struct FileIndex {
     folder: PathBuf,
     layout: Layout,
     index: Mutex<Option<Arc<Index>>>,
@@ -19,7 +19,7 @@ pub struct Mirror {
 /// A file's name in the index, and a number that changes when the file does.
 pub type Source<'a> = (&'a str, u64);
 
-impl Mirror {
+impl FileIndex {
     pub fn new(folder: PathBuf, layout: Layout) -> Self {
         Self { folder, layout, index: Mutex::default() }
     }
@@ -49,19 +49,19 @@ impl Mirror {
         Ok(sources.iter().filter(|source| !indexed.contains(source)).copied().collect())
     }
 
-    /// Makes these the only sources. False if another writer held the index for longer than `patience`.
+    /// Makes these the only sources. False if another writer held the index for longer than `timeout`.
     pub fn update(
         &self,
         sources: &[Source],
         read: impl Fn(&str) -> Option<Document>,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<bool> {
         let outdated = self.outdated(sources)?;
         if outdated.is_empty() && self.snapshot()?.len() == sources.len() {
             return Ok(true);
         }
         let index = self.index()?;
-        let Some(mut batch) = index.batch(patience)? else { return Ok(false) };
+        let Some(mut batch) = index.batch(timeout)? else { return Ok(false) };
         for (name, flags) in outdated {
             batch.replace(name, read(name).map(|document| Document { flags, ..document }))?;
         }

@@ -2,10 +2,9 @@
 //!
 //! The lessons in force are Markdown files in Evolve's layout. `recall` reads them through an index;
 //! `learn` proposes new ones and checks them against the chat; `merge` settles duplicates and
-//! rivals; and `book` records all of it, and alone changes the files.
+//! rivals; and `store` records all of it, and alone changes the files.
 
 mod audience;
-mod book;
 mod draft;
 mod known;
 mod learn;
@@ -17,6 +16,7 @@ mod recall;
 mod reply;
 mod settings;
 mod status;
+mod store;
 #[cfg(test)]
 mod tests;
 mod tools;
@@ -29,8 +29,6 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use audience::Audience;
-use book::Book;
-pub use book::{Evidence, EvidenceKind, HistoryEntry, Standing};
 use clew_hermes_files::predecessors::evolve::{self, EntityPath, Store};
 use clew_hermes_files::skills::expand_path;
 use clew_history::Subscription;
@@ -41,17 +39,19 @@ use clew_runtime::replay::{Past, Preview};
 use clew_runtime::settings::{Section, Settings};
 use clew_runtime::{Advice, Chat, Event, Feature, Next, Profile, Status, Tool, TurnStart};
 pub use draft::Draft;
-use known::Known;
+use known::HostKnowledge;
 pub use learn::history::{Estimate, Selection};
 pub use manage::{Edit, Outcome};
 pub use merge::likeness::{Likeness, likeness};
 pub use merge::tidy::Tidying;
 pub use recall::Recalled;
-use recall::shelf::Shelf;
+use recall::index::GuidelineIndex;
 use rusqlite::{Connection, Transaction};
 use serde::Deserialize;
 use serde_json::Value;
 use settings::GuidelineSettings;
+use store::GuidelineStore;
+pub use store::{Evidence, EvidenceKind, HistoryEntry, Standing};
 pub use view::{Catalogue, Details, Guideline, Source};
 
 const NAME: &str = "guidelines";
@@ -66,13 +66,13 @@ static JOB: Job = Job {
 };
 
 /// How long a change waits for another engine's hold on the index.
-const INDEX_PATIENCE: Duration = Duration::from_secs(2);
+const INDEX_TIMEOUT: Duration = Duration::from_secs(2);
 const EMBEDDING_ROUND: Duration = Duration::from_secs(1);
 
 pub struct Guidelines {
     profile: Arc<Profile>,
-    shelf: Shelf,
-    known: Known,
+    index: GuidelineIndex,
+    known: HostKnowledge,
     prepared: OnceLock<()>,
     subscription: Mutex<Option<Subscription>>,
     /// The files' digest when the background last took in hand edits.
@@ -81,10 +81,10 @@ pub struct Guidelines {
 
 impl Guidelines {
     pub fn new(profile: Arc<Profile>) -> Self {
-        profile.store().register(&book::SCHEMA);
+        profile.store().register(&store::SCHEMA);
         Self {
-            shelf: Shelf::new(profile.index_dir(NAME)),
-            known: Known::new(profile.index_dir("guidelines-skills")),
+            index: GuidelineIndex::new(profile.index_dir(NAME)),
+            known: HostKnowledge::new(profile.index_dir("guidelines-skills")),
             prepared: OnceLock::new(),
             subscription: Mutex::default(),
             reconciled: AtomicU64::default(),
@@ -95,19 +95,19 @@ impl Guidelines {
     /// Brings the index level with the files, vectors included, however long that takes.
     pub fn index(&self) -> Result<()> {
         self.finish_changes()?;
-        self.shelf.refresh(&self.store(), INDEX_PATIENCE)?;
+        self.index.refresh(&self.files(), INDEX_TIMEOUT)?;
         self.index_for(Priority::Foreground, Duration::MAX).map(drop)
     }
 
     /// True once nothing is left.
     fn index_for(&self, priority: Priority, time: Duration) -> Result<bool> {
-        if self.shelf.snapshot()?.is_none() {
+        if self.index.snapshot()?.is_none() {
             return Ok(true);
         }
         self.known.refresh(&self.profile)?;
         self.profile
             .embedder()
-            .map_or(Ok(true), |embedder| self.shelf.embed(&embedder, priority, time))
+            .map_or(Ok(true), |embedder| self.index.embed(&embedder, priority, time))
     }
 
     fn settings(&self) -> Arc<GuidelineSettings> {
@@ -118,7 +118,7 @@ impl Guidelines {
         self.switched_off().map_or(Ok(()), |finding| bail!("{} {}", finding.problem, finding.fix))
     }
 
-    fn store(&self) -> Store {
+    fn files(&self) -> Store {
         let home = self.profile.home();
         Store::new(match self.settings().dir.as_str() {
             "" => evolve::default_root(home),
@@ -130,21 +130,28 @@ impl Guidelines {
         Audience::new(&chat.scope, &chat.origin, self.settings().scope)
     }
 
-    fn with_book<T>(&self, db: &Connection, work: impl FnOnce(&Book) -> Result<T>) -> Result<T> {
-        work(&Book { db, store: &self.store(), name: &self.settings().dir })
+    fn with_store<T>(
+        &self,
+        db: &Connection,
+        work: impl FnOnce(&GuidelineStore) -> Result<T>,
+    ) -> Result<T> {
+        work(&GuidelineStore { db, files: &self.files(), name: &self.settings().dir })
     }
 
-    fn read_book<T>(&self, work: impl FnOnce(&Book) -> Result<T>) -> Result<T> {
-        self.profile.store().read(|db| self.with_book(db, work))
+    fn read_store<T>(&self, work: impl FnOnce(&GuidelineStore) -> Result<T>) -> Result<T> {
+        self.profile.store().read(|db| self.with_store(db, work))
     }
 
-    fn write_book<T>(&self, work: impl FnOnce(&Book) -> Result<T>) -> Result<T> {
-        self.profile.store().write(|change| self.with_book(change, work))
+    fn write_store<T>(&self, work: impl FnOnce(&GuidelineStore) -> Result<T>) -> Result<T> {
+        self.profile.store().write(|change| self.with_store(change, work))
     }
 
     /// Works on records that are level with the files, and then carries the result out on the files.
-    fn change<T>(&self, work: impl FnOnce(&Book, &Transaction) -> Result<T>) -> Result<T> {
-        let value = self.profile.store().write(|change| self.on_level_book(change, work))?;
+    fn change<T>(
+        &self,
+        work: impl FnOnce(&GuidelineStore, &Transaction) -> Result<T>,
+    ) -> Result<T> {
+        let value = self.profile.store().write(|change| self.on_synced_store(change, work))?;
         self.finish_changes().map(|()| value)
     }
 
@@ -152,31 +159,31 @@ impl Guidelines {
     fn commit(
         &self,
         task: &Task,
-        work: impl FnOnce(&Book, &Transaction) -> Result<()>,
+        work: impl FnOnce(&GuidelineStore, &Transaction) -> Result<()>,
     ) -> Result<()> {
-        task.commit(|change| self.on_level_book(change, work))?;
+        task.commit(|change| self.on_synced_store(change, work))?;
         self.finish_changes()
     }
 
-    fn on_level_book<T>(
+    fn on_synced_store<T>(
         &self,
         change: &Transaction,
-        work: impl FnOnce(&Book, &Transaction) -> Result<T>,
+        work: impl FnOnce(&GuidelineStore, &Transaction) -> Result<T>,
     ) -> Result<T> {
-        self.with_book(change, |book| {
-            book.reconcile()?;
-            work(book, change)
+        self.with_store(change, |store| {
+            store.reconcile()?;
+            work(store, change)
         })
     }
 
     /// Writes and removes the files that are due, also those that a killed engine left.
     fn finish_changes(&self) -> Result<()> {
-        if !self.read_book(|book| book.unsettled())?.is_empty() {
-            match self.write_book(|book| book.settle())?.pop() {
+        if !self.read_store(|store| store.unsettled())?.is_empty() {
+            match self.write_store(|store| store.settle())?.pop() {
                 Some((_, error)) => self.profile.faults().report(FILE_FAULTS, &error.into()),
                 None => self.profile.faults().clear(FILE_FAULTS)?,
             }
-            self.shelf.refresh(&self.store(), INDEX_PATIENCE)?;
+            self.index.refresh(&self.files(), INDEX_TIMEOUT)?;
             self.embed_small_backlog(EMBEDDING_ROUND)?;
         }
         Ok(())
@@ -238,10 +245,10 @@ impl Feature for Guidelines {
 
     fn catch_up(&self) -> Result<Next> {
         self.finish_changes()?;
-        let files = self.shelf.refresh(&self.store(), INDEX_PATIENCE)?;
+        let files = self.index.refresh(&self.files(), INDEX_TIMEOUT)?;
         if self.reconciled.load(Ordering::Relaxed) != files {
-            self.write_book(|book| book.reconcile())?;
-            self.shelf.tidy()?;
+            self.write_store(|store| store.reconcile())?;
+            self.index.tidy()?;
             self.reconciled.store(files, Ordering::Relaxed);
         }
         let indexed = self.index_for(Priority::Background, EMBEDDING_ROUND)?;

@@ -4,8 +4,8 @@ use anyhow::Result;
 use clew_runtime::{Finding, Status};
 use serde_json::{Map, json};
 
-use super::book::Standing;
 use super::settings::Mode;
+use super::store::Standing;
 use super::{Guidelines, NAME};
 
 /// More unreadable files than this are only counted.
@@ -19,7 +19,7 @@ pub struct Survey {
 
 impl Guidelines {
     pub(super) fn survey(&self) -> Survey {
-        let store = self.store();
+        let store = self.files();
         let listing = store.list();
         let unreadable: Vec<_> =
             listing.files.iter().filter_map(|(path, _)| store.read(path).err()).collect();
@@ -53,7 +53,7 @@ impl Guidelines {
         }
         let Survey { readable, problems } = self.survey();
         let (counts, unsettled) =
-            self.read_book(|book| Ok((book.counts()?, book.unsettled()?.len())))?;
+            self.read_store(|store| Ok((store.counts()?, store.unsettled()?.len())))?;
         let mut tasks = self.profile.queue().list()?;
         tasks.retain(|task| task.feature == NAME);
         let waiting = tasks.iter().filter(|task| task.kind == super::learn::TASK).count();
@@ -61,7 +61,7 @@ impl Guidelines {
             .iter()
             .find(|(standing, _)| *standing == Standing::Pending)
             .map_or(0, |(_, count)| *count);
-        let root = self.store().root().to_owned();
+        let root = self.files().root().to_owned();
 
         let skipped = |problem: &String| {
             Finding::warning(format!("A guideline is skipped: {problem}."), "Mend or remove it.")

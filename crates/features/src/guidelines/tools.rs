@@ -7,12 +7,12 @@ use clew_text::{cut, inert, secrets};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::book::{Author, Evidence, EvidenceKind, Offer, Standing};
 use super::draft::{Draft, MAX_FIELD_CHARS};
-use super::learn::grounding::Grounds;
+use super::learn::grounding::LessonChecker;
 use super::learn::speech;
 use super::literal::statements;
 use super::manage::Outcome;
+use super::store::{Author, Evidence, EvidenceKind, Offer, Standing};
 use super::wording::Wording;
 use super::{Guidelines, NAME};
 
@@ -90,7 +90,7 @@ impl Guidelines {
             .context("the lesson cannot be checked against this chat; try again")?;
         let conversation = conversation.unwrap_or_default();
         let turns: Vec<_> = conversation.turns.iter().collect();
-        if let Err(flaw) = Grounds::new(&conversation, &turns).screen(draft) {
+        if let Err(flaw) = LessonChecker::new(&conversation, &turns).screen(draft) {
             bail!(
                 "the lesson was not saved: {flaw}. The user can save it with `/clew guidelines add`"
             );

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::Guidelines;
 use super::audience::{Audience, named_scope};
-use super::book::{Book, Evidence, HistoryEntry, Record, Standing, Tally};
+use super::store::{Evidence, GuidelineStore, HistoryEntry, Record, Standing, Tally};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Guideline {
@@ -78,10 +78,10 @@ pub struct Visible {
 }
 
 impl Visible {
-    pub fn new(book: &Book, audience: &Audience) -> Result<Self> {
-        let mut records = book.all()?;
+    pub fn new(store: &GuidelineStore, audience: &Audience) -> Result<Self> {
+        let mut records = store.all()?;
         records.retain(|record| audience.may_see(&record.path, &record.entity));
-        Ok(Self { records, tallies: book.tallies()? })
+        Ok(Self { records, tallies: store.tallies()? })
     }
 
     /// The record with this id, path or `<type>/<id>`. The caller's own comes before other people's.
@@ -146,7 +146,7 @@ impl Guidelines {
     /// Those of these standings; all if none is named.
     pub fn list(&self, chat: &Chat, standings: &[Standing]) -> Result<Catalogue> {
         let audience = self.audience(chat);
-        let visible = self.change(|book, _| Visible::new(book, &audience))?;
+        let visible = self.change(|store, _| Visible::new(store, &audience))?;
         let mut counts = BTreeMap::new();
         visible
             .records
@@ -167,20 +167,20 @@ impl Guidelines {
         // Quotes of deleted turns go first.
         self.follow_history_if_possible();
         let audience = self.audience(chat);
-        let (mut details, evidence) = self.change(|book, _| {
-            let visible = Visible::new(book, &audience)?;
+        let (mut details, evidence) = self.change(|store, _| {
+            let visible = Visible::new(store, &audience)?;
             let record = visible.named(name, &audience)?;
             let replaced =
                 visible.records.iter().filter(|other| other.successor == Some(record.key));
             let has_file = audience.is_owner() && record.standing == Standing::Active;
             let details = Details {
                 guideline: visible.describe(record),
-                file: has_file.then(|| book.store.file(&record.path)),
+                file: has_file.then(|| store.files.file(&record.path)),
                 evidence: Vec::new(),
-                history: book.history(record.key)?,
+                history: store.history(record.key)?,
                 replaces: replaced.map(|other| visible.describe(other)).collect(),
             };
-            Ok((details, book.evidence(record.key)?))
+            Ok((details, store.evidence(record.key)?))
         })?;
         for evidence in evidence {
             // Without the chat there is no title, and no telling whose the quote is.

@@ -116,7 +116,7 @@ impl Handoff {
         if follows && previous != chat.session {
             self.bind(chat, previous, &chat.session)?;
             // The title is written in the background, so that the first turn does not wait for it.
-            self.profile.catch_up_bell().ring();
+            self.profile.catch_up_notify().notify();
         }
         Ok(())
     }

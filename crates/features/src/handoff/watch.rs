@@ -101,7 +101,7 @@ impl Handoff {
         {
             guard(&self.watched).set(&chat.session, Stage::Full);
         }
-        self.profile.catch_up_bell().ring();
+        self.profile.catch_up_notify().notify();
         Ok(())
     }
 

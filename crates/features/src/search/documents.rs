@@ -9,8 +9,8 @@ use clew_runtime::Profile;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Part;
+use super::chunks::chunks;
 use super::contents::Contents;
-use super::gist::gists;
 use super::passage::Passage;
 
 pub const LAYOUT: Layout =
@@ -129,7 +129,7 @@ impl Chat<'_> {
         head.at = session.last_active.as_second();
         head.flags |= Flags::HEAD;
         head.fields[Part::Title as usize] = self.titles.join("\n");
-        head.passages.extend(title_gist(session));
+        head.passages.extend(title_chunk(session));
         if self.conversation.messages.len() >= LEAST_MESSAGES_FOR_CONTENTS {
             let contents = Contents::of(self.conversation, self.profile);
             head.payload = serde_json::to_string(&contents).expect("the contents are plain data");
@@ -148,7 +148,7 @@ fn turn(passage: &Passage, session: &Session, mut turn: Document) -> Document {
     turn.key = passage.key;
     turn.at = passage.at.as_second();
     turn.flags |= if is_live { Flags::LIVE } else { 0 };
-    turn.passages = turn_gists(passage, session);
+    turn.passages = turn_chunks(passage, session);
     turn
 }
 
@@ -158,7 +158,7 @@ fn job_name(session: &Session) -> Option<&str> {
 }
 
 /// Only what people said gets vectors: a job's thousand reports would all say the same.
-pub fn turn_gists(passage: &Passage, session: &Session) -> Vec<String> {
+pub fn turn_chunks(passage: &Passage, session: &Session) -> Vec<String> {
     if !session.is_foreground() {
         return Vec::new();
     }
@@ -166,9 +166,9 @@ pub fn turn_gists(passage: &Passage, session: &Session) -> Vec<String> {
         |part| passage.pieces().filter(move |piece| piece.part == part).map(|piece| piece.text);
     let [request, reply]: [Cow<str>; 2] =
         [Part::User, Part::Assistant].map(|part| text_of(part).last().unwrap_or_default());
-    if request.is_empty() && reply.is_empty() { Vec::new() } else { gists(&request, &reply) }
+    if request.is_empty() && reply.is_empty() { Vec::new() } else { chunks(&request, &reply) }
 }
 
-pub fn title_gist(session: &Session) -> Option<String> {
+pub fn title_chunk(session: &Session) -> Option<String> {
     session.masked_title().filter(|_| session.is_foreground())
 }

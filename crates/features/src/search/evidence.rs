@@ -23,7 +23,7 @@ const MATCHES_PER_HIT: usize = 3;
 /// A further match is shown if it holds this share of what the first one holds.
 const FURTHER_SHARE: f32 = 0.4;
 
-pub struct Witness<'a> {
+pub struct HitBuilder<'a> {
     pub search: &'a Search,
     pub access: &'a Access<'a>,
     pub snapshot: &'a Snapshot,
@@ -33,7 +33,7 @@ pub struct Witness<'a> {
     pub reach: Reach,
 }
 
-impl Witness<'_> {
+impl HitBuilder<'_> {
     /// `turns` are the chat's matching turns, best first, and `rank` counts the hits before it.
     pub fn chat_hit(&self, best: &Ranked, turns: &[Ranked], rank: usize) -> Result<Option<Hit>> {
         let Some(mut pages) = Pages::open(self.access, self.snapshot, best.entry.group_id)? else {

@@ -10,7 +10,7 @@ use clew_retrieval::{Embedder, Priority, View};
 use clew_runtime::Chat;
 
 use super::access::Access;
-use super::evidence::Witness;
+use super::evidence::HitBuilder;
 use super::found::{Found, Hit, Reach};
 use super::jobs::fold_jobs;
 use super::query::{MAX_QUERY_BYTES, Plan};
@@ -19,12 +19,12 @@ use super::{Coverage, Order, Request, Search, filter};
 
 /// One-shot runs of Hermes do no background work, so a search makes up a small lag in vectors.
 const SMALL_LAG: usize = 200;
-const EMBEDDING_PATIENCE: Duration = Duration::from_secs(1);
+const EMBEDDING_TIMEOUT: Duration = Duration::from_secs(1);
 
 impl Search {
-    /// Indexes what is new for up to `patience`, and then searches what the index holds.
-    pub fn find(&self, chat: &Chat, request: &Request, patience: Duration) -> Result<Found> {
-        self.find_with(Reach::default(), chat, request, patience)
+    /// Indexes what is new for up to `timeout`, and then searches what the index holds.
+    pub fn find(&self, chat: &Chat, request: &Request, timeout: Duration) -> Result<Found> {
+        self.find_with(Reach::default(), chat, request, timeout)
     }
 
     /// Also reads the messages around the matches.
@@ -33,14 +33,14 @@ impl Search {
         reach: Reach,
         chat: &Chat,
         request: &Request,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<Found> {
-        match self.find_once(reach, chat, request, patience) {
+        match self.find_once(reach, chat, request, timeout) {
             // The index has now noticed the damage, and starts over.
             Err(error)
                 if matches!(error.downcast_ref(), Some(clew_retrieval::Error::Damaged(_))) =>
             {
-                self.find_once(reach, chat, request, patience)
+                self.find_once(reach, chat, request, timeout)
             }
             outcome => outcome,
         }
@@ -51,11 +51,11 @@ impl Search {
         reach: Reach,
         chat: &Chat,
         request: &Request,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<Found> {
         let embedder = self.profile.embedder();
         let access = Access::new(&self.profile, chat);
-        let (mut coverage, mut notes) = self.refresh(embedder.as_deref(), &access, patience)?;
+        let (mut coverage, mut notes) = self.refresh(embedder.as_deref(), &access, timeout)?;
         let snapshot = self.store()?.snapshot()?;
         let mut view =
             filter::candidates(&snapshot, chat, &access.ancestors(&chat.session)?, request);
@@ -70,7 +70,7 @@ impl Search {
             embedder.filter(|_| request.searches_all_prose() && !plan.words.clauses.is_empty());
         let ranking = Ranking::new(&view, &plan, request.order, embedder.as_deref())?;
         let (access, snapshot, wanted) = (&access, &*snapshot, ranking.wanted());
-        let witness = Witness {
+        let builder = HitBuilder {
             search: self,
             access,
             snapshot,
@@ -80,8 +80,8 @@ impl Search {
             reach,
         };
         let hits = match &request.within {
-            Some(session) => witness.turns_of(session, &ranking)?,
-            None => witness.chats(&view, &ranking)?,
+            Some(session) => builder.turns_of(session, &ranking)?,
+            None => builder.chats(&view, &ranking)?,
         };
         if !is_exact && !hits.is_empty() {
             notes.push(
@@ -105,15 +105,15 @@ impl Search {
         &self,
         embedder: Option<&Embedder>,
         access: &Access,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<(Coverage, Vec<String>)> {
-        let catch_up = |patience| -> Result<Coverage> {
+        let catch_up = |timeout| -> Result<Coverage> {
             let coverage =
-                self.catch_up_words(&access.history, Freshness::INTERACTIVE, patience, |_| {})?;
-            let lag = embedder.map(|embedder| self.top_up_vectors(embedder, access, patience));
+                self.catch_up_words(&access.history, Freshness::INTERACTIVE, timeout, |_| {})?;
+            let lag = embedder.map(|embedder| self.top_up_vectors(embedder, access, timeout));
             Ok(Coverage { vectors_pending: lag.transpose()?.unwrap_or(0), ..coverage })
         };
-        let error = match catch_up(patience) {
+        let error = match catch_up(timeout) {
             Ok(coverage) => return Ok((coverage, coverage.note().into_iter().collect())),
             Err(error) if error.is::<clew_history::Error>() => return Err(error),
             Err(error) => error,
@@ -131,7 +131,7 @@ impl Search {
         &self,
         embedder: &Embedder,
         access: &Access,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<usize> {
         let chat = access.chat;
         let lag = || -> Result<usize> {
@@ -143,11 +143,11 @@ impl Search {
                 .count())
         };
         match lag()? {
-            1..=SMALL_LAG if !patience.is_zero() => {
+            1..=SMALL_LAG if !timeout.is_zero() => {
                 access.history.pause();
                 self.embed(
                     embedder,
-                    patience.min(EMBEDDING_PATIENCE),
+                    timeout.min(EMBEDDING_TIMEOUT),
                     Priority::Foreground,
                     &chat.session,
                 )?;
@@ -158,7 +158,7 @@ impl Search {
     }
 }
 
-impl Witness<'_> {
+impl HitBuilder<'_> {
     /// One hit for each chat, with cron jobs after the user's own chats.
     fn chats(&self, view: &View, ranking: &Ranking) -> Result<Vec<Hit>> {
         let request = self.request;

@@ -24,7 +24,7 @@ use super::{Coverage, Search};
 const SESSIONS_AT_ONCE: usize = 16;
 const SESSIONS_AT_ONCE_IN_A_HURRY: usize = 64;
 /// Long enough for another writer to finish a step.
-const LOCK_PATIENCE: Duration = Duration::from_millis(1500);
+const LOCK_TIMEOUT: Duration = Duration::from_millis(1500);
 
 /// A step in the foreground. Whoever waits this long has the machine's cores and memory.
 pub(super) const LONG_STEP: Duration = Duration::from_secs(8);
@@ -72,9 +72,9 @@ impl Progress {
 }
 
 impl Search {
-    /// Indexes changed chats, newest first, until they are done or `patience` has run out.
-    pub(super) fn index_words(&self, patience: Duration) -> Result<Coverage> {
-        self.catch_up_words(&self.profile.history(), Freshness::EXACT, patience, |_| {})
+    /// Indexes changed chats, newest first, until they are done or `timeout` has run out.
+    pub(super) fn index_words(&self, timeout: Duration) -> Result<Coverage> {
+        self.catch_up_words(&self.profile.history(), Freshness::EXACT, timeout, |_| {})
     }
 
     /// `report` hears how many chats are left.
@@ -82,23 +82,23 @@ impl Search {
         &self,
         history: &History,
         freshness: Freshness,
-        patience: Duration,
+        timeout: Duration,
         mut report: impl FnMut(usize),
     ) -> Result<Coverage> {
-        let deadline = Instant::now() + patience;
+        let deadline = Instant::now() + timeout;
         let index = self.store()?;
         let seen = index.snapshot()?;
         let (mut changes, coverage) = self.look(history, freshness, &seen)?;
-        if patience.is_zero() || changes.is_empty() {
+        if timeout.is_zero() || changes.is_empty() {
             return Ok(coverage);
         }
 
         history.pause();
-        let Some(mut batch) = index.batch(patience.min(LOCK_PATIENCE))? else {
+        let Some(mut batch) = index.batch(timeout.min(LOCK_TIMEOUT))? else {
             return Ok(coverage);
         };
         let mut at_once = SESSIONS_AT_ONCE;
-        if patience >= LONG_STEP {
+        if timeout >= LONG_STEP {
             batch.hurry();
             at_once = SESSIONS_AT_ONCE_IN_A_HURRY;
         }
@@ -128,7 +128,7 @@ impl Search {
         let (index, history) = (self.store()?, self.profile.history());
         let (changes, _) = self.look(&history, Freshness::BACKGROUND, &*index.snapshot()?)?;
         if !changes.deleted.is_empty()
-            && let Some(mut batch) = index.batch(LOCK_PATIENCE)?
+            && let Some(mut batch) = index.batch(LOCK_TIMEOUT)?
         {
             let mut written = Written::default();
             changes.deleted.iter().try_for_each(|id| self.remove(&mut batch, id, &mut written))?;

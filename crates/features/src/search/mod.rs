@@ -3,13 +3,13 @@
 //! The index holds no messages. It says which turns match, and history says what they hold.
 
 mod access;
+mod chunks;
 mod contents;
 mod documents;
 mod evidence;
 mod filter;
 mod find;
 mod found;
-mod gist;
 mod ingest;
 mod jobs;
 mod pages;

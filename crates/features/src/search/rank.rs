@@ -86,8 +86,8 @@ impl<'a> Ranking<'a> {
         embedder: Option<&Embedder>,
     ) -> Result<Self> {
         let words = view.words(&plan.words)?;
-        let meaning = match embedder.filter(|embedder| embedder.can_read(&plan.gist)) {
-            Some(embedder) => view.meaning(embedder, &embedder.embed(&plan.gist)?)?,
+        let meaning = match embedder.filter(|embedder| embedder.can_read(&plan.chunk)) {
+            Some(embedder) => view.meaning(embedder, &embedder.embed(&plan.chunk)?)?,
             None => Scores::default(),
         };
         // If even the best turn holds little of the query, the words are weak evidence.

@@ -9,7 +9,7 @@ use clew_retrieval::{Embedder, Entry, Priority};
 use clew_runtime::{Next, guard};
 use serde::Serialize;
 
-use super::documents::{title_gist, turn_gists};
+use super::documents::{title_chunk, turn_chunks};
 use super::ingest::LONG_STEP;
 use super::passage::Passage;
 use super::{Coverage, Search};
@@ -115,36 +115,36 @@ impl Search {
         Ok(is_done)
     }
 
-    /// Embeds for about `patience`, passing over the chat `except`. Returns how many documents
+    /// Embeds for about `timeout`, passing over the chat `except`. Returns how many documents
     /// still lack a vector, or `None` if it could do nothing for them: their chats have changed.
     pub(super) fn embed(
         &self,
         embedder: &Embedder,
-        patience: Duration,
+        timeout: Duration,
         priority: Priority,
         except: &str,
     ) -> Result<Option<usize>> {
-        let (deadline, index) = (Instant::now() + patience, self.store()?);
+        let (deadline, index) = (Instant::now() + timeout, self.store()?);
         let snapshot = index.snapshot()?;
         let mut waiting = snapshot.without_vectors(embedder)?;
         waiting.retain(|entry| entry.group != except);
         let chats = waiting.chunks(TURNS_AT_ONCE).flat_map(by_session);
-        let gists = chats.map(|(session, keys)| self.gists_of(session, &keys));
+        let chunks = chats.map(|(session, keys)| self.chunks_of(session, &keys));
         let is_time_up = |embedded| embedded > 0 && Instant::now() >= deadline;
-        let embedded = embed_backlog(index, embedder, priority, gists, TEXTS_AT_ONCE, is_time_up)?;
+        let embedded = embed_backlog(index, embedder, priority, chunks, TEXTS_AT_ONCE, is_time_up)?;
         let left = snapshot.without_vectors(embedder)?.len();
         Ok((embedded.passages > 0 || left < waiting.len()).then_some(left))
     }
 
-    fn gists_of(&self, session: &str, keys: &HashSet<u64>) -> Result<Vec<String>> {
+    fn chunks_of(&self, session: &str, keys: &HashSet<u64>) -> Result<Vec<String>> {
         let Some(conversation) = self.profile.history().conversation(session)? else {
             return Ok(Vec::new());
         };
         let wanted: Vec<_> =
             Passage::all(&conversation).filter(|it| keys.contains(&it.key)).collect();
         let of_turns =
-            wanted.iter().rev().flat_map(|passage| turn_gists(passage, &conversation.session));
-        Ok(title_gist(&conversation.session).into_iter().chain(of_turns).collect())
+            wanted.iter().rev().flat_map(|passage| turn_chunks(passage, &conversation.session));
+        Ok(title_chunk(&conversation.session).into_iter().chain(of_turns).collect())
     }
 }
 

@@ -123,7 +123,7 @@ impl Skills {
         Background {
             loaded: loaded.iter().filter_map(|name| router.offer.find(name)).collect(),
             suggested,
-            lessons: self.lessons(router, &turn.chat.scope, request),
+            boosts: self.boosts(router, &turn.chat.scope, request),
             is_context: false,
         }
     }

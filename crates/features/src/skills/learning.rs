@@ -52,7 +52,7 @@ pub struct Association {
 
 /// What the associations of one message's words add to each skill's score.
 #[derive(Default)]
-pub(super) struct Lessons(HashMap<usize, (f32, f32)>);
+pub(super) struct LearnedBoosts(HashMap<usize, (f32, f32)>);
 
 /// What came of one turn.
 pub(super) struct Outcome<'a> {
@@ -97,20 +97,20 @@ fn beyond_chance(cases: u32, trials: f32, chance: f32) -> Option<(f32, f32)> {
     holds.then(|| (cases as f32 / expected, cases as f32 / (trials + 1.0)))
 }
 
-impl Lessons {
+impl LearnedBoosts {
     pub fn recall(db: &Connection, scope: &Scope, words: &[Word], offer: &Offer) -> Result<Self> {
-        let (mut lessons, scope) = (Self::default(), scope.to_string());
+        let (mut boosts, scope) = (Self::default(), scope.to_string());
         let mut query = db.prepare_cached(&format!("{SELECT} AND pair.word = ?2"))?;
         for word in learnable(words) {
             for association in query.query_map((&scope, key(word)), Association::tested)? {
                 let Some(Association { skill, strength, .. }) = association? else { continue };
                 let Some(skill) = offer.find(&skill) else { continue };
-                let (against, in_favour) = lessons.0.entry(skill).or_default();
+                let (against, in_favour) = boosts.0.entry(skill).or_default();
                 (*against, *in_favour) =
                     (against.min(strength as f32), in_favour.max(strength as f32));
             }
         }
-        Ok(lessons)
+        Ok(boosts)
     }
 
     pub fn about(&self, skill: usize) -> f32 {

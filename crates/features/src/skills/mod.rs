@@ -27,7 +27,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 pub use audit::{Decision, Rejected};
-use catalog::Keeper;
+use catalog::CatalogCache;
 use clew_conversation::Scope;
 use clew_retrieval::Priority;
 use clew_runtime::replay::{Past, Preview};
@@ -35,7 +35,7 @@ use clew_runtime::settings::{Section, Settings};
 use clew_runtime::store::Schema;
 use clew_runtime::{Advice, Chat, Event, Feature, Next, Profile, Status, TurnStart};
 pub use learning::Association;
-use learning::Lessons;
+use learning::LearnedBoosts;
 pub use report::{ListedSkill, SkillList};
 use request::Request;
 pub use route::{Considered, Evidence, Explanation, Level, Route, Silence, Suggestion, Verdict};
@@ -54,7 +54,7 @@ pub const LOCAL: &str = "cli";
 
 pub struct Skills {
     profile: Arc<Profile>,
-    keeper: Arc<Keeper>,
+    cache: Arc<CatalogCache>,
     weights: Arc<Weights>,
     chats: Mutex<turn::Chats>,
     upkeep: Mutex<upkeep::Progress>,
@@ -64,24 +64,24 @@ impl Skills {
     pub fn new(profile: Arc<Profile>) -> Self {
         profile.store().register(&SCHEMA);
         let (weights, chats, upkeep) = Default::default();
-        Self { keeper: Keeper::new(Arc::clone(&profile)), profile, weights, chats, upkeep }
+        Self { cache: CatalogCache::new(Arc::clone(&profile)), profile, weights, chats, upkeep }
     }
 
-    /// Reads the skills now, and embeds them for at most `patience`. False if that was too short;
+    /// Reads the skills now, and embeds them for at most `timeout`. False if that was too short;
     /// routing then goes by words wherever a vector is missing.
-    pub fn prepare(&self, platform: &str, patience: Duration) -> Result<bool> {
-        self.keeper.serve(platform);
-        self.keeper.refresh()?;
+    pub fn prepare(&self, platform: &str, timeout: Duration) -> Result<bool> {
+        self.cache.serve(platform);
+        self.cache.refresh()?;
         self.import();
-        self.keeper.embed(Priority::Foreground, patience)
+        self.cache.embed(Priority::Foreground, timeout)
     }
 
     /// Decides as for the first turn of a new chat, and records nothing.
     pub fn route(&self, text: &str, platform: &str, scope: &Scope) -> Result<Route> {
         let request = Request::of_message(text);
         let router = self.ready_router(platform, &request)?;
-        let lessons = self.lessons(&router, scope, &request);
-        router.route(&request, &Background { lessons, ..Background::default() })
+        let boosts = self.boosts(&router, scope, &request);
+        router.route(&request, &Background { boosts, ..Background::default() })
     }
 
     /// As [`Self::route`], and considers the skills that are not on offer too.
@@ -122,15 +122,15 @@ impl Skills {
 
     /// `None` while the skills are read for the first time.
     fn router(&self, platform: &str, request: &Request) -> Result<Option<Router>> {
-        self.keeper.nudge(platform);
-        let may_have_skills = self.keeper.at_hand().is_some_and(|it| !it.documents.is_empty());
+        self.cache.nudge(platform);
+        let may_have_skills = self.cache.at_hand().is_some_and(|it| !it.documents.is_empty());
         // Embedded here, so that the look at the files has that time for free.
         if let Some(embedder) = may_have_skills.then(|| self.profile.embedder()).flatten()
             && embedder.can_read(&request.text)
         {
             embedder.embed(&request.text)?;
         }
-        Ok(self.keeper.current().map(|catalog| Router {
+        Ok(self.cache.current().map(|catalog| Router {
             offer: catalog.offer(&self.profile, platform),
             embedder: (!catalog.documents.is_empty()).then(|| self.profile.embedder()).flatten(),
             weights: Arc::clone(&self.weights),
@@ -140,20 +140,20 @@ impl Skills {
     }
 
     fn ready_router(&self, platform: &str, request: &Request) -> Result<Router> {
-        if self.keeper.at_hand().is_none() {
+        if self.cache.at_hand().is_none() {
             self.prepare(platform, Duration::ZERO)?;
         }
         self.router(platform, request)?.context("the skills cannot be read")
     }
 
-    fn lessons(&self, router: &Router, scope: &Scope, request: &Request) -> Lessons {
+    fn boosts(&self, router: &Router, scope: &Scope, request: &Request) -> LearnedBoosts {
         if !router.settings.learning {
-            return Lessons::default();
+            return LearnedBoosts::default();
         }
         self.tolerate(
             self.profile
                 .store()
-                .read(|db| Lessons::recall(db, scope, &request.words, &router.offer)),
+                .read(|db| LearnedBoosts::recall(db, scope, &request.words, &router.offer)),
         )
     }
 
@@ -184,8 +184,8 @@ impl Feature for Skills {
     }
 
     fn warm_up(&self) -> Result<()> {
-        self.keeper.refresh()?;
-        self.keeper.embed_later();
+        self.cache.refresh()?;
+        self.cache.embed_later();
         Ok(())
     }
 

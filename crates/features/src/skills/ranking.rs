@@ -3,7 +3,7 @@
 use clew_text::terms::terms;
 
 use super::catalog::Catalog;
-use super::learning::Lessons;
+use super::learning::LearnedBoosts;
 use super::route::{Evidence, Level, Verdict};
 use super::scoring::{Candidate, Measured, Model, Signal, Signals};
 
@@ -52,8 +52,8 @@ impl<'a> Ranking<'a> {
         Self { measured, model, wanted }
     }
 
-    /// The best first. Lessons reorder the skills that could be chosen without them.
-    pub fn entries(&self, catalog: &Catalog, threshold: f32, lessons: &Lessons) -> Vec<Entry> {
+    /// The best first. Learned boosts reorder the skills that could be chosen without them.
+    pub fn entries(&self, catalog: &Catalog, threshold: f32, boosts: &LearnedBoosts) -> Vec<Entry> {
         let Some(best) = self.measured.candidates.first() else { return Vec::new() };
         let confidence = |score| self.model.wanted(&best.signals, score);
         let least = LEAST_CONFIDENCE.min(threshold);
@@ -67,7 +67,7 @@ impl<'a> Ranking<'a> {
                 entry.verdict = Verdict::Outranked;
             }
             if entry.verdict == Verdict::Chosen {
-                let lesson = lessons.about(entry.skill);
+                let lesson = boosts.about(entry.skill);
                 entry.score += lesson;
                 entry.evidence.extend((lesson > 0.0).then_some(Evidence::Learned));
             }

@@ -8,7 +8,7 @@ use clew_retrieval::Embedder;
 
 use super::SkillSettings;
 use super::catalog::{Catalog, Offer};
-use super::learning::Lessons;
+use super::learning::LearnedBoosts;
 use super::ranking::{Entry, Ranking};
 use super::request::{Mentions, Request};
 use super::route::{
@@ -38,7 +38,7 @@ pub(super) struct Background {
     pub loaded: HashSet<usize>,
     /// With the highest level that each had.
     pub suggested: HashMap<usize, Level>,
-    pub lessons: Lessons,
+    pub boosts: LearnedBoosts,
     /// The text is the agent's and its tools', so it cannot name or require a skill.
     pub is_context: bool,
 }
@@ -61,7 +61,7 @@ impl Router {
         let is_eligible = |skill: usize| self.offer.withheld[skill].is_none() && !is_refused(skill);
         let ranking = self.rank(request, &is_eligible)?;
         let mut entries =
-            ranking.entries(&self.catalog, self.settings.threshold as f32, &background.lessons);
+            ranking.entries(&self.catalog, self.settings.threshold as f32, &background.boosts);
         if background.is_context {
             entries.iter_mut().for_each(|entry| entry.evidence.insert(0, Evidence::Context));
         } else {
@@ -96,8 +96,11 @@ impl Router {
     /// The skills that would fit, were they on offer.
     pub fn withheld_matches(&self, request: &Request) -> Result<Vec<Considered>> {
         let ranking = self.rank(request, &|skill| self.offer.withheld[skill].is_some())?;
-        let entries =
-            ranking.entries(&self.catalog, self.settings.threshold as f32, &Lessons::default());
+        let entries = ranking.entries(
+            &self.catalog,
+            self.settings.threshold as f32,
+            &LearnedBoosts::default(),
+        );
         let fitting = entries
             .into_iter()
             .filter(|entry| entry.verdict == Verdict::Chosen)

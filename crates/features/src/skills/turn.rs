@@ -104,7 +104,7 @@ impl Skills {
         }
         let Routed { route, router, text, words, is_rescued, reminds } =
             self.route_turn(turn, &Live { skills: self, session: &chat.session })?;
-        self.keeper.consult_host(&chat.origin.platform, false);
+        self.cache.consult_host(&chat.origin.platform, false);
         let decision = Decision {
             session: session_digest(&chat.session),
             profile: self.profile.home().profile_name().to_owned(),
@@ -150,7 +150,7 @@ impl Skills {
             }
             Event::TurnEnded { completed, reply } => {
                 remember(&|recent| recent.note_reply(reply.as_deref().unwrap_or_default()));
-                self.keeper.consult_host(&chat.origin.platform, true);
+                self.cache.consult_host(&chat.origin.platform, true);
                 self.finish_turn(chat, *completed)
             }
             Event::SessionClosed { .. } => {
@@ -162,10 +162,8 @@ impl Skills {
     }
 
     fn note_load(&self, chat: &Chat, written: &str) -> Result<()> {
-        let offer = self
-            .keeper
-            .at_hand()
-            .map(|catalog| catalog.offer(&self.profile, &chat.origin.platform));
+        let offer =
+            self.cache.at_hand().map(|catalog| catalog.offer(&self.profile, &chat.origin.platform));
         let Some(skill) = offer.and_then(|offer| Some(offer.names[offer.find(written)?].clone()))
         else {
             return Ok(());

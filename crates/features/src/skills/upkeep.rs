@@ -48,19 +48,19 @@ impl Skills {
         let mut progress = guard(&self.upkeep);
         let is_chatting =
             guard(&self.chats).last_turn.is_some_and(|turn| turn.elapsed() < CHATTING);
-        let watches = is_chatting && self.keeper.needs_watching();
+        let watches = is_chatting && self.cache.needs_watching();
         if progress.looked.is_none_or(|looked| watches && looked.elapsed() >= WATCH_INTERVAL) {
             self.import();
-            self.keeper.refresh()?;
+            self.cache.refresh()?;
             progress.looked = Some(Instant::now());
         }
         self.check_loads()?;
-        if !self.keeper.embed(Priority::Background, EMBEDDING_STEP)? {
+        if !self.cache.embed(Priority::Background, EMBEDDING_STEP)? {
             return Ok(Next::Now);
         }
-        let documents = self.keeper.at_hand().map(|catalog| catalog.snapshot.len());
+        let documents = self.cache.at_hand().map(|catalog| catalog.snapshot.len());
         if std::mem::replace(&mut progress.tidied, documents) != documents {
-            self.keeper.tidy()?;
+            self.cache.tidy()?;
         }
         Ok(if watches { Next::After(WATCH_INTERVAL) } else { Next::Idle })
     }
@@ -119,7 +119,7 @@ impl Skills {
 
     fn check_loads(&self) -> Result<()> {
         let sessions = std::mem::take(&mut guard(&self.chats).unchecked);
-        let has_skills = self.keeper.at_hand().is_some_and(|catalog| !catalog.documents.is_empty());
+        let has_skills = self.cache.at_hand().is_some_and(|catalog| !catalog.documents.is_empty());
         for session in sessions.iter().filter(|_| has_skills) {
             let read_at = Timestamp::now();
             let Some(conversation) = self.tolerate(self.profile.history().conversation(session))

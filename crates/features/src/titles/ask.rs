@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::TitleSettings;
 use super::evidence::Evidence;
-use super::reply::{Reader, Verdict};
+use super::reply::{ReplyChecker, Verdict};
 
 pub(super) static JOB: Job = Job {
     task: "clew_titles",
@@ -38,7 +38,7 @@ pub(super) struct Question<'a> {
 }
 
 /// How the model is asked.
-pub(super) struct Asker<'a> {
+pub(super) struct TitleModel<'a> {
     pub profile: &'a Profile,
     pub settings: &'a TitleSettings,
     /// The session that Hermes books the usage to.
@@ -47,7 +47,7 @@ pub(super) struct Asker<'a> {
     pub room_to_think: bool,
 }
 
-impl<'a> Asker<'a> {
+impl<'a> TitleModel<'a> {
     /// For a command, whose user would rather wait than ask twice.
     pub fn waited_for(profile: &'a Profile, settings: &'a TitleSettings) -> Self {
         let urgency = Urgency::Waited { concurrency: 1 };
@@ -79,7 +79,7 @@ impl<'a> Asker<'a> {
             "required": ["action", "title"],
             "additionalProperties": false,
         });
-        let reader = Reader::new(question, settings);
+        let reader = ReplyChecker::new(question, settings);
         let instructions = render(include_str!("prompts/instructions.jinja"), context)?;
         self.ask(instructions, question, schema, |reply| reader.verdict(reply))
     }

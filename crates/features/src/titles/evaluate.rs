@@ -10,7 +10,7 @@ use clew_runtime::queue::{NewTask, Task};
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::ask::{Asker, Question, is_bad_reply};
+use super::ask::{Question, TitleModel, is_bad_reply};
 use super::confirm::{Step, step};
 use super::evidence::Evidence;
 use super::progress::{Candidate, Progress};
@@ -159,7 +159,7 @@ impl Titles {
         let (settings, chat) = (self.settings(), &case.chat);
         let evidence =
             Evidence::gather(chat, chat.turns.len(), &settings, settings.summary_preview_chars);
-        let asker = Asker {
+        let model = TitleModel {
             profile: &self.profile,
             settings: &settings,
             session: Some(&chat.session.id),
@@ -168,7 +168,7 @@ impl Titles {
         };
         let current = case.model_title();
         let proposed = current.and(case.progress.candidate.as_ref()).map(|it| it.title.as_str());
-        Ok(match asker.verdict(Question { evidence: &evidence, current, proposed })? {
+        Ok(match model.verdict(Question { evidence: &evidence, current, proposed })? {
             Verdict::Rename(it) if current.is_some() && self.has_title(&chat.session, &it) => {
                 Verdict::Keep
             }

@@ -11,7 +11,7 @@ use clew_runtime::ledger::{Provenance, Reason, TitleChange};
 use clew_runtime::queue::{NewTask, Task};
 use serde::Serialize;
 
-use super::ask::{Asker, Question};
+use super::ask::{Question, TitleModel};
 use super::evaluate::{EVALUATE, evaluation};
 use super::evidence::Evidence;
 use super::reply::Verdict;
@@ -19,7 +19,7 @@ use super::schedule::is_telling;
 use super::{NAME, Titles};
 
 /// How long a command waits for an evaluation of the same chat to end.
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 const POLL: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Debug, Serialize)]
@@ -79,10 +79,12 @@ impl Titles {
         };
         let evidence =
             Evidence::gather(&case.chat, case.chat.turns.len(), &settings, summary_chars);
-        let asker =
-            Asker { session: Some(&session.id), ..Asker::waited_for(&self.profile, &settings) };
+        let model = TitleModel {
+            session: Some(&session.id),
+            ..TitleModel::waited_for(&self.profile, &settings)
+        };
         let verdict =
-            asker.verdict(Question { evidence: &evidence, current: None, proposed: None });
+            model.verdict(Question { evidence: &evidence, current: None, proposed: None });
         if verdict.is_err() && session.title.is_none() {
             self.derive_title(&session, &case.chat.turns)?;
         }
@@ -108,10 +110,10 @@ impl Titles {
         let (queue, began) = (self.profile.queue(), Instant::now());
         loop {
             // The delay keeps the workers from taking it first.
-            queue.push(&NewTask { delay: PATIENCE, ..evaluation(session, false) })?;
+            queue.push(&NewTask { delay: TIMEOUT, ..evaluation(session, false) })?;
             match queue.claim_one(NAME, EVALUATE, session)? {
                 Some(task) => return Ok(task),
-                None if began.elapsed() < PATIENCE => sleep(POLL),
+                None if began.elapsed() < TIMEOUT => sleep(POLL),
                 None => bail!("this chat's title is being evaluated right now; try again shortly"),
             }
         }

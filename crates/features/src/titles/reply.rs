@@ -47,14 +47,14 @@ struct Reply {
     title: Option<String>,
 }
 
-pub(super) struct Reader<'a> {
+pub(super) struct ReplyChecker<'a> {
     question: Question<'a>,
     settings: &'a TitleSettings,
     user_text: String,
     all_text: String,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> ReplyChecker<'a> {
     pub fn new(question: Question<'a>, settings: &'a TitleSettings) -> Self {
         let user_text = question.evidence.user_text();
         let all_text = format!("{user_text}\n{}", question.evidence.other_text());

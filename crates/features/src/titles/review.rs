@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::ask::{Asker, Question, RUNAWAY_CHARS, is_bad_reply};
+use super::ask::{Question, RUNAWAY_CHARS, TitleModel, is_bad_reply};
 use super::evidence::Evidence;
 use super::reply::Verdict;
 use super::schedule::is_telling;
@@ -79,7 +79,7 @@ impl Titles {
                 let question =
                     Question { evidence: &evidence, current: title.as_deref(), proposed: None };
                 let mut error = None;
-                let verdict = Asker::waited_for(&self.profile, settings).verdict(question);
+                let verdict = TitleModel::waited_for(&self.profile, settings).verdict(question);
                 let earlier = title.clone();
                 if let Some(Verdict::Rename(new)) = tolerate(verdict, &mut error)? {
                     title = Some(new);
@@ -127,7 +127,7 @@ impl Titles {
         };
         let question = Question { evidence, current: None, proposed: Some(title) };
         let instructions = include_str!("prompts/judge.jinja").to_owned();
-        Asker::waited_for(&self.profile, judge).ask(instructions, question, schema, check)
+        TitleModel::waited_for(&self.profile, judge).ask(instructions, question, schema, check)
     }
 }
 

@@ -11,7 +11,7 @@ use rusqlite::{Connection, OpenFlags, Result, Row, RowIndex};
 use super::Problem;
 
 /// How long to wait for a writer. Hermes' own writes take milliseconds.
-const PATIENCE: Duration = Duration::from_millis(if cfg!(test) { 20 } else { 1500 });
+const TIMEOUT: Duration = Duration::from_millis(if cfg!(test) { 20 } else { 1500 });
 
 #[derive(Debug)]
 pub struct Reader {
@@ -36,7 +36,7 @@ impl Reader {
         }
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(path, flags)?;
-        connection.busy_timeout(PATIENCE)?;
+        connection.busy_timeout(TIMEOUT)?;
         let reader = Self {
             session_columns: Columns::of(&connection, "sessions")?,
             message_columns: Columns::of(&connection, "messages")?,

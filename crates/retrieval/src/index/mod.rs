@@ -28,7 +28,7 @@ pub(crate) use segment::{Segment, TextField};
 pub(crate) use snapshot::DELETED;
 pub use snapshot::Snapshot;
 use storage::{Storage, WriteLock};
-pub(crate) use vocabulary::{Vocabulary, Whereabouts};
+pub(crate) use vocabulary::{Locations, Vocabulary};
 
 use crate::vectors::Vectors;
 use crate::{Embedder, Error, Priority, Result};
@@ -78,9 +78,9 @@ impl Index {
         }
     }
 
-    /// Starts a set of changes; `None` if another writer still holds the index after `patience`.
-    pub fn batch(&self, patience: Duration) -> Result<Option<Batch<'_>>> {
-        let Some(lock) = self.storage.lock(patience)? else { return Ok(None) };
+    /// Starts a set of changes; `None` if another writer still holds the index after `timeout`.
+    pub fn batch(&self, timeout: Duration) -> Result<Option<Batch<'_>>> {
+        let Some(lock) = self.storage.lock(timeout)? else { return Ok(None) };
         let snapshot = self.refresh_or_reset(&lock)?;
         Ok(Some(Batch::new(&self.storage, lock, snapshot)))
     }

@@ -84,12 +84,12 @@ impl Storage {
         Self { schema: Arc::new(Schema::new(layout)), vocabulary, directory, folder, format }
     }
 
-    pub fn lock(&self, patience: Duration) -> Result<Option<WriteLock>> {
+    pub fn lock(&self, timeout: Duration) -> Result<Option<WriteLock>> {
         let (lock, started) = (Lock { filepath: LOCK.into(), is_blocking: false }, Instant::now());
         loop {
             match self.directory.acquire_lock(&lock) {
                 Ok(held) => return Ok(Some(WriteLock { _held: held })),
-                Err(LockError::LockBusy) if started.elapsed() >= patience => return Ok(None),
+                Err(LockError::LockBusy) if started.elapsed() >= timeout => return Ok(None),
                 Err(LockError::LockBusy) => std::thread::sleep(LOCK_RETRY),
                 Err(LockError::IoError(error)) => return Err(self.unwritable(error)),
             }

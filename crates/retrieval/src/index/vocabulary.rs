@@ -31,12 +31,12 @@ const SEGMENT_BITS: usize = u64::BITS as usize - FIELD_BITS;
 /// Where a word may be: a bit for each field, and above those a bit for each segment. Where the
 /// segments are many, several share a bit.
 #[derive(Clone, Copy)]
-pub(crate) struct Whereabouts(pub u64);
+pub(crate) struct Locations(pub u64);
 
 pub(crate) struct Vocabulary {
     /// Sorted.
     segments: Vec<SegmentId>,
-    /// Each word with its [`Whereabouts`].
+    /// Each word with its [`Locations`].
     pub words: Map<Vec<u8>>,
     /// Listed when a query first looks for a compound.
     pub long_words: OnceLock<LongWords>,
@@ -77,7 +77,7 @@ impl Index {
     }
 }
 
-impl Whereabouts {
+impl Locations {
     pub const ANYWHERE: Self = Self(u64::MAX);
 
     fn of(segment: usize, field: usize) -> Self {
@@ -108,9 +108,9 @@ impl Vocabulary {
     }
 
     /// Where a text that holds all of these terms may be.
-    pub fn whereabouts<'a>(&self, terms: impl IntoIterator<Item = &'a str>) -> Whereabouts {
+    pub fn locations<'a>(&self, terms: impl IntoIterator<Item = &'a str>) -> Locations {
         let listed = terms.into_iter().filter(|term| is_plain(term));
-        Whereabouts(listed.fold(u64::MAX, |all, word| all & self.words.get(word).unwrap_or(0)))
+        Locations(listed.fold(u64::MAX, |all, word| all & self.words.get(word).unwrap_or(0)))
     }
 
     fn read(bytes: &[u8]) -> Option<Self> {
@@ -178,7 +178,7 @@ fn write(snapshot: &Snapshot, segments: &[SegmentId]) -> tantivy::Result<Vec<u8>
     for (_, segment) in snapshot.segments() {
         let Ok(number) = segments.binary_search(&segment.content.id) else { continue };
         for (field, text) in segment.content.fields.iter().enumerate() {
-            let Whereabouts(here) = Whereabouts::of(number, field);
+            let Locations(here) = Locations::of(number, field);
             each_word(text, &Letters::ANY, &mut |word| match words.get_mut(word) {
                 Some(bits) => *bits |= here,
                 None => _ = words.insert(word.into(), here),

@@ -7,14 +7,14 @@ use super::cache::Cache;
 use super::{Repository, expand_home};
 
 const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
-const DEFAULT_PATIENCE: Duration = Duration::from_secs(30);
-const LONGEST_PATIENCE_SECONDS: u64 = 3600;
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+const LONGEST_TIMEOUT_SECONDS: u64 = 3600;
 
 pub(super) struct Hub {
     pub endpoint: String,
     pub offline: bool,
     /// How long a silent connection is waited for.
-    pub patience: Duration,
+    pub timeout: Duration,
     root: PathBuf,
     token: Option<String>,
     token_file: PathBuf,
@@ -40,10 +40,10 @@ impl Hub {
         Self {
             endpoint: endpoint.trim().trim_end_matches('/').to_owned(),
             offline: switch("HF_HUB_OFFLINE") || switch("TRANSFORMERS_OFFLINE"),
-            patience: variable("HF_HUB_DOWNLOAD_TIMEOUT")
+            timeout: variable("HF_HUB_DOWNLOAD_TIMEOUT")
                 .and_then(|seconds| seconds.parse::<u64>().ok())
-                .map(|seconds| Duration::from_secs(seconds.clamp(1, LONGEST_PATIENCE_SECONDS)))
-                .unwrap_or(DEFAULT_PATIENCE),
+                .map(|seconds| Duration::from_secs(seconds.clamp(1, LONGEST_TIMEOUT_SECONDS)))
+                .unwrap_or(DEFAULT_TIMEOUT),
             root: path("HF_HUB_CACHE")
                 .or_else(|| path("HUGGINGFACE_HUB_CACHE"))
                 .unwrap_or_else(|| home.join("hub")),

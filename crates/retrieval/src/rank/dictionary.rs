@@ -12,7 +12,7 @@ use tantivy_fst::{Automaton, IntoStreamer, Streamer};
 
 use super::view::or_nothing;
 use super::{LongWords, Pattern, View};
-use crate::index::{TextField, Vocabulary, Whereabouts};
+use crate::index::{Locations, TextField, Vocabulary};
 
 const MOST_WORDS: usize = 64;
 /// A shorter word is one slip away from too many others.
@@ -85,7 +85,7 @@ impl View<'_> {
             let mut found = |word: &str| _ = words.insert((word.len(), word.to_owned()));
             let fields = || self.fields(field_weights).map(|(field, _)| field);
             if let Some(vocabulary) = &self.vocabulary {
-                list(Dictionary::Shared(vocabulary, Whereabouts::of_fields(fields())), &mut found)?;
+                list(Dictionary::Shared(vocabulary, Locations::of_fields(fields())), &mut found)?;
             }
             for (_, segment) in self.snapshot.segments().filter(|it| self.number_of(it.1).is_none())
             {
@@ -105,7 +105,7 @@ enum Dictionary<'a> {
     /// Of one field of one segment.
     Own(&'a TextField),
     /// Of these fields of many segments.
-    Shared(&'a Vocabulary, Whereabouts),
+    Shared(&'a Vocabulary, Locations),
 }
 
 impl<'a> Dictionary<'a> {
@@ -120,7 +120,7 @@ impl<'a> Dictionary<'a> {
         };
         let mut words = vocabulary.words.search(automaton).into_stream();
         while let Some((word, bits)) = words.next() {
-            if wanted.meet(Whereabouts(bits)) {
+            if wanted.meet(Locations(bits)) {
                 found(&String::from_utf8_lossy(word));
             }
         }
@@ -132,7 +132,7 @@ impl<'a> Dictionary<'a> {
     fn long_ones(self) -> tantivy::Result<&'a LongWords> {
         let (kept, whole): (&OnceLock<_>, _) = match self {
             Self::Own(field) => (&field.long_words, self),
-            Self::Shared(all, _) => (&all.long_words, Self::Shared(all, Whereabouts::ANYWHERE)),
+            Self::Shared(all, _) => (&all.long_words, Self::Shared(all, Locations::ANYWHERE)),
         };
         if let Some(list) = kept.get() {
             return Ok(list);
@@ -150,7 +150,7 @@ impl<'a> Dictionary<'a> {
     fn has(self, long_word: &str) -> bool {
         match self {
             Self::Own(_) => true,
-            Self::Shared(all, wanted) => wanted.meet(all.whereabouts([long_word])),
+            Self::Shared(all, wanted) => wanted.meet(all.locations([long_word])),
         }
     }
 }

@@ -2,25 +2,25 @@
 
 use super::query::Shape;
 use super::{Pattern, View};
-use crate::index::{Segment, Whereabouts};
+use crate::index::{Locations, Segment};
 
 /// One shape of a pattern, and what the vocabulary says of it.
 pub(super) struct Lead<'a> {
     pub shape: &'a Shape,
-    whereabouts: Whereabouts,
+    locations: Locations,
 }
 
 impl View<'_> {
     pub(super) fn leads<'p>(&self, pattern: &'p Pattern) -> impl Iterator<Item = Lead<'p>> {
         pattern.0.iter().map(|shape| {
-            let whereabouts = match (&self.vocabulary, shape) {
-                (Some(vocabulary), Shape::Term(term)) => vocabulary.whereabouts([term.as_str()]),
+            let locations = match (&self.vocabulary, shape) {
+                (Some(vocabulary), Shape::Term(term)) => vocabulary.locations([term.as_str()]),
                 (Some(vocabulary), Shape::Phrase(terms)) => {
-                    vocabulary.whereabouts(terms.iter().map(|(_, term)| term.as_str()))
+                    vocabulary.locations(terms.iter().map(|(_, term)| term.as_str()))
                 }
-                _ => Whereabouts::ANYWHERE,
+                _ => Locations::ANYWHERE,
             };
-            Lead { shape, whereabouts }
+            Lead { shape, locations }
         })
     }
 
@@ -33,6 +33,6 @@ impl View<'_> {
 impl Lead<'_> {
     /// `segment` is its [number](View::number_of).
     pub fn may_be_in(&self, segment: Option<usize>, field: usize) -> bool {
-        segment.is_none_or(|segment| self.whereabouts.include(segment, field))
+        segment.is_none_or(|segment| self.locations.include(segment, field))
     }
 }

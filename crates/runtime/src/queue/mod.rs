@@ -65,7 +65,7 @@ impl<'a> Queue<'a> {
                 due_at = iif(last_error IS NULL, excluded.due_at, max(coalesce(due_at, 0), excluded.due_at))",
             (task.feature, task.kind, task.key, task.payload.to_string(), task.priority, from_now(task.delay)),
         )?;
-        self.0.task_bell().ring();
+        self.0.task_notify().notify();
         Ok(())
     }
 

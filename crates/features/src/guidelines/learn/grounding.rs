@@ -11,9 +11,9 @@ use super::extract::Citation;
 use super::provenance::Provenance;
 use super::recovery::{self, Recovery};
 use super::{speech, transcript};
-use crate::guidelines::book::{Evidence, EvidenceKind};
 use crate::guidelines::draft::Draft;
 use crate::guidelines::literal::{letters, statements};
+use crate::guidelines::store::{Evidence, EvidenceKind};
 use crate::guidelines::wording::Wording;
 
 /// A shorter quote is found anywhere.
@@ -49,7 +49,7 @@ pub enum Flaw {
     PassingFailure,
 }
 
-pub struct Grounds<'a> {
+pub struct LessonChecker<'a> {
     conversation: &'a Conversation,
     /// The turns that may be cited.
     turns: &'a [&'a Turn],
@@ -59,7 +59,7 @@ pub struct Grounds<'a> {
     recoveries: Vec<Recovery<'a>>,
 }
 
-impl<'a> Grounds<'a> {
+impl<'a> LessonChecker<'a> {
     pub fn new(conversation: &'a Conversation, turns: &'a [&'a Turn]) -> Self {
         let number = |turn: Option<&&Turn>| turn.map_or(0, |turn| turn.number);
         let onwards = conversation.turns.iter().skip(number(turns.first()).saturating_sub(1));

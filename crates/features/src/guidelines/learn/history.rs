@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::progress::Mark;
-use super::stretch::Promise;
+use super::stretch::LearningPriority;
 use crate::guidelines::Guidelines;
 use crate::guidelines::manage::ensure_owner;
 
@@ -41,7 +41,7 @@ pub struct Estimate {
 
 struct Cost {
     session: String,
-    promise: Promise,
+    priority: LearningPriority,
     calls: usize,
     chars: usize,
 }
@@ -55,16 +55,16 @@ impl Guidelines {
         for ids in self.selected(selection)?.chunks(CHATS_AT_ONCE) {
             for conversation in self.profile.history().conversations(ids)? {
                 let mut stretches = self.plan(&conversation, true)?.stretches;
-                stretches.retain(|(_, stretch)| stretch.promise != Promise::Empty);
+                stretches.retain(|(_, stretch)| stretch.priority != LearningPriority::Empty);
                 costs.extend(stretches.first().map(|(_, best)| Cost {
                     session: conversation.session.id.clone(),
-                    promise: best.promise,
+                    priority: best.priority,
                     calls: stretches.len(),
                     chars: stretches.iter().map(|(_, stretch)| stretch.chars).sum(),
                 }));
             }
         }
-        costs.sort_by_key(|cost| std::cmp::Reverse(cost.promise));
+        costs.sort_by_key(|cost| std::cmp::Reverse(cost.priority));
         costs.truncate(selection.limit.unwrap_or(usize::MAX));
 
         let calls = costs.iter().map(|cost| cost.calls).sum();

@@ -19,14 +19,14 @@ use clew_conversation::{Conversation, Frame};
 use clew_hermes_files::predecessors::evolve::Trajectory;
 use clew_runtime::queue::Task;
 use extract::Findings;
-use grounding::{Flaw, Grounds};
-use stretch::{Promise, Stretch};
+use grounding::{Flaw, LessonChecker};
+use stretch::{LearningPriority, Stretch};
 
 use super::Guidelines;
 use super::audience::{self, Audience};
-use super::book::{Author, Evidence, Offer, Standing, Taken};
 use super::draft::Draft;
 use super::recall::list;
+use super::store::{Author, Evidence, Intake, Offer, Standing};
 
 /// One for each chat. It reads one stretch, and queues itself for the next.
 pub const TASK: &str = "learn";
@@ -40,7 +40,7 @@ struct Given<'a> {
 }
 
 #[derive(Default)]
-struct Harvest {
+struct Extracted {
     lessons: Vec<(Draft, Vec<Evidence>)>,
     objections: Vec<(i64, Evidence)>,
 }
@@ -56,12 +56,12 @@ impl Guidelines {
         }
         // A retry takes the next stretch, so that one which the model cannot read blocks no other.
         let (_, stretch) = plan.stretches.remove(task.attempts as usize % due);
-        let harvest = match stretch.promise {
-            Promise::Empty => Harvest::default(),
+        let extracted = match stretch.priority {
+            LearningPriority::Empty => Extracted::default(),
             _ => self.read(task, &conversation, &stretch, &plan.audience)?,
         };
-        self.commit(task, |book, change| {
-            for (draft, evidence) in &harvest.lessons {
+        self.commit(task, |store, change| {
+            for (draft, evidence) in &extracted.lessons {
                 let said_at = evidence.iter().map(|evidence| evidence.at).max().unwrap_or_default();
                 let offer = Offer {
                     draft,
@@ -70,14 +70,14 @@ impl Guidelines {
                     evidence,
                     said_at,
                 };
-                if let Taken::New(key) = book.take(&offer)? {
+                if let Intake::New(key) = store.take(&offer)? {
                     self.queue_comparison(change, key)?;
                 }
             }
-            harvest
+            extracted
                 .objections
                 .iter()
-                .try_for_each(|(key, evidence)| book.dispute(*key, evidence))?;
+                .try_for_each(|(key, evidence)| store.dispute(*key, evidence))?;
             progress::mark_read(change, session, &stretch.turns)?;
             self.queue_reading(change, session, &plan.stretches)
         })
@@ -89,10 +89,10 @@ impl Guidelines {
         conversation: &Conversation,
         stretch: &Stretch,
         audience: &Audience,
-    ) -> Result<Harvest> {
+    ) -> Result<Extracted> {
         let session = &conversation.session;
         if let Some(bucket) = audience.home() {
-            let trajectory = Trajectory::new(&self.store(), bucket, &session.id);
+            let trajectory = Trajectory::new(&self.files(), bucket, &session.id);
             let keys: Vec<_> = stretch.turns.iter().map(|turn| turn.key).collect();
             task.write(|change| progress::note_trajectory(change, &session.id, &trajectory))?;
             // The store's lock also keeps two engines from rewriting the file at once.
@@ -108,17 +108,18 @@ impl Guidelines {
         let items: Vec<_> = given.iter().map(|given| given.item).collect();
         let findings = extract::ask(&self.profile, conversation, stretch, &items)?;
 
-        let mut harvest = sift(&findings, &Grounds::new(conversation, &stretch.turns), &given);
-        if !harvest.lessons.is_empty() {
+        let mut extracted =
+            sift(&findings, &LessonChecker::new(conversation, &stretch.turns), &given);
+        if !extracted.lessons.is_empty() {
             self.known.refresh(&self.profile)?;
             let hermes = self.known.on_platform(&self.profile, &session.source, true)?;
-            for lesson in std::mem::take(&mut harvest.lessons) {
+            for lesson in std::mem::take(&mut extracted.lessons) {
                 if hermes.saying(&lesson.0.content)?.is_none() {
-                    harvest.lessons.push(lesson);
+                    extracted.lessons.push(lesson);
                 }
             }
         }
-        Ok(harvest)
+        Ok(extracted)
     }
 
     /// The latest lessons that were recalled before the stretch's last turn and are still in force.
@@ -142,7 +143,7 @@ impl Guidelines {
         if recalled.is_empty() {
             return Ok(Vec::new());
         }
-        let mut records = self.change(|book, _| book.all())?;
+        let mut records = self.change(|store, _| store.all())?;
         records.retain(|it| {
             it.standing == Standing::Active
                 && audience.is_given(&audience::label(&it.path, &it.entity))
@@ -158,10 +159,10 @@ impl Guidelines {
 }
 
 /// Keeps what the turns bear out, in the order in which it was said.
-fn sift(findings: &Findings, grounds: &Grounds, given: &[Given]) -> Harvest {
+fn sift(findings: &Findings, checker: &LessonChecker, given: &[Given]) -> Extracted {
     let lessons = findings.guidelines.0.iter().filter_map(|proposal| {
         let checked = proposal.draft().map_err(|_| Flaw::Malformed).and_then(|draft| {
-            let evidence = grounds.check(&draft, &proposal.citations())?;
+            let evidence = checker.check(&draft, &proposal.citations())?;
             Ok((draft, evidence))
         });
         checked.inspect_err(|flaw| tracing::warn!("a proposed guideline was dropped: {flaw}")).ok()
@@ -170,7 +171,7 @@ fn sift(findings: &Findings, grounds: &Grounds, given: &[Given]) -> Harvest {
     lessons.sort_by_key(|(_, evidence)| evidence.iter().map(|evidence| evidence.turn).max());
     let objections = findings.disputed.0.iter().filter_map(|dispute| {
         let given = given.get(dispute.guideline.checked_sub(1)?)?;
-        Some((given.key, grounds.objection(&dispute.citation, given.turn)?))
+        Some((given.key, checker.objection(&dispute.citation, given.turn)?))
     });
-    Harvest { lessons, objections: objections.collect() }
+    Extracted { lessons, objections: objections.collect() }
 }

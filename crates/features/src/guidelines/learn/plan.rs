@@ -12,7 +12,7 @@ use rusqlite::Transaction;
 
 use super::TASK;
 use super::progress::{self, Progress};
-use super::stretch::{Promise, Stretch, stretches};
+use super::stretch::{LearningPriority, Stretch, stretches};
 use crate::guidelines::audience::Audience;
 use crate::guidelines::{Guidelines, NAME};
 
@@ -56,14 +56,16 @@ impl Guidelines {
         let idle = Duration::from_secs(60 * u64::from(settings.idle_minutes));
         let quiet =
             Timestamp::now().duration_since(session.last_active).try_into().unwrap_or_default();
-        let wait = |stretch: &Stretch| match stretch.promise {
+        let wait = |stretch: &Stretch| match stretch.priority {
             _ if !stretch.open => Duration::ZERO,
-            Promise::Instruction => idle.min(QUIET_AFTER_INSTRUCTION).saturating_sub(quiet),
+            LearningPriority::Instruction => {
+                idle.min(QUIET_AFTER_INSTRUCTION).saturating_sub(quiet)
+            }
             _ => idle.saturating_sub(quiet),
         };
         let mut stretches: Vec<_> =
             stretches(&unread, closed).into_iter().map(|it| (wait(&it), it)).collect();
-        stretches.sort_by_key(|(wait, stretch)| (*wait, std::cmp::Reverse(stretch.promise)));
+        stretches.sort_by_key(|(wait, stretch)| (*wait, std::cmp::Reverse(stretch.priority)));
         Ok(Plan { audience, stretches })
     }
 
@@ -76,7 +78,7 @@ impl Guidelines {
     ) -> Result<()> {
         let Some((delay, next)) = stretches.first() else { return Ok(()) };
         // Below whatever the other features queue, unless the stretch is promising.
-        let priority = next.promise as i64 - Promise::Fix as i64;
+        let priority = next.priority as i64 - LearningPriority::Fix as i64;
         let task = NewTask {
             feature: NAME,
             kind: TASK,

@@ -12,7 +12,7 @@ pub const MAX_CHARS: usize = 12_000;
 
 /// How likely a stretch is to teach something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Promise {
+pub enum LearningPriority {
     /// Greetings and questions: nothing that a lesson could cite.
     Empty,
     Plain,
@@ -24,7 +24,7 @@ pub enum Promise {
 
 pub struct Stretch<'a> {
     pub turns: Vec<&'a Turn>,
-    pub promise: Promise,
+    pub priority: LearningPriority,
     pub chars: usize,
     /// The chat may still add to it.
     pub open: bool,
@@ -44,26 +44,31 @@ pub fn stretches<'a>(unread: &[&'a Turn], closed: usize) -> Vec<Stretch<'a>> {
                 if let Some(full) = last {
                     full.open = false;
                 }
-                stretches.push(Stretch { turns: vec![turn], promise: Promise::Empty, chars, open });
+                stretches.push(Stretch {
+                    turns: vec![turn],
+                    priority: LearningPriority::Empty,
+                    chars,
+                    open,
+                });
             }
         }
     }
     for stretch in &mut stretches {
-        stretch.promise = promise(&stretch.turns);
+        stretch.priority = priority(&stretch.turns);
     }
     stretches
 }
 
-fn promise(turns: &[&Turn]) -> Promise {
+fn priority(turns: &[&Turn]) -> LearningPriority {
     let said: Vec<_> = turns.iter().map(|turn| speech::own_words(turn)).collect();
     if said.iter().any(|words| speech::instructs(words)) {
-        Promise::Instruction
+        LearningPriority::Instruction
     } else if recovery::recoveries(turns.iter().copied()).iter().any(|it| it.has_fix()) {
-        Promise::Fix
+        LearningPriority::Fix
     } else if said.iter().any(|words| has_statement(words)) {
-        Promise::Plain
+        LearningPriority::Plain
     } else {
-        Promise::Empty
+        LearningPriority::Empty
     }
 }
 

@@ -7,7 +7,7 @@ use clew_hermes_files::predecessors::evolve::Entity;
 use clew_retrieval::{Embedder, Priority, Snapshot, similarity};
 
 use crate::guidelines::literal::same_words;
-use crate::guidelines::recall::shelf::line;
+use crate::guidelines::recall::index::line;
 use crate::guidelines::wording::Wording;
 
 /// From this cosine, or this overlap of words, two lessons may repeat or contradict each other.
@@ -25,7 +25,7 @@ pub enum Likeness {
 
 /// How two guidelines that hold these texts would be treated.
 pub fn likeness(one: &str, other: &str, embedder: Option<&Embedder>) -> Result<Likeness> {
-    let reader = Reader { embedder, snapshot: None };
+    let reader = Comparer { embedder, snapshot: None };
     Ok(reader.read(&bare(one))?.likeness(&reader.read(&bare(other))?))
 }
 
@@ -36,7 +36,7 @@ pub fn bare(content: &str) -> Entity {
     entity
 }
 
-pub struct Reader<'a> {
+pub struct Comparer<'a> {
     pub embedder: Option<&'a Embedder>,
     /// Has the vectors of the lessons in force.
     pub snapshot: Option<&'a Snapshot>,
@@ -49,7 +49,7 @@ pub struct Reading {
     vector: Option<Arc<[f32]>>,
 }
 
-impl Reader<'_> {
+impl Comparer<'_> {
     pub fn read(&self, entity: &Entity) -> Result<Reading> {
         let text = line(entity);
         let (content, line) = (Wording::of(&entity.content), Wording::of(&text));

@@ -8,11 +8,11 @@ use anyhow::Result;
 use clew_hermes_files::predecessors::evolve::Entity;
 use clew_runtime::gate::GateError;
 use clew_runtime::queue::{NewTask, Task};
-use likeness::{Likeness, Reader, bare};
+use likeness::{Comparer, Likeness, bare};
 use rusqlite::Transaction;
 use verdicts::Relation;
 
-use super::book::{Book, Record, Standing};
+use super::store::{GuidelineStore, Record, Standing};
 use super::wording::Wording;
 use super::{Guidelines, NAME};
 
@@ -38,7 +38,7 @@ impl Guidelines {
 
     pub(super) fn compare(&self, task: &Task) -> Result<()> {
         let key: i64 = task.key.parse()?;
-        let records = self.change(|book, _| book.all())?;
+        let records = self.change(|store, _| store.all())?;
         let Some(lesson) = records.iter().find(|it| it.key == key && it.standing.is_live()) else {
             return Ok(());
         };
@@ -46,7 +46,7 @@ impl Guidelines {
         let review = self.settings().review;
         match self.relations(lesson, &neighbours) {
             Ok(relations) => {
-                self.commit(task, |book, _| apply(book, lesson, &neighbours, &relations, review))
+                self.commit(task, |store, _| apply(store, lesson, &neighbours, &relations, review))
             }
             Err(error) => {
                 // The lesson serves until a retry succeeds, unless it may be one that the user rejected.
@@ -54,7 +54,7 @@ impl Guidelines {
                 let rejected =
                     neighbours.iter().flat_map(|it| &it.record).any(|it| it.standing.is_rejected());
                 if !waits && !rejected {
-                    self.change(|book, _| book.admit(key, review))?;
+                    self.change(|store, _| store.admit(key, review))?;
                 }
                 Err(error)
             }
@@ -89,10 +89,10 @@ impl Guidelines {
             return Ok(Vec::new());
         }
 
-        let (embedder, snapshot) = (self.profile.embedder(), self.shelf.snapshot()?);
-        let reader = Reader { embedder: embedder.as_deref(), snapshot: snapshot.as_deref() };
+        let (embedder, snapshot) = (self.profile.embedder(), self.index.snapshot()?);
+        let reader = Comparer { embedder: embedder.as_deref(), snapshot: snapshot.as_deref() };
         let own = reader.read(&lesson.entity)?;
-        let objected_to = self.read_book(|book| book.disputed_by(lesson.key))?;
+        let objected_to = self.read_store(|store| store.disputed_by(lesson.key))?;
         let mut close = Vec::new();
         for (entity, record) in others {
             let likeness = match own.likeness(&reader.read(&entity)?) {
@@ -133,7 +133,7 @@ impl Guidelines {
 }
 
 fn apply(
-    book: &Book,
+    store: &GuidelineStore,
     lesson: &Record,
     neighbours: &[Neighbour],
     relations: &[Relation],
@@ -141,12 +141,12 @@ fn apply(
 ) -> Result<()> {
     // A verdict is void for a lesson that was edited or removed while the model thought.
     let unchanged = |then: &Record| -> Result<Option<Record>> {
-        Ok(book
+        Ok(store
             .find(then.key)?
             .filter(|now| now.entity == then.entity && now.standing == then.standing))
     };
     let Some(mut lesson) = unchanged(lesson)? else {
-        return book.find(lesson.key)?.map_or(Ok(()), |edited| book.admit(edited.key, review));
+        return store.find(lesson.key)?.map_or(Ok(()), |edited| store.admit(edited.key, review));
     };
     let related = |wanted| {
         neighbours.iter().zip(relations).filter(move |(_, it)| **it == wanted).map(|(it, _)| it)
@@ -155,30 +155,30 @@ fn apply(
     let seniority = |record: &Record| (record.standing != Standing::Active, record.key);
     if let Some(twin) = related(Relation::Same).next() {
         match twin.record.as_ref().map(unchanged).transpose()? {
-            None => book.leave_to_hermes(&lesson)?,
+            None => store.leave_to_hermes(&lesson)?,
             Some(Some(twin))
                 if seniority(&lesson) < seniority(&twin) && lesson.standing == Standing::Active =>
             {
-                book.merge(&twin, &lesson)?;
+                store.merge(&twin, &lesson)?;
             }
             Some(Some(twin)) => {
-                book.merge(&lesson, &twin)?;
+                store.merge(&lesson, &twin)?;
                 lesson = twin;
             }
             Some(None) => {}
         }
     }
-    book.admit(lesson.key, review)?;
+    store.admit(lesson.key, review)?;
 
     let mut rivals = Vec::new();
     for rival in related(Relation::Conflict).flat_map(|neighbour| &neighbour.record) {
         rivals.extend(unchanged(rival)?.filter(|rival| rival.standing.is_live()));
     }
-    let lesson = book.get(lesson.key)?;
+    let lesson = store.get(lesson.key)?;
     let age = |record: &Record| (record.said_at, record.key);
     match rivals.iter().max_by_key(|rival| age(rival)) {
         _ if !lesson.standing.is_live() => Ok(()),
-        Some(newest) if age(newest) > age(&lesson) => book.supersede(&lesson, newest),
-        _ => rivals.iter().try_for_each(|rival| book.supersede(rival, &lesson)),
+        Some(newest) if age(newest) > age(&lesson) => store.supersede(&lesson, newest),
+        _ => rivals.iter().try_for_each(|rival| store.supersede(rival, &lesson)),
     }
 }

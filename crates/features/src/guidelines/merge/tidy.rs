@@ -3,10 +3,10 @@
 use anyhow::Result;
 use clew_runtime::Chat;
 
-use super::likeness::{Likeness, Reader};
+use super::likeness::{Comparer, Likeness};
 use crate::guidelines::Guidelines;
-use crate::guidelines::book::Standing;
 use crate::guidelines::manage::ensure_owner;
+use crate::guidelines::store::Standing;
 
 /// The guidelines that may repeat or contradict an older one.
 #[derive(Debug)]
@@ -24,11 +24,11 @@ impl Guidelines {
         ensure_owner(chat, "tidy the guidelines")?;
         self.ensure_on()?;
         self.index()?;
-        let mut records = self.change(|book, _| book.all())?;
+        let mut records = self.change(|store, _| store.all())?;
         records.retain(|record| record.standing == Standing::Active);
         records.sort_by_key(|record| record.said_at);
-        let (embedder, snapshot) = (self.profile.embedder(), self.shelf.snapshot()?);
-        let reader = Reader { embedder: embedder.as_deref(), snapshot: snapshot.as_deref() };
+        let (embedder, snapshot) = (self.profile.embedder(), self.index.snapshot()?);
+        let reader = Comparer { embedder: embedder.as_deref(), snapshot: snapshot.as_deref() };
         let readings =
             records.iter().map(|record| reader.read(&record.entity)).collect::<Result<Vec<_>>>()?;
         let lessons: Vec<_> = records.iter().zip(&readings).collect();

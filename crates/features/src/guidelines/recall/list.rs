@@ -4,7 +4,7 @@ use clew_conversation::Frame;
 use clew_hermes_files::predecessors::evolve::Entity;
 use clew_text::{cut, inert};
 
-use super::shelf::line;
+use super::index::line;
 
 /// Evolve's, so that prompts and tools that look for it keep working.
 pub const HEADING: &str = "Guidelines learned from previous sessions (apply when relevant):";

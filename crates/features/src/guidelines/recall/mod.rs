@@ -1,9 +1,9 @@
 //! Finds the lessons for a message, while its sender waits.
 
+pub mod index;
 pub mod list;
 mod rank;
 mod repeats;
-pub mod shelf;
 
 use std::time::Duration;
 
@@ -17,7 +17,7 @@ use clew_runtime::{Advice, Chat, ChatKind, TurnStart};
 use list::List;
 pub use rank::Hit;
 use rank::Ranker;
-use repeats::Gist;
+use repeats::Fingerprint;
 use serde::Serialize;
 use serde_json::json;
 
@@ -75,7 +75,8 @@ impl Guidelines {
     }
 
     pub(super) fn preview_turn(&self, turn: &TurnStart, past: &Past) -> Result<Option<Preview>> {
-        let unlearned = self.read_book(|book| book.learned_from(&turn.chat.session, past.turn))?;
+        let unlearned =
+            self.read_store(|store| store.learned_from(&turn.chat.session, past.turn))?;
         let (text, hits) = self.listed(turn, &unlearned)?;
         let additions = hits.iter().map(|hit| Addition::Guideline {
             id: hit.path.stem().to_owned(),
@@ -100,7 +101,7 @@ impl Guidelines {
 
     pub(super) fn record_recall(&self, chat: &Chat, paths: &[EntityPath]) -> Result<()> {
         evolve::record_recall(self.profile.home(), &chat.session, paths)?;
-        self.write_book(|book| paths.iter().try_for_each(|path| book.count_recall(path)))
+        self.write_store(|store| paths.iter().try_for_each(|path| store.count_recall(path)))
     }
 
     /// Runs once in a process. A turn that comes meanwhile waits for it.
@@ -111,8 +112,8 @@ impl Guidelines {
     }
 
     fn load(&self) -> Result<()> {
-        self.shelf.refresh(&self.store(), Duration::ZERO)?;
-        if self.shelf.snapshot()?.is_some() {
+        self.index.refresh(&self.files(), Duration::ZERO)?;
+        if self.index.snapshot()?.is_some() {
             self.known.refresh_quickly(&self.profile)?;
             self.embed_small_backlog(EMBEDDING_AT_START)?;
         }
@@ -121,9 +122,9 @@ impl Guidelines {
 
     pub(super) fn embed_small_backlog(&self, time: Duration) -> Result<()> {
         if let Some(embedder) = self.profile.embedder()
-            && (1..=SMALL_BACKLOG).contains(&self.shelf.backlog(&embedder)?)
+            && (1..=SMALL_BACKLOG).contains(&self.index.backlog(&embedder)?)
         {
-            self.shelf.embed(&embedder, Priority::Foreground, time)?;
+            self.index.embed(&embedder, Priority::Foreground, time)?;
         }
         Ok(())
     }
@@ -143,27 +144,27 @@ impl Guidelines {
             return Ok(Vec::new());
         }
         self.prepare()?;
-        let store = self.store();
-        self.shelf.refresh_quickly(&store)?;
-        let Some(snapshot) = self.shelf.snapshot()? else { return Ok(Vec::new()) };
+        let store = self.files();
+        self.index.refresh_quickly(&store)?;
+        let Some(snapshot) = self.index.snapshot()? else { return Ok(Vec::new()) };
         self.embed_small_backlog(EMBEDDING_IN_TURN)?;
         let (audience, embedder) = (self.audience(chat), self.profile.embedder());
         let embedder = embedder.as_deref();
         let hits =
-            Ranker { snapshot: &snapshot, store: &store, audience: &audience, embedder, left_out }
+            Ranker { snapshot: &snapshot, files: &store, audience: &audience, embedder, left_out }
                 .rank(text, limit)?;
         if hits.is_empty() {
             return Ok(hits);
         }
 
-        let gist = |line: &str| {
+        let fingerprint = |line: &str| {
             let vector =
                 embedder.map(|embedder| snapshot.vector(embedder, line)).transpose()?.flatten();
-            Ok(Gist { wording: Wording::of(list::without_trigger(line)), vector })
+            Ok(Fingerprint { wording: Wording::of(list::without_trigger(line)), vector })
         };
         let items: Vec<_> = hits.iter().map(|hit| list::item(&hit.entity)).collect();
         let lines = items.iter().map(String::as_str).chain(shown.iter().copied());
-        let firsts = repeats::firsts(&lines.map(gist).collect::<Result<Vec<_>>>()?);
+        let firsts = repeats::firsts(&lines.map(fingerprint).collect::<Result<Vec<_>>>()?);
         let (firsts, firsts_of_shown) = firsts.split_at(hits.len());
 
         let hermes = self.known.for_chat(&self.profile, chat)?;

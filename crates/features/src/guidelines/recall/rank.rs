@@ -7,7 +7,7 @@ use clew_hermes_files::predecessors::evolve::{Entity, EntityPath, Store};
 use clew_retrieval::{DocId, Embedder, Query, Scores, Snapshot};
 use clew_text::{cut, terms};
 
-use super::shelf::{SMALL_TALK, line};
+use super::index::{SMALL_TALK, line};
 use crate::guidelines::audience::{self, Audience};
 use crate::guidelines::wording::Wording;
 
@@ -58,7 +58,7 @@ impl Hit {
 
 pub struct Ranker<'a> {
     pub snapshot: &'a Snapshot,
-    pub store: &'a Store,
+    pub files: &'a Store,
     pub audience: &'a Audience,
     pub embedder: Option<&'a Embedder>,
     /// Ranked as if they did not exist.
@@ -136,7 +136,7 @@ impl Ranker<'_> {
     /// The file is read afresh, so that an index that lags recalls nothing edited or deleted.
     fn hit(&self, id: DocId, message: &Message) -> Option<Hit> {
         let path = EntityPath::from(self.snapshot.entry(id).group.to_owned());
-        let entity = self.store.read(&path).inspect_err(|error| tracing::debug!("{error}")).ok()?;
+        let entity = self.files.read(&path).inspect_err(|error| tracing::debug!("{error}")).ok()?;
         let score = message.score(&entity, message.meaning.get(id));
         self.audience.is_given(&audience::label(&path, &entity)).then_some(Hit {
             path,

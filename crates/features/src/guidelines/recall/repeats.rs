@@ -14,12 +14,12 @@ const RELATED: f32 = 0.5;
 const PARAPHRASE: f32 = 0.95;
 
 /// What a lesson says, as far as rules can tell.
-pub struct Gist {
+pub struct Fingerprint {
     pub wording: Wording,
     pub vector: Option<Arc<[f32]>>,
 }
 
-impl Gist {
+impl Fingerprint {
     fn repeats(&self, other: &Self) -> bool {
         let (own, theirs) = (&self.wording, &other.wording);
         if !own.agrees_with(theirs) {
@@ -40,20 +40,20 @@ impl Gist {
     }
 }
 
-/// For each gist, the place of the first one that it repeats, directly or through others; else its own.
-pub fn firsts(gists: &[Gist]) -> Vec<usize> {
-    let mut firsts = vec![None; gists.len()];
-    for first in 0..gists.len() {
+/// For each fingerprint, the place of the first one that it repeats, directly or through others; else its own.
+pub fn firsts(fingerprints: &[Fingerprint]) -> Vec<usize> {
+    let mut firsts = vec![None; fingerprints.len()];
+    for first in 0..fingerprints.len() {
         if firsts[first].is_some() {
             continue;
         }
         firsts[first] = Some(first);
         let mut reached = vec![first];
         while let Some(member) = reached.pop() {
-            for (place, gist) in gists.iter().enumerate() {
+            for (place, fingerprint) in fingerprints.iter().enumerate() {
                 if firsts[place].is_none()
-                    && gist.repeats(&gists[member])
-                    && gist.wording.agrees_with(&gists[first].wording)
+                    && fingerprint.repeats(&fingerprints[member])
+                    && fingerprint.wording.agrees_with(&fingerprints[first].wording)
                 {
                     firsts[place] = Some(first);
                     reached.push(place);

@@ -183,7 +183,7 @@ impl World {
     fn files(&self) -> Vec<String> {
         let mut stems: Vec<_> = self
             .guidelines
-            .store()
+            .files()
             .list()
             .files
             .iter()

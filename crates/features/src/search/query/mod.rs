@@ -15,7 +15,7 @@ use clew_text::{dates, secrets};
 use jiff::ZonedDateTime;
 use syntax::{Atom, Syntax};
 pub use time::Times;
-use words::{Idea, Reader};
+use words::{Concept, ConceptParser};
 
 use super::{Correction, Order, Part, Request};
 
@@ -33,7 +33,7 @@ const MOST_NEIGHBOURS: usize = 6;
 pub struct Plan {
     pub words: Query,
     /// The text to compare by meaning.
-    pub gist: String,
+    pub chunk: String,
     pub times: Times,
     /// A chat must hold one pattern of each of these.
     pub required: Vec<Vec<Pattern>>,
@@ -47,7 +47,7 @@ pub struct Plan {
     pub substance: f32,
     /// How much its vector says, from 0 to 1. That of one word says little.
     pub expressiveness: f32,
-    /// An idea for each of the first clauses, not yet weighed by its rarity.
+    /// A concept for each of the first clauses, not yet weighed by its rarity.
     pub wanted: Wanted,
     pub corrections: Vec<Correction>,
 }
@@ -61,13 +61,14 @@ impl Plan {
         let mentions = dates::find(&text, now);
         let certain = mentions.iter().filter(|mention| mention.certain);
         let dates: Vec<_> = certain.map(|mention| mention.range.clone()).collect();
-        let Reader { mut ideas, corrections, .. } = Reader::read(view, &text, &dates);
+        let ConceptParser { mut concepts, corrections, .. } =
+            ConceptParser::read(view, &text, &dates);
         // In order of time, all that counts is whether a chat holds the words that matter.
         let is_by_relevance = request.order == Order::Relevance;
-        ideas.retain(|idea| is_by_relevance || dates.is_empty() || !idea.is_incidental());
+        concepts.retain(|concept| is_by_relevance || dates.is_empty() || !concept.is_incidental());
 
         let mut wanted = Wanted::default();
-        let mut clauses: Vec<_> = ideas.into_iter().map(|it| clause(it, &mut wanted)).collect();
+        let mut clauses: Vec<_> = concepts.into_iter().map(|it| clause(it, &mut wanted)).collect();
         let operands = syntax.wanted.iter().filter(|atom| !matches!(atom, Atom::Word(_)));
         for atom in operands.take(MOST_OPERANDS) {
             let prefixes =
@@ -92,15 +93,15 @@ impl Plan {
             is_literal: syntax.has_operators || dates.is_empty() && is_identifier(&text),
             substance: if dates.is_empty() { 1.0 } else { heaviest },
             expressiveness,
-            gist: text,
+            chunk: text,
             wanted,
             corrections,
         }
     }
 }
 
-/// Also notes the idea for the excerpts.
-fn clause(Idea { weight, spellings }: Idea, wanted: &mut Wanted) -> Clause {
+/// Also notes the concept for the excerpts.
+fn clause(Concept { weight, spellings }: Concept, wanted: &mut Wanted) -> Clause {
     let any_of: Vec<_> = spellings.iter().map(|(term, it)| (Pattern::raw(term), *it)).collect();
     let terms = spellings.into_iter().map(|(term, _)| term).collect();
     wanted.add(weight, terms, Vec::new());

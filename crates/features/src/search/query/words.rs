@@ -34,26 +34,26 @@ static RECALL: LazyLock<HashSet<String>> =
     LazyLock::new(|| include_str!("recall.txt").split_whitespace().map(stem).collect());
 
 /// One thing asked for.
-pub struct Idea {
+pub struct Concept {
     pub weight: f32,
     /// Terms, each with what an occurrence counts for.
     pub spellings: Vec<(String, f32)>,
 }
 
-impl Idea {
+impl Concept {
     pub fn is_incidental(&self) -> bool {
         self.weight <= INCIDENTAL
     }
 }
 
-pub struct Reader<'a> {
+pub struct ConceptParser<'a> {
     view: &'a View<'a>,
     look_ups: usize,
-    pub ideas: Vec<Idea>,
+    pub concepts: Vec<Concept>,
     pub corrections: Vec<Correction>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> ConceptParser<'a> {
     /// `dates` are the stretches of the text that name a time.
     pub fn read(view: &'a View<'a>, text: &str, dates: &[Range<usize>]) -> Self {
         let all = terms(text);
@@ -63,7 +63,7 @@ impl<'a> Reader<'a> {
         if asked.iter().any(|term| !term.stop) {
             asked.retain(|term| !term.stop);
         }
-        let mut reader = Self { view, look_ups: 0, ideas: Vec::new(), corrections: Vec::new() };
+        let mut reader = Self { view, look_ups: 0, concepts: Vec::new(), corrections: Vec::new() };
         let mut seen = HashSet::new();
         let spellings =
             asked.chunk_by(|left, right| (left.kind, &left.range) == (right.kind, &right.range));
@@ -72,7 +72,7 @@ impl<'a> Reader<'a> {
             let in_date =
                 dates.iter().any(|date| date.start < term.range.end && term.range.start < date.end);
             let is_incidental = in_date || speaks_of_recall(term);
-            let mut idea = Idea {
+            let mut concept = Concept {
                 weight: match term.kind {
                     _ if is_incidental => INCIDENTAL,
                     Kind::Character if all.len() > 1 => CHARACTER,
@@ -83,19 +83,19 @@ impl<'a> Reader<'a> {
             if term.kind == Kind::Word && !is_incidental && !term.stop {
                 let has_parts =
                     all.iter().any(|it| it.kind == Kind::Part && it.position == term.position);
-                reader.widen(&mut idea, &term.text, tongue, has_parts);
+                reader.widen(&mut concept, &term.text, tongue, has_parts);
             }
-            reader.ideas.push(idea);
+            reader.concepts.push(concept);
         }
         reader
     }
 
-    fn widen(&mut self, idea: &mut Idea, word: &str, tongue: Tongue, has_parts: bool) {
+    fn widen(&mut self, concept: &mut Concept, word: &str, tongue: Tongue, has_parts: bool) {
         if self.look_ups == MOST_LOOK_UPS || has_parts || !word.chars().all(char::is_alphabetic) {
             return;
         }
         let forms = Forms::of(word, tongue);
-        let is_absent = idea.spellings.iter().all(|(term, _)| !self.occurs(term));
+        let is_absent = concept.spellings.iter().all(|(term, _)| !self.occurs(term));
         let may_be_part = tongue.joins_words() && word.len() > SHORTEST_COMPOUND_PART;
         self.look_ups += usize::from(is_absent || may_be_part || forms.prefix().is_some());
 
@@ -106,21 +106,21 @@ impl<'a> Reader<'a> {
         let prose = Part::ALL.map(|part| f32::from(part.is_prose()));
         let compounds =
             may_be_part.then(|| self.view.compounds_of(word, &prose)).into_iter().flatten();
-        let (own_stem, known) = (stem(word), idea.spellings.len());
+        let (own_stem, known) = (stem(word), concept.spellings.len());
         let others =
             inflected.map(|it| (it, OTHER_FORM)).chain(compounds.map(|it| (it, IN_A_COMPOUND)));
-        idea.spellings.extend(others.filter(|(other, _)| stem(other) != own_stem));
-        if !is_absent || idea.spellings.len() > known {
+        concept.spellings.extend(others.filter(|(other, _)| stem(other) != own_stem));
+        if !is_absent || concept.spellings.len() > known {
             return;
         }
         if let Some(meant) = self.correction(word) {
-            idea.spellings.push((stemmed(&meant), CORRECTED));
+            concept.spellings.push((stemmed(&meant), CORRECTED));
             self.corrections.push(Correction { typed: word.into(), searched: meant });
         } else if tongue.joins_words() {
             let parts = self.halves(word).into_iter().map(|part| vec![(stemmed(part), 1.0)]);
             let parts: Vec<_> =
-                parts.map(|spellings| Idea { weight: IN_A_COMPOUND, spellings }).collect();
-            self.ideas.extend(parts);
+                parts.map(|spellings| Concept { weight: IN_A_COMPOUND, spellings }).collect();
+            self.concepts.extend(parts);
         }
     }
 

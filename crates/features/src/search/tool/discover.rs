@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::arguments::Detail;
 use super::budget::fit;
-use super::shape::{self, Shaper};
+use super::shape::{self, JsonFormatter};
 use crate::search::Part;
 use crate::search::found::{Found, Hit, Match, Reach, Surroundings};
 use crate::search::summary::Summary;
@@ -33,7 +33,7 @@ pub struct Discovery<'a> {
     /// One for each hit, if summaries were asked for.
     pub summaries: &'a [Summary],
     pub detail: Detail,
-    pub shaper: &'a Shaper,
+    pub formatter: &'a JsonFormatter,
 }
 
 #[derive(Clone, Copy)]
@@ -133,7 +133,7 @@ impl Discovery<'_> {
         let mut entry = json!({
             "session_id": hit.session.id,
             "title": shape::title(&hit.session),
-            "when": self.shaper.day(best.at),
+            "when": self.formatter.day(best.at),
             "match_message_id": best.row,
             "snippet": self.snippet(best, snippet_chars),
         });
@@ -152,11 +152,11 @@ impl Discovery<'_> {
     fn detailed(&self, hit: &Hit, window: usize, chars: usize) -> Value {
         let (session, best) = (&hit.session, &hit.matches[0]);
         let mut entry = self.listed(hit, chars.min(SNIPPET_CHARS));
-        entry["when"] = self.shaper.when(best.at).into();
+        entry["when"] = self.formatter.when(best.at).into();
         entry["source"] = shape::label(&session.source).into();
         entry["model"] = shape::label(session.model.as_deref().unwrap_or("unknown")).into();
         entry["matched_role"] = best.part.role().map_or("session_title", Role::as_str).into();
-        entry["link"] = self.shaper.link(session).into();
+        entry["link"] = self.formatter.link(session).into();
         entry["detail"] = if window > 0 { "full" } else { "compact" }.into();
         for (key, id) in
             [("parent_session_id", &session.parent), ("continued_from", &hit.relay.continued_from)]

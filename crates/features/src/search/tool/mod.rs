@@ -18,7 +18,7 @@ use clew_runtime::{Chat, Profile, Tool, faults};
 use discover::Discovery;
 use read::Scroll;
 use serde_json::{Value, json};
-use shape::Shaper;
+use shape::JsonFormatter;
 
 use super::access::Access;
 use super::{Search, SearchSettings, summary};
@@ -26,7 +26,7 @@ use super::{Search, SearchSettings, summary};
 pub(super) const NAME: &str = "session_search";
 
 /// How long a call indexes what is new before it answers from what it has.
-const PATIENCE: Duration = Duration::from_secs(3);
+const TIMEOUT: Duration = Duration::from_secs(3);
 
 pub(super) fn definition(offered: bool) -> Tool {
     Tool {
@@ -66,30 +66,31 @@ struct Call<'a> {
 
 impl Call<'_> {
     fn answer(&self) -> Result<Value> {
-        let (shaper, budget) = (Shaper::new(&self.history.profile), self.arguments.budget());
+        let (formatter, budget) =
+            (JsonFormatter::new(&self.history.profile), self.arguments.budget());
         let request = || self.arguments.request(&self.caller.profile.now());
         let Some(session) = self.arguments.session() else {
             return match self.arguments.query() {
-                Some(_) => self.discover(&shaper),
-                None => read::browse(&self.access().recent(&request()?)?, &shaper, budget),
+                Some(_) => self.discover(&formatter),
+                None => read::browse(&self.access().recent(&request()?)?, &formatter, budget),
             };
         };
         let conversation = self.open(&session)?;
         match (self.arguments.anchor()?, self.arguments.query()) {
-            (Some(anchor), _) => self.scroll(conversation, anchor, &shaper),
-            (None, Some(_)) => self.discover(&shaper),
-            (None, None) => read::read(&conversation, &shaper, budget),
+            (Some(anchor), _) => self.scroll(conversation, anchor, &formatter),
+            (None, Some(_)) => self.discover(&formatter),
+            (None, None) => read::read(&conversation, &formatter, budget),
         }
     }
 
-    fn discover(&self, shaper: &Shaper) -> Result<Value> {
+    fn discover(&self, formatter: &JsonFormatter) -> Result<Value> {
         let (profile, budget) = (&self.caller.profile, self.arguments.budget());
         let whole_call = Duration::from_secs_f64(profile.settings::<SearchSettings>().deadline);
         let deadline = Instant::now() + whole_call;
         let request = self.arguments.request(&profile.now())?;
-        let (patience, detail) = (PATIENCE.min(whole_call / 2), self.arguments.detail());
+        let (timeout, detail) = (TIMEOUT.min(whole_call / 2), self.arguments.detail());
         let found =
-            self.history.find_with(discover::reach(detail), self.chat, &request, patience)?;
+            self.history.find_with(discover::reach(detail), self.chat, &request, timeout)?;
         let summaries = if self.arguments.summarize() {
             let history = self.history;
             summary::Batch {
@@ -104,11 +105,11 @@ impl Call<'_> {
         } else {
             Vec::new()
         };
-        Discovery { query: &request.query, found: &found, summaries: &summaries, detail, shaper }
+        Discovery { query: &request.query, found: &found, summaries: &summaries, detail, formatter }
             .result(budget)
     }
 
-    fn scroll(&self, named: Conversation, anchor: i64, shaper: &Shaper) -> Result<Value> {
+    fn scroll(&self, named: Conversation, anchor: i64, formatter: &JsonFormatter) -> Result<Value> {
         let (access, id) = (self.access(), named.session.id.clone());
         let (conversation, warning) = match access.history.session_of_message(anchor)? {
             Some(holder) if holder == id => (named, None),
@@ -125,7 +126,7 @@ impl Call<'_> {
         };
         let (window, offset) = (self.arguments.window(), self.arguments.offset());
         Scroll { conversation: &conversation, anchor, window, offset, warning }
-            .result(shaper, self.arguments.budget())
+            .result(formatter, self.arguments.budget())
     }
 
     /// A chat that the caller may not see fails exactly as one that does not exist.

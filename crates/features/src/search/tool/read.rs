@@ -6,7 +6,7 @@ use clew_text::cut;
 use serde_json::{Value, json};
 
 use super::budget::fit;
-use super::shape::{self, Shaper};
+use super::shape::{self, JsonFormatter};
 use crate::search::passage;
 
 /// Below this, a message says too little to be worth its keys.
@@ -17,7 +17,11 @@ const READ_MESSAGES: usize = 30;
 /// How much more room the message scrolled to gets than each of its neighbours.
 const ANCHOR_SHARE: usize = 3;
 
-pub fn read(conversation: &Conversation, shaper: &Shaper, budget: usize) -> Result<Value> {
+pub fn read(
+    conversation: &Conversation,
+    formatter: &JsonFormatter,
+    budget: usize,
+) -> Result<Value> {
     let (session, messages) = (&conversation.session, shape::readable(conversation));
     let total = messages.len();
     fit(budget, (0..=total.min(READ_MESSAGES)).rev(), LEAST_TEXT..=budget, |count, chars| {
@@ -27,8 +31,8 @@ pub fn read(conversation: &Conversation, shaper: &Shaper, budget: usize) -> Resu
             "success": true,
             "mode": "read",
             "session_id": session.id,
-            "link": shaper.link(session),
-            "session_meta": shaper.meta(session),
+            "link": formatter.link(session),
+            "session_meta": formatter.meta(session),
             "message_count": total,
             "truncated": count < total,
             "messages": shown.map(|message| shape::message(message, chars)).collect::<Value>(),
@@ -55,7 +59,7 @@ pub struct Scroll<'a> {
 }
 
 impl Scroll<'_> {
-    pub fn result(mut self, shaper: &Shaper, budget: usize) -> Result<Value> {
+    pub fn result(mut self, formatter: &JsonFormatter, budget: usize) -> Result<Value> {
         let (session, messages) = (&self.conversation.session, shape::readable(self.conversation));
         let distances = messages.iter().map(|message| message.id.abs_diff(self.anchor)).enumerate();
         let (at, distance) =
@@ -76,7 +80,7 @@ impl Scroll<'_> {
                 "mode": "scroll",
                 "session_id": session.id,
                 "around_message_id": messages[at].id,
-                "session_meta": shaper.meta(session),
+                "session_meta": formatter.meta(session),
                 "window": window,
                 "messages": shown.collect::<Value>(),
                 "messages_before": before,
@@ -106,17 +110,17 @@ impl Scroll<'_> {
     }
 }
 
-pub fn browse(recent: &[Conversation], shaper: &Shaper, budget: usize) -> Result<Value> {
+pub fn browse(recent: &[Conversation], formatter: &JsonFormatter, budget: usize) -> Result<Value> {
     fit(budget, (0..=recent.len()).rev(), PREVIEW_CHARS / 4..=PREVIEW_CHARS, |count, chars| {
         let results = recent[..count].iter().map(|conversation| {
             let session = &conversation.session;
             let opening = conversation.turns.first().map_or("", |turn| &turn.request);
             json!({
                 "session_id": session.id,
-                "link": shaper.link(session),
+                "link": formatter.link(session),
                 "title": shape::title(session),
                 "source": shape::label(&session.source),
-                "when": shaper.when(session.last_active),
+                "when": formatter.when(session.last_active),
                 "started_at": session.started_at.as_second(),
                 "last_active": session.last_active.as_second(),
                 "message_count": shape::readable(conversation).len(),

@@ -16,12 +16,12 @@ const LABEL_CHARS: usize = 100;
 /// Further calls of one message are only counted.
 const MAX_CALLS: usize = 4;
 
-pub struct Shaper {
+pub struct JsonFormatter {
     zone: TimeZone,
     profile_name: String,
 }
 
-impl Shaper {
+impl JsonFormatter {
     pub fn new(profile: &Profile) -> Self {
         let profile_name = profile.home().profile_name().to_owned();
         Self { zone: profile.now().time_zone().clone(), profile_name }

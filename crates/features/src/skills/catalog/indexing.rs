@@ -16,7 +16,7 @@ use crate::skills::scoring::examples;
 
 const EXAMPLES: &str = "examples";
 /// Another process that holds the index is most likely writing these same skills.
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 const DOCUMENTS_PER_STEP: usize = 16;
 
 /// The document of a skill's words. Its flags hold the file's stamp, and its time a digest of its links.
@@ -51,7 +51,7 @@ pub(super) fn update(index: &Index, survey: &Survey, inventory: &Inventory) -> R
         return Ok(true);
     }
 
-    let Some(mut batch) = index.batch(PATIENCE)? else { return Ok(false) };
+    let Some(mut batch) = index.batch(TIMEOUT)? else { return Ok(false) };
     let snapshot = batch.snapshot();
     batch.retain(stays);
     let examples = examples()

@@ -1,9 +1,9 @@
 //! The skills that can be routed to, indexed once for all processes of a profile.
 
+mod cache;
 mod card;
 mod indexing;
 mod inventory;
-mod keeper;
 mod listing;
 mod offer;
 mod outline;
@@ -11,13 +11,13 @@ mod outline;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
+pub(super) use cache::CatalogCache;
 pub(super) use card::{Card, label, name_words};
 use clew_retrieval::{DocId, Snapshot};
 use clew_runtime::settings::Sources;
 use clew_runtime::{Profile, guard};
 pub(super) use inventory::Inventory;
 use inventory::Survey;
-pub(super) use keeper::Keeper;
 use listing::Listing;
 pub(super) use offer::{LOADER, Offer, UNLISTED};
 

@@ -87,7 +87,7 @@ fn the_hosts_list_decides_and_is_kept_for_the_next_process() {
         "roots": [root.join("skills"), root.join("project")],
         "tools": ["skill_view"],
     }));
-    fixture.skills.keeper.ask_host(LOCAL).unwrap();
+    fixture.skills.cache.ask_host(LOCAL).unwrap();
     fixture.write("added-since", "New.", "");
 
     let fixture = Fixture { skills: Skills::new(fixture.scratch.another_engine()), ..fixture };

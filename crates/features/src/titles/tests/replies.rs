@@ -5,7 +5,7 @@ use proptest::test_runner::RngSeed;
 use super::*;
 use crate::titles::ask::Question;
 use crate::titles::evidence::Evidence;
-use crate::titles::reply::{Reader, Verdict};
+use crate::titles::reply::{ReplyChecker, Verdict};
 
 const ENGLISH: &str = "The Redis worker keeps growing and I think that it is a leak in vLLM";
 const GERMAN: &str = "Kannst du mir bitte erklären, warum die Sicherung von Redis seit gestern \
@@ -16,7 +16,7 @@ fn read(settings: &TitleSettings, request: &str, reply: &str) -> Option<String> 
     let chat = Conversation::new(Session::default(), vec![Message::new(Role::User, request)]);
     let evidence = Evidence::gather(&chat, 1, settings, 0);
     let question = Question { evidence: &evidence, current: Some("Old"), proposed: None };
-    match Reader::new(question, settings).verdict(reply) {
+    match ReplyChecker::new(question, settings).verdict(reply) {
         Ok(Verdict::Rename(title)) => Some(title),
         _ => None,
     }

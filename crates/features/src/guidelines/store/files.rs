@@ -6,17 +6,17 @@ use anyhow::Result;
 use clew_hermes_files::predecessors::evolve::{Entity, EntityPath, Stamp, StoreError};
 use jiff::Timestamp;
 
-use super::{Book, HistoryEvent, Record, Standing, now};
+use super::{GuidelineStore, HistoryEvent, Record, Standing, now};
 
 /// What it takes to tell whether a record's file has changed.
-struct Known {
+struct FileState {
     key: i64,
     active: bool,
     settled: bool,
     stamp: Option<i64>,
 }
 
-impl Book<'_> {
+impl GuidelineStore<'_> {
     pub fn unsettled(&self) -> Result<Vec<Record>> {
         self.rows(
             "SELECT * FROM guidelines WHERE store = ? AND NOT settled",
@@ -30,12 +30,12 @@ impl Book<'_> {
         let mut failures = Vec::new();
         for record in self.unsettled()? {
             let done = match record.standing {
-                Standing::Active => self.store.write(&record.path, &record.entity),
-                _ => self.store.remove(&record.path),
+                Standing::Active => self.files.write(&record.path, &record.entity),
+                _ => self.files.remove(&record.path),
             };
             match done {
                 Ok(()) => {
-                    self.mark_settled(record.key, Stamp::of(&self.store.file(&record.path)))?
+                    self.mark_settled(record.key, Stamp::of(&self.files.file(&record.path)))?
                 }
                 Err(error) => failures.push((record.key, error)),
             }
@@ -45,18 +45,18 @@ impl Book<'_> {
 
     /// Takes in what was added, edited, renamed or deleted by hand.
     pub fn reconcile(&self) -> Result<()> {
-        let listing = self.store.list();
+        let listing = self.files.list();
         // A folder that cannot be listed is no proof that its lessons were deleted.
         let complete = listing.problems.is_empty();
         let (mut known, mut strangers) = (self.known()?, Vec::new());
         for (path, stamp) in listing.files {
             let row = known.remove(&path);
             let is_level =
-                |row: &Known| row.active && row.stamp == Some(stamp.digest().cast_signed());
+                |row: &FileState| row.active && row.stamp == Some(stamp.digest().cast_signed());
             if row.as_ref().is_some_and(|row| !row.settled || is_level(row)) {
                 continue;
             }
-            match (self.store.read(&path), row) {
+            match (self.files.read(&path), row) {
                 (Ok(entity), Some(row)) => self.take_file(self.get(row.key)?, &entity, stamp)?,
                 (Ok(entity), None) => strangers.push((path, entity, stamp)),
                 // An emptied file counts as deleted. `status` names the files that cannot be read.
@@ -84,12 +84,12 @@ impl Book<'_> {
         Ok(())
     }
 
-    fn known(&self) -> Result<HashMap<EntityPath, Known>> {
+    fn known(&self) -> Result<HashMap<EntityPath, FileState>> {
         let query =
             "SELECT path, key, status = 'active', settled, stamp FROM guidelines WHERE store = ?";
         let known = self.rows(query, [self.name], |row| {
             let (path, key, active, settled, stamp): (String, _, _, _, _) = row.try_into()?;
-            Ok((path.into(), Known { key, active, settled, stamp }))
+            Ok((path.into(), FileState { key, active, settled, stamp }))
         });
         known.map(HashMap::from_iter)
     }

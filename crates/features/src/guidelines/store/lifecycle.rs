@@ -4,12 +4,12 @@ use anyhow::Result;
 use clew_hermes_files::predecessors::evolve::Entity;
 use jiff::Timestamp;
 
-use super::{Book, Evidence, EvidenceKind, HistoryEvent, Record, Standing, now};
+use super::{Evidence, EvidenceKind, GuidelineStore, HistoryEvent, Record, Standing, now};
 
 /// One objection may be about the occasion and not about the lesson.
 const DISPUTES_TO_RETIRE: usize = 2;
 
-impl Book<'_> {
+impl GuidelineStore<'_> {
     pub(super) fn set_standing(&self, key: i64, standing: Standing) -> Result<()> {
         let update = "UPDATE guidelines
                       SET settled = settled AND (status = 'active') = (?1 = 'active'), status = ?1, changed_at = ?2

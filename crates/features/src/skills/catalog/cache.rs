@@ -23,7 +23,7 @@ const MOST_AWAITED_SKILLS: usize = 2_000;
 const EMBEDDING_TIME: Duration = Duration::from_secs(2);
 const SUBJECT: &str = "skill catalog";
 
-pub(in crate::skills) struct Keeper {
+pub(in crate::skills) struct CatalogCache {
     profile: Arc<Profile>,
     index: OnceLock<Index>,
     state: Mutex<State>,
@@ -43,7 +43,7 @@ struct State {
     asked: HashMap<String, Option<Instant>>,
 }
 
-impl Keeper {
+impl CatalogCache {
     pub fn new(profile: Arc<Profile>) -> Arc<Self> {
         let (index, state, settled, refreshing, embedding) = Default::default();
         Arc::new(Self { profile, index, state, settled, refreshing, embedding })
@@ -59,13 +59,13 @@ impl Keeper {
         }
         state.pending += 1;
         drop(state);
-        self.in_background(|keeper| {
-            let pending = Pending(keeper);
-            let before = keeper.at_hand();
-            let catalog = keeper.refresh()?;
+        self.in_background(|cache| {
+            let pending = Pending(cache);
+            let before = cache.at_hand();
+            let catalog = cache.refresh()?;
             drop(pending);
             if before.is_none_or(|before| !Arc::ptr_eq(&before, &catalog)) {
-                keeper.embed_briefly()?;
+                cache.embed_briefly()?;
             }
             Ok(())
         });
@@ -116,7 +116,7 @@ impl Keeper {
         *asked = Some(Instant::now());
         drop(state);
         let platform = platform.to_owned();
-        self.in_background(move |keeper| keeper.ask_host(&platform));
+        self.in_background(move |cache| cache.ask_host(&platform));
     }
 
     pub fn ask_host(&self, platform: &str) -> Result<()> {
@@ -205,7 +205,7 @@ impl Keeper {
     fn embed_briefly(&self) -> Result<()> {
         let Ok(_alone) = self.embedding.try_lock() else { return Ok(()) };
         if !self.embed_now(Priority::Background, EMBEDDING_TIME)? {
-            self.profile.catch_up_bell().ring();
+            self.profile.catch_up_notify().notify();
         }
         Ok(())
     }
@@ -228,17 +228,17 @@ impl Keeper {
     }
 
     fn in_background(self: &Arc<Self>, work: impl FnOnce(&Self) -> Result<()> + Send + 'static) {
-        let keeper = Arc::clone(self);
+        let cache = Arc::clone(self);
         std::thread::spawn(move || {
-            if let Err(error) = work(&keeper) {
-                keeper.profile.faults().report(SUBJECT, &error);
+            if let Err(error) = work(&cache) {
+                cache.profile.faults().report(SUBJECT, &error);
             }
         });
     }
 }
 
 /// Ends a turn's wait, however the refresh ends.
-struct Pending<'a>(&'a Keeper);
+struct Pending<'a>(&'a CatalogCache);
 
 impl Drop for Pending<'_> {
     fn drop(&mut self) {

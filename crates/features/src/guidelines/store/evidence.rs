@@ -10,7 +10,7 @@ use clew_text::{cut, inert};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Book, now, word};
+use super::{GuidelineStore, now, word};
 
 const MAX_QUOTE_CHARS: usize = 300;
 
@@ -96,7 +96,7 @@ pub struct Tally {
     pub last_recalled: Option<Timestamp>,
 }
 
-impl Book<'_> {
+impl GuidelineStore<'_> {
     /// A turn counts once for a lesson, however often it is cited.
     pub(super) fn add_evidence(&self, key: i64, evidence: &Evidence) -> Result<bool> {
         let Evidence { kind, session_id, turn, turn_key, quote, at } = evidence;

@@ -14,7 +14,7 @@ use clew_text::cut;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::guidelines::audience;
-use crate::guidelines::mirror::Mirror;
+use crate::guidelines::mirror::FileIndex;
 
 const LAYOUT: Layout = Layout { version: 2, fields: &["text"] };
 
@@ -25,8 +25,8 @@ pub const SMALL_TALK: &str = "small talk";
 /// edit that leaves those untouched is found after the turn.
 const CHECKED_EACH_TURN: usize = 300;
 
-pub struct Shelf {
-    mirror: Mirror,
+pub struct GuidelineIndex {
+    mirror: FileIndex,
     seen: Mutex<Option<Seen>>,
 }
 
@@ -45,9 +45,9 @@ pub fn line(entity: &Entity) -> String {
     }
 }
 
-impl Shelf {
+impl GuidelineIndex {
     pub fn new(folder: PathBuf) -> Self {
-        Self { mirror: Mirror::new(folder, LAYOUT), seen: Mutex::default() }
+        Self { mirror: FileIndex::new(folder, LAYOUT), seen: Mutex::default() }
     }
 
     /// `None` while there are no lessons.
@@ -57,7 +57,7 @@ impl Shelf {
     }
 
     /// Indexes what has changed, and returns a number that changes with any of the files.
-    pub fn refresh(&self, store: &Store, patience: Duration) -> Result<u64> {
+    pub fn refresh(&self, store: &Store, timeout: Duration) -> Result<u64> {
         let listing = store.list();
         let root = xxh3_64(store.root().as_os_str().as_encoded_bytes());
         let mut sources: Vec<_> = listing
@@ -72,7 +72,7 @@ impl Shelf {
             sources.push((SMALL_TALK, xxh3_64(speech::SMALL_TALK.as_bytes())));
         }
         let is_level = sources.is_empty() && !self.mirror.exists()
-            || self.mirror.update(&sources, |name| document(store, name), patience)?;
+            || self.mirror.update(&sources, |name| document(store, name), timeout)?;
         let seen =
             Seen { store: store.clone(), files: listing.files.len(), folders: listing.folders };
         *guard(&self.seen) = is_level.then_some(seen);

@@ -13,7 +13,7 @@ use clew_hermes_files::predecessors::evolve::{Entity, EntityPath, Store};
 use clew_runtime::store::{Schema, moment};
 use evidence::HistoryEvent;
 pub use evidence::{Evidence, EvidenceKind, HistoryEntry, Tally};
-pub use intake::{Author, Offer, Taken};
+pub use intake::{Author, Intake, Offer};
 use jiff::Timestamp;
 use rusqlite::{Connection, Params, Row};
 
@@ -87,14 +87,14 @@ impl Record {
 }
 
 /// The records of one store, within one transaction.
-pub struct Book<'a> {
+pub struct GuidelineStore<'a> {
     pub db: &'a Connection,
-    pub store: &'a Store,
+    pub files: &'a Store,
     /// Sets this store's rows apart from those of a store that the profile used before.
     pub name: &'a str,
 }
 
-impl Book<'_> {
+impl GuidelineStore<'_> {
     /// Oldest first.
     pub fn all(&self) -> Result<Vec<Record>> {
         self.rows(

@@ -3,25 +3,25 @@
 use clew_text::prose;
 
 /// About what the model reads of one text.
-const GIST_BYTES: usize = 500;
+const CHUNK_BYTES: usize = 500;
 /// A request says what the user was after, so more of it is read than of the reply.
-const REQUEST_GISTS: usize = 3;
-const REPLY_GISTS: usize = 1;
+const REQUEST_CHUNKS: usize = 3;
+const REPLY_CHUNKS: usize = 1;
 
-pub fn gists(request: &str, reply: &str) -> Vec<String> {
-    if request.len() + reply.len() <= GIST_BYTES {
+pub fn chunks(request: &str, reply: &str) -> Vec<String> {
+    if request.len() + reply.len() <= CHUNK_BYTES {
         return vec![format!("{request}\n{reply}")];
     }
-    let gists = chunks(request).take(REQUEST_GISTS).chain(chunks(reply).take(REPLY_GISTS));
-    gists.map(str::to_owned).collect()
+    let chunks = split(request).take(REQUEST_CHUNKS).chain(split(reply).take(REPLY_CHUNKS));
+    chunks.map(str::to_owned).collect()
 }
 
 /// Pieces that end with a sentence, or at least with a word, where one is near.
-fn chunks(text: &str) -> impl Iterator<Item = &str> {
+fn split(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text.trim();
     std::iter::from_fn(move || {
-        let most = &rest[..rest.floor_char_boundary(GIST_BYTES)];
-        let late = |at: &usize| *at > GIST_BYTES / 2 && most.len() < rest.len();
+        let most = &rest[..rest.floor_char_boundary(CHUNK_BYTES)];
+        let late = |at: &usize| *at > CHUNK_BYTES / 2 && most.len() < rest.len();
         let sentence = prose::sentences(most).last().map(|last| most.len() - last.len());
         let end = sentence.filter(late).or(most.rfind(' ').filter(late)).unwrap_or(most.len());
         let (chunk, after) = rest.split_at(end);
@@ -35,12 +35,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_short_turn_is_one_gist_and_a_long_one_is_cut_at_sentences() {
+    fn a_short_turn_is_one_chunk_and_a_long_one_is_cut_at_sentences() {
         let long = "This sentence has thirty bytes. ".repeat(100);
 
-        assert_eq!(gists("Hello", "Hi"), ["Hello\nHi"]);
-        let gists = gists(&long, &long);
-        assert_eq!(gists.len(), REQUEST_GISTS + REPLY_GISTS);
-        assert!(gists.iter().all(|gist| gist.len() <= GIST_BYTES && gist.ends_with("bytes.")));
+        assert_eq!(chunks("Hello", "Hi"), ["Hello\nHi"]);
+        let chunks = chunks(&long, &long);
+        assert_eq!(chunks.len(), REQUEST_CHUNKS + REPLY_CHUNKS);
+        assert!(chunks.iter().all(|chunk| chunk.len() <= CHUNK_BYTES && chunk.ends_with("bytes.")));
     }
 }

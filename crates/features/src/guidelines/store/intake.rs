@@ -5,7 +5,7 @@ use clew_hermes_files::predecessors::evolve::{Bucket, Entity, EntityPath, Trajec
 use clew_text::terms::fold;
 use jiff::Timestamp;
 
-use super::{Book, Evidence, EvidenceKind, HistoryEvent, Record, Standing};
+use super::{Evidence, EvidenceKind, GuidelineStore, HistoryEvent, Record, Standing};
 use crate::guidelines::audience::Audience;
 use crate::guidelines::draft::Draft;
 use crate::guidelines::literal::same_words;
@@ -30,7 +30,7 @@ pub struct Offer<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Taken {
+pub enum Intake {
     /// It is now incoming.
     New(i64),
     Known(i64),
@@ -38,29 +38,29 @@ pub enum Taken {
     Outdated(i64),
 }
 
-impl Book<'_> {
-    pub fn take(&self, offer: &Offer) -> Result<Taken> {
+impl GuidelineStore<'_> {
+    pub fn take(&self, offer: &Offer) -> Result<Intake> {
         let bucket =
             offer.audience.home().context("lessons are not kept for an unidentified sender")?;
         let entity = offer.entity();
         let path = self.free_path(bucket, &slug(&fold(&entity.content), MAX_SLUG_CHARS))?;
         let taken = match self.twin(&path, &entity)? {
             Some(twin) => self.take_again(&twin, offer)?,
-            None => Taken::New(self.insert(&path, &entity, Standing::Incoming, offer.said_at)?),
+            None => Intake::New(self.insert(&path, &entity, Standing::Incoming, offer.said_at)?),
         };
         match taken {
-            Taken::New(key) => {
+            Intake::New(key) => {
                 self.note(key, offer.author.event(), None)?;
                 self.support(key, offer.evidence.iter(), offer.said_at)?;
             }
             // The agent repeating what it was told is no new evidence.
-            Taken::Known(key) => {
+            Intake::Known(key) => {
                 let fresh = offer.evidence.iter().filter(|it| it.kind != EvidenceKind::Saved);
                 if offer.author == Author::User || fresh.clone().next().is_some() {
                     self.support(key, fresh, offer.said_at)?;
                 }
             }
-            Taken::Outdated(_) => {}
+            Intake::Outdated(_) => {}
         }
         Ok(taken)
     }
@@ -91,18 +91,18 @@ impl Book<'_> {
         }
     }
 
-    fn take_again(&self, twin: &Record, offer: &Offer) -> Result<Taken> {
+    fn take_again(&self, twin: &Record, offer: &Offer) -> Result<Intake> {
         if twin.standing.is_live() {
-            return Ok(Taken::Known(twin.key));
+            return Ok(Intake::Known(twin.key));
         }
         let successor = twin.successor.map(|key| self.get(key)).transpose()?;
         let ended_at = successor.map_or(twin.changed_at, |successor| successor.said_at);
         if offer.author != Author::User && offer.said_at <= ended_at {
-            return Ok(Taken::Outdated(twin.key));
+            return Ok(Intake::Outdated(twin.key));
         }
         self.set_standing(twin.key, Standing::Incoming)?;
         self.set_successor(twin.key, None)?;
-        Ok(Taken::New(twin.key))
+        Ok(Intake::New(twin.key))
     }
 
     /// Whether this lesson may be another wording of one that was rejected after it was said.
@@ -118,8 +118,8 @@ impl Book<'_> {
         let mut kept = self.db.prepare_cached(query)?;
         let (mut path, mut number) = (bucket.guideline(stem), 1);
         while kept.exists((self.name, path.as_str()))?
-            || self.store.file(&path).is_symlink()
-            || self.store.file(&path).exists()
+            || self.files.file(&path).is_symlink()
+            || self.files.file(&path).exists()
         {
             number += 1;
             path = bucket.guideline(&format!("{stem}-{number}"));
