@@ -1,7 +1,7 @@
 //! Masks credentials: those known by their shape, by where they stand, or by their name.
 //!
 //! Randomness alone never counts, so commit hashes and UUIDs stay readable. The less a name or a
-//! place says, the more the value must look like a secret: see [`value::Strength`].
+//! place says, the more the value must look like a secret: see `value::Strength`.
 //!
 //! Every rule judges a bounded stretch of text around its cue, which keeps the search linear.
 
