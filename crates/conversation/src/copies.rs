@@ -33,6 +33,22 @@ pub fn originals(mut rows: Vec<Message>) -> Vec<Message> {
     rows
 }
 
+/// Whether rows that follow these messages may be part of a compaction, or be taken for its copies.
+/// Copies end with the last thing said before their summary, so rows without that hold none.
+pub fn may_repeat(earlier: &[Message], rows: &[Message]) -> bool {
+    if rows.iter().any(|row| !row.is_live() || row.kind == Kind::Summary) {
+        return true;
+    }
+    let Some(seam) = earlier.iter().rposition(|it| it.kind == Kind::Summary) else {
+        return earlier.iter().any(|it| !it.is_live());
+    };
+    let is_prose = |it: &&Message| it.kind == Kind::Spoken && it.role != Role::Tool;
+    earlier[..seam].iter().rfind(is_prose).is_some_and(|last| {
+        let ends_alike = |row: &Message| !last.text.is_empty() && row.text.ends_with(&last.text);
+        rows.iter().any(|row| ends_alike(row) || signature(row) == signature(last))
+    })
+}
+
 /// Whether this is a third party's share of a row whose own message comes just before it.
 fn is_quotation(rows: &[Message], at: usize) -> bool {
     let has_own_message = |own: &Message| own.id == rows[at].id && own.opens_turn();

@@ -7,7 +7,7 @@ use std::ops::Range;
 use jiff::Timestamp;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::{Frame, Injection, Kind, Message, Role, Session, ToolCall, copies, speech};
+use crate::{Frame, Injection, Kind, Message, Presence, Role, Session, ToolCall, copies, speech};
 
 /// A real user message and all that the agent did until the next one.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -54,33 +54,61 @@ pub struct Conversation {
 impl Conversation {
     /// Reads a session's rows, given in the order they were stored.
     pub fn new(session: Session, rows: Vec<Message>) -> Self {
-        let mut messages = copies::originals(rows);
-        mark_errands(&mut messages);
-
-        let starts: Vec<_> = (0..messages.len()).filter(|&at| messages[at].opens_turn()).collect();
-        let first = starts.first().copied().unwrap_or(messages.len());
-        let preface = Some(Turn::read(&messages, 0..first))
+        let mut chat = Self { session, messages: copies::originals(rows), ..Self::default() };
+        chat.read_turns_from(0);
+        let first = chat.turns.first().map_or(chat.messages.len(), |turn| turn.messages.start);
+        chat.preface = Some(Turn::read(&chat.messages, 0..first))
             .filter(|turn| !turn.reply.is_empty() || !turn.calls.is_empty());
+        chat
+    }
 
+    /// The id of the row that opens the last turn, unless that row holds an earlier message too.
+    pub fn last_turn_row(&self) -> Option<i64> {
+        let (before, rest) = self.messages.split_at(self.turns.last()?.messages.start);
+        Some(rest[0].id).filter(|id| before.last().is_none_or(|previous| previous.id < *id))
+    }
+
+    /// Replaces the last turn with a reading of the rows from [`Self::last_turn_row`] on, with the
+    /// result of [`Self::new`]. False, and nothing changes, if only all rows can give that result.
+    pub fn replace_last_turn(&mut self, mut rows: Vec<Message>) -> bool {
+        rows.retain(|row| row.presence != Presence::Withdrawn);
+        let Some(start) = self.turns.last().map(|last| last.messages.start) else { return false };
+        let opens_turn = rows.first().is_some_and(Message::opens_turn);
+        if !opens_turn || copies::may_repeat(&self.messages[..start], &rows) {
+            return false;
+        }
+        self.turns.pop();
+        self.messages.splice(start.., rows);
+        self.read_turns_from(start);
+        true
+    }
+
+    fn read_turns_from(&mut self, first: usize) {
+        mark_errands(&mut self.messages[first..]);
+        let messages = &self.messages;
+        let starts: Vec<_> =
+            (first..messages.len()).filter(|&at| messages[at].opens_turn()).collect();
         let mut repeats = HashMap::new();
-        let ends = starts.iter().skip(1).copied().chain([messages.len()]);
-        let turns = starts.iter().zip(ends).zip(1..).map(|((&start, end), number)| {
-            let request = &messages[start];
-            let words = xxh3_64(request.text.as_bytes());
+        let mut key_of = |request: &str| {
+            let words = xxh3_64(request.as_bytes());
             let repeat = repeats.entry(words).and_modify(|count| *count += 1).or_insert(0);
-            Turn {
-                number,
-                key: xxh3_64_with_seed(&words.to_le_bytes(), *repeat),
+            xxh3_64_with_seed(&words.to_le_bytes(), *repeat)
+        };
+        self.turns.iter().for_each(|earlier| _ = key_of(&earlier.request));
+        let ends = starts.iter().skip(1).copied().chain([messages.len()]);
+        for (&start, end) in starts.iter().zip(ends) {
+            let request = &messages[start];
+            self.turns.push(Turn {
+                number: self.turns.len() + 1,
+                key: key_of(&request.text),
                 request: request.text.clone(),
                 attachments: request.attachments.clone(),
                 embeds_file: request.embeds_file,
                 skills: request.skills.clone(),
                 injected: request.injected.clone(),
-                ..Turn::read(&messages, start..end)
-            }
-        });
-        let turns = turns.collect();
-        Self { session, messages, preface, turns }
+                ..Turn::read(messages, start..end)
+            });
+        }
     }
 
     /// The preface, if there is one, and then the turns.

@@ -41,6 +41,7 @@ impl History {
         subscription: &mut Subscription,
         freshness: Freshness,
     ) -> Result<Changes> {
+        guard(&self.cache).drop_expired();
         let mut follower = guard(&self.follower);
         if let Some(cursor) = subscription.resumes_at.take() {
             follower.adopt(cursor, &subscription.handled);

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use clew_conversation::{Conversation, Message, Owners, Session};
-use clew_hermes_files::state::{StateDb, StateError, Watermark};
+use clew_conversation::{Message, Owners, Session};
+use clew_hermes_files::state::{ReadMark, StateDb, StateError, Watermark};
 use serde::Deserialize;
 
 use crate::{Changes, Cursor, Depth, Error, Result, Revision, Revisions, Scopes, Source};
@@ -20,8 +20,10 @@ impl Source for StateDb {
         Ok(self.sessions()?)
     }
 
-    fn read(&self, ids: &[&str]) -> Result<Vec<Conversation>> {
-        Ok(self.conversations(ids)?)
+    fn read(&self, id: &str, first: i64, since: &Cursor) -> Result<Option<(Vec<Message>, Cursor)>> {
+        let since = ReadMark::deserialize(&since.0).unwrap_or_default();
+        let read = self.messages_from(id, first, since)?;
+        Ok(read.map(|(messages, mark)| (messages, Cursor(serde_json::json!(mark)))))
     }
 
     fn revision(&self, session: &str) -> Result<Option<Revision>> {

@@ -7,6 +7,7 @@ mod backlog;
 mod error;
 mod follower;
 mod hermes;
+mod reading;
 mod source;
 mod subscription;
 #[cfg(test)]
@@ -16,12 +17,12 @@ use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
 pub use backlog::{Embedded, embed_backlog, stored_passages};
-use clew_conversation::Conversation;
 pub use clew_hermes_files::state::Revision;
 use clew_runtime::Profile;
 pub use error::{Error, Result, or_no_history};
 use follower::Follower;
 pub use follower::Freshness;
+use reading::ChatCache;
 pub use source::{Changes, Cursor, Depth, Revisions, Scopes, Source};
 pub use subscription::Subscription;
 
@@ -30,6 +31,8 @@ pub use subscription::Subscription;
 pub struct History {
     source: Arc<dyn Source>,
     follower: Arc<Mutex<Follower>>,
+    cache: Arc<Mutex<ChatCache>>,
+    is_visit: bool,
 }
 
 /// Gives every user of a [`Profile`] the same [`History`].
@@ -39,33 +42,23 @@ pub trait ProfileExt {
 
 impl ProfileExt for Profile {
     fn history(&self) -> History {
-        self.extension(|| History::new(self.state().cached()))
+        self.extension(|| History::new(self.state().clone()))
     }
 }
 
 impl History {
     pub fn new(source: impl Source + 'static) -> Self {
-        Self { source: Arc::new(source), follower: Arc::default() }
+        let cache = Arc::new(Mutex::new(ChatCache::new()));
+        Self { source: Arc::new(source), follower: Arc::default(), cache, is_visit: false }
     }
 
     /// A handle that keeps the source open between calls. Drop or [pause](Source::pause) it before
     /// anything slow.
     pub fn visit(&self) -> Self {
-        let source = self.source.keep_open().unwrap_or_else(|| self.source.clone());
-        Self { source, follower: self.follower.clone() }
-    }
-
-    pub fn conversation(&self, id: &str) -> Result<Option<Conversation>> {
-        Ok(self.conversations([id])?.pop())
-    }
-
-    /// In the order asked for, without those that no longer exist. Ask for a few hundred at a time.
-    pub fn conversations(
-        &self,
-        ids: impl IntoIterator<Item = impl AsRef<str>>,
-    ) -> Result<Vec<Conversation>> {
-        let ids: Vec<_> = ids.into_iter().collect();
-        self.source.read(&ids.iter().map(AsRef::as_ref).collect::<Vec<_>>())
+        match (!self.is_visit).then(|| self.source.keep_open()).flatten() {
+            Some(source) => Self { source, is_visit: true, ..self.clone() },
+            None => self.clone(),
+        }
     }
 }
 

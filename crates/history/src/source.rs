@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use clew_conversation::{Conversation, Message, Owners, Scope, Session};
+use clew_conversation::{Message, Owners, Scope, Session};
 use serde::{Deserialize, Serialize};
 
 use crate::{Result, Revision};
@@ -14,7 +14,8 @@ pub type Revisions = HashMap<String, Revision>;
 /// Tells whose a session is, and may remember what it looked up.
 pub type Scopes<'a> = Box<dyn FnMut(&Session) -> Result<Scope> + 'a>;
 
-/// A point in a source's life, which only that source interprets. The default precedes everything.
+/// A point in the life of a source or a chat, which only that source interprets.
+/// The default precedes everything.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Cursor(pub(crate) serde_json::Value);
 
@@ -51,8 +52,9 @@ pub trait Source: Send + Sync {
     /// Every session, the most recently active first.
     fn sessions(&self) -> Result<Vec<Session>>;
 
-    /// These chats in this order, without those that no longer exist.
-    fn read(&self, ids: &[&str]) -> Result<Vec<Conversation>>;
+    /// A session's messages from the id `first` on, in the order stored, and the point reached.
+    /// `None` if a message that was there at the point `since` has been removed or archived.
+    fn read(&self, id: &str, first: i64, since: &Cursor) -> Result<Option<(Vec<Message>, Cursor)>>;
 
     /// The revision of a session's messages, whatever its title. `None` if it has none.
     fn revision(&self, session: &str) -> Result<Option<Revision>>;
@@ -61,7 +63,7 @@ pub trait Source: Send + Sync {
     fn changes(&self, since: &Cursor, known: &Revisions, depth: Depth) -> Result<Changes>;
 
     fn session(&self, id: &str) -> Result<Option<Session>> {
-        Ok(self.read(&[id])?.pop().map(|chat| chat.session))
+        Ok(self.sessions()?.into_iter().find(|session| session.id == id))
     }
 
     /// The sessions that most recently got a message, newest first.
@@ -83,8 +85,8 @@ pub trait Source: Send + Sync {
 
     /// A session's messages with these ids, which ascend.
     fn messages(&self, session: &str, ids: &[i64]) -> Result<Vec<Message>> {
-        let messages = self.read(&[session])?.into_iter().flat_map(|chat| chat.messages);
-        Ok(messages.filter(|message| ids.binary_search(&message.id).is_ok()).collect())
+        let messages = self.read(session, i64::MIN, &Cursor::default())?.unwrap_or_default().0;
+        Ok(messages.into_iter().filter(|message| ids.binary_search(&message.id).is_ok()).collect())
     }
 
     /// The session that holds a message, where ids are unique across sessions.

@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 
+use clew_conversation::Conversation;
 use clew_hermes_files::state::fixture::{Fixture, Layout};
 use clew_runtime::fixtures::Scratch;
 use proptest::prelude::*;
@@ -14,11 +15,11 @@ fn setup(layout: Layout) -> (Scratch, Fixture) {
     (scratch, db)
 }
 
-/// A subscriber that keeps a copy of every chat's messages.
+/// A subscriber that keeps a copy of every chat.
 #[derive(Default)]
 struct Replica {
     subscription: Subscription,
-    chats: BTreeMap<String, Vec<clew_conversation::Message>>,
+    chats: BTreeMap<String, Conversation>,
     cursor: Option<Cursor>,
 }
 
@@ -32,7 +33,10 @@ impl Replica {
             self.subscription.acknowledge(id, None);
         }
         for (id, revision) in changes.changed.into_iter().take(limit) {
-            self.chats.insert(id.clone(), history.conversation(&id).unwrap().unwrap().messages);
+            self.chats.insert(
+                id.clone(),
+                Conversation::clone(&history.conversation(&id).unwrap().unwrap()),
+            );
             self.subscription.acknowledge(id, Some(revision));
         }
     }
@@ -48,7 +52,7 @@ const COMPACT: u8 = 0;
 const UNDO: u8 = 1;
 const RETRY: u8 = 2;
 const DELETE: u8 = 3;
-/// And every number above it.
+/// Repeats one turn. Every number above it appends another.
 const APPEND: u8 = 4;
 
 fn edit(db: &Fixture, id: &str, kind: u8) {
@@ -58,13 +62,14 @@ fn edit(db: &Fixture, id: &str, kind: u8) {
         UNDO => db.undo(id),
         RETRY => db.undo(id).and_then(|()| db.rewrite(id)).and_then(|()| append()),
         DELETE => db.delete_session(id),
-        _ => append(),
+        APPEND => append(),
+        _ => db.add_turn(id, &format!("count to {kind}"), &format!("{kind}.")),
     };
     edited.unwrap();
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(7), ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(7), ..Default::default() })]
 
     #[test]
     fn any_sequence_of_edits_leaves_each_subscriber_equal_to_a_fresh_one(
@@ -95,6 +100,23 @@ proptest! {
             prop_assert_eq!(&replica.chats, &fresh.chats);
         }
     }
+}
+
+#[test]
+fn of_a_growing_chat_only_the_last_turn_is_read_again() {
+    let (scratch, db) = setup(Layout::V19);
+    let history = scratch.profile.history();
+    (5..8).for_each(|kind| edit(&db, "chat", kind));
+    edit(&db, "chat", COMPACT);
+    (8..10).for_each(|kind| edit(&db, "chat", kind));
+    history.conversation("chat").unwrap();
+
+    db.connection().execute("UPDATE messages SET content = content || '!'", []).unwrap();
+    edit(&db, "chat", 10);
+
+    let chat = history.conversation("chat").unwrap().unwrap();
+    let answers: Vec<_> = chat.turns.iter().map(|turn| &*turn.answer).collect();
+    assert_eq!(answers, ["5.", "6.", "7.", "8.", "9.!", "10."]);
 }
 
 #[test]
@@ -145,7 +167,7 @@ fn only_the_end_of_a_long_chat_has_changed_once_its_last_revision_is_acknowledge
         let revision = history.revision("chat").unwrap().unwrap();
         let first = subscription.first_changed_turn(&chat, revision);
         if is_acknowledged {
-            subscription.acknowledge(chat.session.id, Some(revision));
+            subscription.acknowledge(chat.session.id.clone(), Some(revision));
         }
         first
     };

@@ -1,5 +1,8 @@
 //! Public items of earlier releases that have a new name.
 
+use clew_conversation::Conversation;
+use clew_conversation::topics::Topic;
+
 use crate::{Notify, Profile};
 
 #[deprecated(note = "renamed to `Notify`")]
@@ -13,6 +16,11 @@ impl Notify {
 }
 
 impl Profile {
+    #[deprecated(note = "use `topics`, which is as quick")]
+    pub fn topics_at_hand(&self, chat: &Conversation) -> Vec<Topic> {
+        self.topics(chat)
+    }
+
     #[deprecated(note = "renamed to `task_notify`")]
     pub fn task_bell(&self) -> &Notify {
         self.task_notify()

@@ -6,11 +6,11 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::advice::Proposal;
 use crate::gate::Job;
 use crate::queue::Task;
-use crate::replay::{Past, Preview};
 use crate::settings::Section;
-use crate::{Chat, Event};
+use crate::{Chat, Event, TurnContext};
 
 /// One of Clew's features. Its constructor does no I/O: the engine starts inside a user's turn.
 pub trait Feature: Send + Sync {
@@ -40,15 +40,14 @@ pub trait Feature: Send + Sync {
         false
     }
 
-    /// Text for the model on this turn, of at most `turn.budget` characters.
-    /// The user is waiting: no host call, no model call, no long lock.
-    fn advise(&self, _turn: &TurnStart) -> Result<Option<Advice>> {
+    /// What it would tell the model on this turn. The engine frames it, and leaves out what is over
+    /// the budget or was given before. The user is waiting: no host call, no model call, no long lock.
+    fn propose(&self, _turn: &TurnContext) -> Result<Option<Proposal>> {
         Ok(None)
     }
 
-    /// What [`Self::advise`] would give on a stored turn. It knows the chat by `past` alone, and
-    /// records nothing.
-    fn preview(&self, _turn: &TurnStart, _past: &Past) -> Result<Option<Preview>> {
+    /// [`Self::propose`] as finished text, for a caller that asks one feature without an engine.
+    fn advise(&self, _turn: &TurnStart) -> Result<Option<Advice>> {
         Ok(None)
     }
 
@@ -112,7 +111,7 @@ pub struct TurnStart<'a> {
     pub is_first: bool,
     /// Clew's earlier advice that the model still sees, oldest first. Compaction and undo shorten it.
     pub in_context: &'a [String],
-    /// Characters left for this feature.
+    /// The most characters of advice.
     pub budget: usize,
 }
 

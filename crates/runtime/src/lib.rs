@@ -2,8 +2,10 @@
 //!
 //! A [`Feature`] reaches all of it through a [`Profile`], and reaches Hermes through a [`Host`].
 
+pub mod advice;
 pub mod chain;
 mod compat;
+mod context;
 mod embedding;
 mod event;
 pub mod faults;
@@ -18,7 +20,6 @@ mod notify;
 mod owners;
 mod profile;
 pub mod queue;
-pub mod replay;
 pub mod settings;
 pub mod store;
 pub mod template;
@@ -27,6 +28,7 @@ mod turns;
 
 #[allow(deprecated)]
 pub use compat::Bell;
+pub use context::{Past, TurnContext};
 pub use event::{Caller, Chat, ChatKind, Event};
 pub use feature::{Advice, Feature, Finding, Next, Severity, Status, Tool, TurnStart};
 pub use host::Host;

@@ -4,7 +4,7 @@ use std::env::consts::EXE_SUFFIX;
 use std::io::{BufRead, BufReader, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
@@ -113,6 +113,17 @@ impl Engine {
         self.call("event", json!({"caller": caller(), "event": ended})).map(drop)
     }
 
+    /// Begins a turn in each of the chats 0, 1, … and gives the milliseconds until each answer.
+    pub fn turns_at_once(&mut self, texts: Vec<String>) -> Result<Vec<f64>> {
+        let started = Instant::now();
+        for (chat, text) in texts.iter().enumerate() {
+            let caller = json!({"session": chat.to_string(), "platform": "cli"});
+            self.request("turn/start", json!({"caller": caller, "text": text, "can_carry": true}))?;
+        }
+        let wait = |_| self.answer("turn/start").map(|_| started.elapsed().as_secs_f64() * 1e3);
+        texts.iter().map(wait).collect()
+    }
+
     /// What the `session_search` tool gives the agent.
     pub fn session_search(&mut self, query: &str) -> Result<Value> {
         let call =
@@ -148,8 +159,16 @@ impl Engine {
     }
 
     fn call(&mut self, method: &str, params: Value) -> Result<Value> {
+        self.request(method, params)?;
+        self.answer(method)
+    }
+
+    fn request(&mut self, method: &str, params: Value) -> Result<()> {
         self.calls += 1;
-        self.send(&json!({"id": self.calls, "method": method, "params": params}))?;
+        self.send(&json!({"id": self.calls, "method": method, "params": params}))
+    }
+
+    fn answer(&mut self, method: &str) -> Result<Value> {
         loop {
             let mut line = String::new();
             ensure!(self.output.read_line(&mut line)? > 0, "the engine ended during {method}");

@@ -1,7 +1,6 @@
 //! Joins the features: passes each turn, event and tool call to those that are active.
 
 mod background;
-mod budget;
 mod features;
 mod replay;
 #[cfg(test)]
@@ -18,7 +17,7 @@ use clew_runtime::{Caller, Chat, Event, Feature, Finding, PLUGIN, Profile, Tool}
 pub use features::Features;
 pub use replay::ReplayedTurn;
 use serde_json::Value;
-pub use turn::{Receipt, TurnRequest};
+pub use turn::{Delivery, TurnRequest};
 
 pub struct Engine {
     pub profile: Arc<Profile>,

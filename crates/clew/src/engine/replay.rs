@@ -1,11 +1,14 @@
 //! Takes the turns of a stored chat through the advisers again, and records nothing.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result};
 use clew_conversation::{Conversation, Turn};
-use clew_runtime::replay::{Addition, Past, Preview};
-use clew_runtime::{Caller, Chat, TurnStart};
+use clew_runtime::advice::Addition;
+use clew_runtime::{Caller, Chat, Past, TurnContext, TurnStart};
 
-use super::{Engine, budget};
+use super::Engine;
+use super::turn::{SEPARATOR, ask};
 
 /// What Clew would newly add to one turn.
 pub struct ReplayedTurn<'a> {
@@ -18,14 +21,14 @@ pub struct ReplayedTurn<'a> {
 impl Engine {
     /// Advises each turn as its own speaker would be advised, with today's skills, guidelines
     /// and settings.
-    pub fn replay<'a>(&self, conversation: &'a Conversation) -> Result<Vec<ReplayedTurn<'a>>> {
+    pub fn replay<'a>(&self, conversation: &'a Arc<Conversation>) -> Result<Vec<ReplayedTurn<'a>>> {
         let session = &conversation.session;
         let caller = Caller { session: Some(session.id.clone()), ..Caller::default() };
         let chat = Chat { scope: self.profile.scope_of(session)?, ..self.profile.chat(&caller) };
         let advisers = self.active();
         let (mut replayed, mut in_context) = (Vec::new(), Vec::new());
         for (turn, past) in Past::of_each_turn(conversation) {
-            if past.in_context.is_empty() {
+            if past.in_view().is_empty() {
                 in_context.clear();
             }
             let start = TurnStart {
@@ -35,23 +38,19 @@ impl Engine {
                 in_context: &in_context,
                 budget: self.shared_budget(),
             };
-            let answers = budget::share(
-                &advisers,
-                start,
-                |feature, start| feature.preview(start, &past),
-                |preview| &preview.text,
-            );
-            let previews = answers.into_iter().map(|(feature, answer)| {
-                answer.with_context(|| format!("{feature} failed at turn {}", turn.number))
-            });
-            let previews: Vec<Preview> = previews.collect::<Result<_>>()?;
-            let context = budget::joined(previews.iter().map(|preview| &*preview.text));
-            let mut additions = Vec::new();
-            for preview in previews {
-                in_context.push(preview.text);
-                additions.extend(preview.additions);
+            let past = || past.clone();
+            let mut context = TurnContext::new(&self.profile, &start, &past);
+            (context.invoked, context.now, context.replayed) =
+                (&turn.skills, turn.at, Some(turn.number));
+            let (mut texts, mut additions) = (Vec::new(), Vec::new());
+            for (feature, answer) in ask(&advisers, &context, start.budget) {
+                let (advice, named) =
+                    answer.with_context(|| format!("{feature} failed at turn {}", turn.number))?;
+                texts.push(advice.text);
+                additions.extend(named);
             }
-            replayed.push(ReplayedTurn { turn, context, additions });
+            replayed.push(ReplayedTurn { turn, context: texts.join(SEPARATOR), additions });
+            in_context.extend(texts);
         }
         Ok(replayed)
     }

@@ -1,14 +1,21 @@
-//! The one call that a turn makes.
+//! The path of a turn through the advisers, and the live turn that takes it.
 
+use anyhow::Result;
 use clew_conversation::{Kind, speech};
 use clew_hermes_files::markers;
+use clew_history::ProfileExt;
+use clew_runtime::advice::Addition;
 use clew_runtime::gate::usage;
 use clew_runtime::settings::GeneralSettings;
-use clew_runtime::{Caller, Event, Feature, TurnStart};
+use clew_runtime::{Advice, Caller, Event, Feature, TurnContext, TurnStart};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Engine, budget};
+use super::{Engine, caught};
+
+/// Above 10,000 characters Hermes puts the text in a file and shows the model a pointer.
+const MAX_CONTEXT_CHARS: usize = 9_900;
+pub(super) const SEPARATOR: &str = "\n\n";
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -24,16 +31,37 @@ pub struct TurnRequest {
 #[derive(Debug, Default, Serialize)]
 pub struct TurnAdvice {
     pub context: String,
-    pub receipts: Vec<Receipt>,
+    pub receipts: Vec<Delivery>,
     pub is_owner: bool,
 }
 
-/// Returns from the adapter once the advice is part of the turn.
+/// Returns from the adapter once a feature's advice is part of the turn.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Receipt {
+pub struct Delivery {
     feature: String,
     tokens: u32,
     value: Value,
+}
+
+/// One feature's name, and its advice with what that names.
+type Answer = (&'static str, Result<(Advice, Vec<Addition>)>);
+
+/// Asks each adviser in order, and gives it what the earlier ones have left of `budget`.
+/// A carried note is bound only by Hermes' limit.
+pub(super) fn ask(advisers: &[&dyn Feature], turn: &TurnContext, budget: usize) -> Vec<Answer> {
+    let (mut left, mut shared) = (MAX_CONTEXT_CHARS, budget);
+    let answers = advisers.iter().filter_map(|&feature| {
+        let budget = if feature.carries_notes() { left } else { shared.min(left) };
+        let proposal = caught(|| feature.propose(turn));
+        let answer = proposal.map(|proposal| proposal?.fit(turn, budget)).transpose()?;
+        if let Ok((advice, _)) = &answer {
+            let spent = advice.text.chars().count() + SEPARATOR.len();
+            left = left.saturating_sub(spent);
+            shared = shared.saturating_sub(if feature.carries_notes() { 0 } else { spent });
+        }
+        Some((feature.name(), answer))
+    });
+    answers.collect()
 }
 
 impl Engine {
@@ -48,51 +76,49 @@ impl Engine {
         }
         let is_own = cleaned.kind == Kind::Spoken && !cleaned.embeds_file;
         let typed = speech::typed(if is_own { &cleaned.text } else { "" });
-        let turn = TurnStart {
+        let start = TurnStart {
             chat: &chat,
             text: &typed,
             is_first: request.is_first,
             in_context: &request.in_context,
             budget: self.shared_budget(),
         };
+        let past = || self.profile.history().past(&chat.session);
+        let mut turn = TurnContext::new(&self.profile, &start, &past);
+        turn.invoked = &cleaned.skills;
         let mut advisers = self.active();
         // A relay opens its new chat with a message of Clew's own.
         advisers.retain(|feature| {
             request.can_carry && (cleaned.kind == Kind::Spoken || feature.carries_notes())
         });
-        TurnAdvice { is_owner: chat.scope.is_owner(), ..self.gather_advice(&advisers, turn) }
+        let answers = ask(&advisers, &turn, start.budget);
+        TurnAdvice { is_owner: chat.scope.is_owner(), ..self.gather(answers) }
     }
 
     pub(super) fn shared_budget(&self) -> usize {
         self.profile.settings::<GeneralSettings>().inject_chars
     }
 
-    pub(super) fn gather_advice(&self, advisers: &[&dyn Feature], turn: TurnStart) -> TurnAdvice {
-        let answers =
-            budget::share(advisers, turn, |feature, turn| feature.advise(turn), |it| &it.text);
-        let given: Vec<_> = answers
-            .into_iter()
-            .filter_map(|(feature, answer)| Some((feature, self.shielded(feature, || answer)?)))
-            .collect();
-        let context = budget::joined(given.iter().map(|(_, advice)| &*advice.text));
-        let receipts = given.into_iter().map(|(feature, advice)| Receipt {
-            feature: feature.into(),
-            tokens: usage::estimate_tokens(&advice.text),
-            value: advice.receipt,
-        });
-        TurnAdvice { context, receipts: receipts.collect(), is_owner: false }
+    /// A feature that failed is reported, and the others still advise.
+    pub(super) fn gather(&self, answers: Vec<Answer>) -> TurnAdvice {
+        let (mut texts, mut receipts) = (Vec::new(), Vec::new());
+        for (feature, answer) in answers {
+            if let Some((Advice { text, receipt }, _)) = self.shielded(feature, || answer) {
+                let tokens = usage::estimate_tokens(&text);
+                receipts.push(Delivery { feature: feature.into(), tokens, value: receipt });
+                texts.push(text);
+            }
+        }
+        TurnAdvice { context: texts.join(SEPARATOR), receipts, is_owner: false }
     }
 
-    pub fn delivered(&self, caller: &Caller, receipts: &[Receipt]) {
+    pub fn delivered(&self, caller: &Caller, receipts: &[Delivery]) {
         let chat = self.profile.chat(caller);
         for feature in self.features.all() {
             for receipt in receipts.iter().filter(|receipt| receipt.feature == feature.name()) {
                 self.shielded(feature.name(), || {
                     feature.delivered(&chat, &receipt.value)?;
-                    match receipt.tokens {
-                        0 => Ok(()),
-                        tokens => usage::book_injection(&self.profile, feature.name(), tokens),
-                    }
+                    usage::book_injection(&self.profile, feature.name(), receipt.tokens)
                 });
             }
         }

@@ -8,12 +8,12 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::PROTOCOL;
-use super::dispatch::Service;
+use super::dispatch::{Order, Service};
 use super::frame::{Failure, Outcome};
 use crate::VERSION;
 use crate::cli::chat;
 use crate::cli::grammar::UsageError;
-use crate::engine::{Engine, Receipt, TurnRequest};
+use crate::engine::{Delivery, Engine, TurnRequest};
 
 pub struct Methods {
     engine: Arc<Engine>,
@@ -28,9 +28,9 @@ struct Hello {
 }
 
 #[derive(Deserialize)]
-struct Delivery {
+struct Delivered {
     caller: Caller,
-    receipts: Vec<Receipt>,
+    receipts: Vec<Delivery>,
 }
 
 #[derive(Deserialize)]
@@ -53,8 +53,14 @@ struct Query {
 }
 
 impl Service for Methods {
-    fn is_slow(method: &str) -> bool {
-        matches!(method, "tool/call" | "command/run" | "command/query")
+    fn order(method: &str, params: &Value) -> Order {
+        let chat = params["caller"]["session"].as_str().unwrap_or_default().to_owned();
+        match method {
+            "hello" | "tools/list" => Order::AtOnce,
+            "ping" => Order::AfterAll,
+            "tool/call" | "command/run" | "command/query" => Order::Slow(chat),
+            _ => Order::InChat(chat),
+        }
     }
 
     fn handle(&self, method: &str, params: Value) -> Outcome {
@@ -67,7 +73,7 @@ impl Service for Methods {
             "ping" => Ok(Value::Null),
             "turn/start" => Ok(json!(engine.start_turn(&read::<TurnRequest>(params)?))),
             "turn/delivered" => {
-                let Delivery { caller, receipts } = read(params)?;
+                let Delivered { caller, receipts } = read(params)?;
                 engine.delivered(&caller, &receipts);
                 Ok(Value::Null)
             }

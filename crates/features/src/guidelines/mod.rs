@@ -33,11 +33,13 @@ use clew_hermes_files::predecessors::evolve::{self, EntityPath, Store};
 use clew_hermes_files::skills::expand_path;
 use clew_history::Subscription;
 use clew_retrieval::Priority;
+use clew_runtime::advice::{Proposal, Receipt};
 use clew_runtime::gate::Job;
 use clew_runtime::queue::Task;
-use clew_runtime::replay::{Past, Preview};
 use clew_runtime::settings::{Section, Settings};
-use clew_runtime::{Advice, Chat, Event, Feature, Next, Profile, Status, Tool, TurnStart};
+use clew_runtime::{
+    Advice, Chat, Event, Feature, Next, Profile, Status, Tool, TurnContext, TurnStart,
+};
 pub use draft::Draft;
 use known::HostKnowledge;
 pub use learn::history::{Estimate, Selection};
@@ -220,18 +222,17 @@ impl Feature for Guidelines {
         self.finish_changes()
     }
 
-    fn advise(&self, turn: &TurnStart) -> Result<Option<Advice>> {
-        self.advice(turn)
+    fn propose(&self, turn: &TurnContext) -> Result<Option<Proposal>> {
+        self.propose_lessons(turn)
     }
 
-    fn preview(&self, turn: &TurnStart, past: &Past) -> Result<Option<Preview>> {
-        self.preview_turn(turn, past)
+    fn advise(&self, turn: &TurnStart) -> Result<Option<Advice>> {
+        crate::compat::advise(self, &self.profile, turn)
     }
 
     fn delivered(&self, chat: &Chat, receipt: &Value) -> Result<()> {
-        let paths: Vec<_> =
-            Vec::<String>::deserialize(receipt)?.into_iter().map(EntityPath::from).collect();
-        self.record_recall(chat, &paths)
+        let paths = Receipt::deserialize(receipt)?.items.into_iter().map(EntityPath::from);
+        self.record_recall(chat, &paths.collect::<Vec<_>>())
     }
 
     fn observe(&self, chat: &Chat, event: &Event) -> Result<()> {

@@ -4,15 +4,15 @@
 //! Hermes confirms that the model has seen it. Both steps are stored, so a restart loses nothing.
 
 use anyhow::{Context, Result, ensure};
-use clew_conversation::{Frame, Session};
+use clew_conversation::{Frame, Injection, Session};
 use clew_hermes_files::predecessors::session_relay;
 use clew_history::ProfileExt;
+use clew_runtime::advice::{Item, Proposal};
 use clew_runtime::host::SwapOutcome;
 use clew_runtime::ledger::{Provenance, Reason};
-use clew_runtime::{Advice, Chat, Event, TurnStart, guard};
+use clew_runtime::{Chat, Event, TurnContext, guard};
 use clew_text::{cut, inert, secrets};
 use jiff::Timestamp;
-use serde_json::json;
 
 use super::note::NoteSpec;
 use super::store::{self, NOTE_TTL, PendingNote, Pickup};
@@ -24,7 +24,7 @@ const MAX_TITLE_TRIES: usize = 100;
 
 impl Handoff {
     /// The note that this turn should carry, if any.
-    pub(super) fn note_for(&self, turn: &TurnStart) -> Result<Option<Advice>> {
+    pub(super) fn note_for(&self, turn: &TurnContext) -> Result<Option<Proposal>> {
         let chat = turn.chat;
         let notes = self.profile.store().read(PendingNote::all)?;
         for note in notes.iter().filter(|note| is_abandoned(note, turn)) {
@@ -43,15 +43,16 @@ impl Handoff {
             return Ok(None);
         };
         // The chat was seeded with it, or a confirmation was lost.
-        if turn.in_context.iter().any(|earlier| earlier.contains(Frame::Handoff.open())) {
+        if turn.in_view(Frame::Handoff).next().is_some() {
             self.mark_delivered(chat, &session)?;
             return Ok(None);
         }
-        Ok(Some(Advice { text, receipt: json!({"note": session}) }))
+        let body = Injection::split(&text).1.pop().map_or(text, |framed| framed.body);
+        Ok(Some(Proposal::new(Frame::Handoff, "", vec![Item::new(session, body, None)])))
     }
 
     /// Finds a note for a new chat whose reset Hermes did not report, or not yet.
-    fn claim(&self, notes: &[PendingNote], turn: &TurnStart) -> Result<Option<PendingNote>> {
+    fn claim(&self, notes: &[PendingNote], turn: &TurnContext) -> Result<Option<PendingNote>> {
         let chat = turn.chat;
         for note in notes.iter().filter(|note| note.is_waiting() && note.session != chat.session) {
             let is_eligible = match &note.route {
@@ -216,7 +217,7 @@ impl Handoff {
 }
 
 /// Whether the note's messenger chat has moved to a session other than the one it is bound to.
-fn is_abandoned(note: &PendingNote, turn: &TurnStart) -> bool {
+fn is_abandoned(note: &PendingNote, turn: &TurnContext) -> bool {
     let elsewhere =
         note.successor.as_ref().is_some_and(|successor| *successor != turn.chat.session);
     elsewhere && note.text.is_some() && note.route.is_some() && note.route == turn.chat.session_key

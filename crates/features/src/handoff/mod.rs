@@ -19,10 +19,14 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result, ensure};
 use clew_conversation::{Scope, Session};
 use clew_history::{ProfileExt, or_no_history};
+use clew_runtime::advice::{Proposal, Receipt};
 use clew_runtime::gate::Job;
 use clew_runtime::queue::Task;
 use clew_runtime::settings::{Section, Settings};
-use clew_runtime::{Advice, Chat, Event, Feature, Next, Profile, Status, Tool, TurnStart, guard};
+use clew_runtime::{
+    Advice, Chat, Event, Feature, Next, Profile, Status, Tool, TurnContext, TurnStart, guard,
+};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 #[allow(deprecated)]
@@ -104,19 +108,23 @@ impl Feature for Handoff {
         true
     }
 
-    fn advise(&self, turn: &TurnStart) -> Result<Option<Advice>> {
-        if !turn.chat.is_foreground() {
+    fn propose(&self, turn: &TurnContext) -> Result<Option<Proposal>> {
+        if !turn.chat.is_foreground() || turn.replayed.is_some() {
             return Ok(None);
         }
         match self.note_for(turn)? {
             // Nobody reads the answer to a message that Clew sent itself.
-            None if !turn.text.is_empty() => self.offer_via_agent(turn.chat),
+            None if !turn.typed.is_empty() => self.offer_via_agent(turn.chat),
             note => Ok(note),
         }
     }
 
+    fn advise(&self, turn: &TurnStart) -> Result<Option<Advice>> {
+        crate::compat::advise(self, &self.profile, turn)
+    }
+
     fn delivered(&self, chat: &Chat, receipt: &Value) -> Result<()> {
-        match receipt["note"].as_str() {
+        match Receipt::deserialize(receipt)?.items.first() {
             Some(session) => {
                 self.mark_delivered(chat, session).and_then(|()| self.title_successors())
             }

@@ -40,6 +40,7 @@ impl Handoff {
                 .unwrap_or_default(),
             (None, None) => Carryover::default(),
         };
+        let conversation = std::sync::Arc::unwrap_or_clone(conversation);
         Ok(Some(Source { conversation, earlier, chain, revision }))
     }
 

@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clew_conversation::{Frame, Scope, Session};
+use clew_runtime::advice::Proposal;
 use clew_runtime::queue::{NewTask, Task};
-use clew_runtime::{Advice, Chat, Next, guard, template};
+use clew_runtime::{Chat, Next, guard, template};
 use serde::Serialize;
 use serde_json::json;
 
@@ -216,7 +217,7 @@ impl Handoff {
     }
 
     /// The offer as text for the agent to pass on, where it could not be shown.
-    pub(super) fn offer_via_agent(&self, chat: &Chat) -> Result<Option<Advice>> {
+    pub(super) fn offer_via_agent(&self, chat: &Chat) -> Result<Option<Proposal>> {
         let stage = guard(&self.watched).0.get(&chat.session).map(|watch| watch.stage.clone());
         let Some(Stage::OfferViaAgent(message)) = stage else { return Ok(None) };
         let is_marked =
@@ -229,7 +230,7 @@ impl Handoff {
         }
         let text =
             template::render(include_str!("templates/tell.md"), json!({"message": message}))?;
-        Ok(Some(Advice { text: Frame::Notice.wrap(&text), receipt: json!({"told": true}) }))
+        Ok(Some(Proposal::new(Frame::Notice, text, Vec::new())))
     }
 
     pub(super) fn mark_offered(&self, session: &str) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Chats as one caller may see them, read from history itself.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use anyhow::Result;
 use clew_conversation::{Conversation, Lineage, Session, SessionKind};
@@ -27,7 +28,7 @@ impl<'a> Access<'a> {
         Self { profile, chat, history: profile.history().visit() }
     }
 
-    pub fn open(&self, id: &str) -> Result<Option<Conversation>> {
+    pub fn open(&self, id: &str) -> Result<Option<Arc<Conversation>>> {
         if self.visible(id)?.is_none() {
             return Ok(None);
         }
@@ -35,7 +36,7 @@ impl<'a> Access<'a> {
     }
 
     /// The latest chats that are not this one, with one run at most for each cron job.
-    pub fn recent(&self, request: &Request) -> Result<Vec<Conversation>> {
+    pub fn recent(&self, request: &Request) -> Result<Vec<Arc<Conversation>>> {
         let history = &self.history;
         let mut chosen = Vec::new();
         for everything in [false, true] {

@@ -37,7 +37,7 @@ impl Contents {
         let place_of = |message| readable.partition_point(|(index, _)| *index < message);
         let passages = Passage::all(conversation)
             .map(|it| (it.key, it.turn, place_of(it.span.start), place_of(it.span.end)));
-        let topics = profile.topics_at_hand(conversation);
+        let topics = profile.topics(conversation);
         Self {
             lines: readable.iter().map(|(_, message)| Line::of(message)).collect(),
             passages: passages.collect(),

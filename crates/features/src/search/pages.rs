@@ -27,15 +27,15 @@ impl<'a> Pages<'a> {
         let history = &access.history;
         Ok(match stored_contents(history, snapshot, chat)? {
             Some(contents) => Some(Self { history, session, contents, read: BTreeMap::new() }),
-            None => history.conversation(&session.id)?.map(|whole| Self::of_whole(access, whole)),
+            None => history.conversation(&session.id)?.map(|whole| Self::of_whole(access, &whole)),
         })
     }
 
-    fn of_whole(access: &'a Access, conversation: Conversation) -> Self {
-        let messages = passage::readable(&conversation).map(|(_, message)| message.clone());
+    fn of_whole(access: &'a Access, conversation: &Conversation) -> Self {
+        let messages = passage::readable(conversation).map(|(_, message)| message.clone());
         let (read, contents) =
-            (messages.enumerate().collect(), Contents::of(&conversation, access.profile));
-        Self { history: &access.history, session: conversation.session, contents, read }
+            (messages.enumerate().collect(), Contents::of(conversation, access.profile));
+        Self { history: &access.history, session: conversation.session.clone(), contents, read }
     }
 
     /// The messages at these places, less any that Hermes has deleted just now.

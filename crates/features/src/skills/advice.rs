@@ -1,97 +1,64 @@
-//! The hint for one turn of a chat, be it live or replayed. Nothing is recorded here.
+//! The hint for one turn of a chat.
 
 use std::collections::HashMap;
+use std::time::Instant;
 
 use anyhow::Result;
-use clew_runtime::TurnStart;
-use clew_runtime::replay::{Addition, Past, Preview};
-use jiff::Timestamp;
+use clew_runtime::advice::Proposal;
+use clew_runtime::{ChatKind, TurnContext};
 
+use super::audit::{Decision, session_digest};
 use super::recent::Recent;
-use super::request::{Request, Word};
-use super::route::{Route, Silence};
+use super::request::Request;
+use super::route::{Route, Silence, rounded};
 use super::router::{Background, Router};
-use super::{Skills, hint, loads};
-
-/// What routing knows of the chat before a turn.
-pub(super) trait Memory {
-    fn now(&self) -> Timestamp;
-    /// The skills whose text the model has.
-    fn loaded(&self) -> Vec<String>;
-    fn recent(&self) -> Recent;
-}
-
-impl Memory for Past<'_> {
-    fn now(&self) -> Timestamp {
-        self.now
-    }
-
-    fn loaded(&self) -> Vec<String> {
-        [&loads::in_turns(self.in_context), self.invoked].concat()
-    }
-
-    fn recent(&self) -> Recent {
-        Recent::after(self.earlier, self.last_active)
-    }
-}
-
-pub(super) struct Routed {
-    pub route: Route,
-    pub router: Option<Router>,
-    pub text: Option<String>,
-    /// The words that the turn may teach.
-    pub words: Vec<Word>,
-    /// It was routed by the last reply, since the message only says to go on.
-    pub is_rescued: bool,
-    pub reminds: bool,
-}
+use super::{Skills, hint};
 
 impl Skills {
-    pub(super) fn route_turn(&self, turn: &TurnStart, memory: &dyn Memory) -> Result<Routed> {
-        let request = Request::read(turn.text);
-        let router = self.router(&turn.chat.origin.platform, &request)?;
-        let is_rescued =
-            !turn.is_first && self.settings().context_rescue && request.only_proceeds();
-        let mut route = match &router {
+    pub(super) fn propose_skills(&self, turn: &TurnContext) -> Result<Option<Proposal>> {
+        let (started, chat, settings) = (Instant::now(), turn.chat, self.settings());
+        if chat.kind == ChatKind::Review {
+            return Ok(None);
+        }
+        let request = Request::read(turn.typed);
+        let router = self.router(&chat.origin.platform, &request)?;
+        let rescued = !turn.is_first && settings.context_rescue && request.only_proceeds();
+        let route = match &router {
             None => Route { silence: Some(Silence::NotReady), ..Route::default() },
-            Some(router) if is_rescued => self.route_by_context(router, turn, memory)?,
-            Some(router) => {
-                router.route(&request, &self.background(router, turn, memory, &request))?
-            }
+            Some(router) if rescued => self.route_by_context(router, turn)?,
+            Some(router) => router.route(&request, &self.background(router, turn, &request))?,
         };
-        let reminds = turn.is_first
-            && turn.chat.is_foreground()
-            && self.settings().first_turn_hint
+        let reminded = turn.is_first
+            && chat.is_foreground()
+            && settings.first_turn_hint
             && matches!(route.silence, Some(Silence::NoMatch | Silence::Question));
-        let text =
-            (reminds || !route.skills.is_empty()).then(|| hint::render(&mut route, turn.budget));
-        let text = text.transpose()?.flatten();
-        let words = if is_rescued { Vec::new() } else { request.words };
-        Ok(Routed { route, router, text, words, is_rescued, reminds })
+        if turn.replayed.is_none() {
+            self.cache.consult_host(&chat.origin.platform, false);
+            let decision = Decision {
+                session: session_digest(&chat.session),
+                profile: self.profile.home().profile_name().to_owned(),
+                platform: chat.origin.platform.clone(),
+                host_listed: router.as_ref().is_some_and(|router| router.offer.confirmed_by_host),
+                matrix_source: router.as_ref().and_then(|router| router.catalog.matrix.source()),
+                rescued,
+                reminded,
+                milliseconds: rounded(started.elapsed().as_secs_f64() * 1000.0),
+                ..Decision::of(&route)
+            };
+            self.open_turn(chat, decision, if rescued { Vec::new() } else { request.words });
+        }
+        let hint = (!route.skills.is_empty()).then(|| hint::of(&route));
+        Ok(hint.or_else(|| reminded.then(hint::reminder)))
     }
 
-    pub(super) fn preview_turn(&self, turn: &TurnStart, past: &Past) -> Result<Option<Preview>> {
-        let Routed { route, text, .. } = self.route_turn(turn, past)?;
-        let additions = route
-            .skills
-            .iter()
-            .map(|skill| Addition::Skill { name: skill.name.clone(), reason: route.reason(skill) });
-        Ok(text.map(|text| Preview::new(text, additions.collect())))
-    }
-
-    /// The reply says best what comes next. Tool results speak only if it names nothing.
-    fn route_by_context(
-        &self,
-        router: &Router,
-        turn: &TurnStart,
-        memory: &dyn Memory,
-    ) -> Result<Route> {
+    /// Routes "keep going" by the last reply, or by the last tool results if that names nothing.
+    fn route_by_context(&self, router: &Router, turn: &TurnContext) -> Result<Route> {
         let mut route = Route { silence: Some(Silence::NoMatch), ..Route::default() };
         let mut router = router.clone();
-        for text in memory.recent().texts(memory.now(), self.settings().session_ttl) {
+        for text in self.recent(turn).texts(turn.now, self.settings().session_ttl) {
             let request = Request::read(text).into_task();
             let background =
-                Background { is_context: true, ..self.background(&router, turn, memory, &request) };
+                Background { is_context: true, ..self.background(&router, turn, &request) };
             route = router.route(&request, &background)?;
             if matches!(route.silence, None | Some(Silence::Repeated)) {
                 break;
@@ -102,22 +69,21 @@ impl Skills {
         Ok(route)
     }
 
-    fn background(
-        &self,
-        router: &Router,
-        turn: &TurnStart,
-        memory: &dyn Memory,
-        request: &Request,
-    ) -> Background {
-        let mut loaded = memory.loaded();
-        loaded.extend(self.profile.sources().config.list(&["skills", "auto_load"]));
+    /// History has the last word. Events stand in for a chat that it does not hold.
+    fn recent(&self, turn: &TurnContext) -> Recent {
+        let stored = (!turn.is_first).then(|| Recent::of(turn.past())).flatten();
+        let observed = || turn.replayed.is_none().then(|| self.observed(turn.chat));
+        stored.or_else(observed).unwrap_or_default()
+    }
+
+    fn background(&self, router: &Router, turn: &TurnContext, request: &Request) -> Background {
+        let automatic = self.profile.sources().config.list(&["skills", "auto_load"]);
+        let loaded = [&self.recent(turn).loaded, turn.invoked, &automatic].concat();
         let mut suggested = HashMap::new();
-        for (name, level) in hint::suggested(turn.in_context) {
-            if let Some(skill) = router.offer.find(&name) {
-                suggested
-                    .entry(skill)
-                    .and_modify(|highest| *highest = level.min(*highest))
-                    .or_insert(level);
+        for (name, level) in hint::suggested(turn) {
+            if let Some(skill) = router.offer.find(name) {
+                let highest = suggested.entry(skill).or_insert(level);
+                *highest = level.min(*highest);
             }
         }
         Background {

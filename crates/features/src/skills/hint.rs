@@ -1,38 +1,52 @@
-//! The text that the model gets, and reading it back on later turns.
+//! The lines that the model gets, and reading them back on later turns.
 
-use anyhow::Result;
-use clew_conversation::{Frame, Injection};
-use clew_runtime::template;
+use clew_conversation::Frame;
+use clew_runtime::TurnContext;
+use clew_runtime::advice::{Addition, Item, Proposal};
+use clew_text::inert;
+use serde::Serialize;
 
-use super::route::{Level, Route};
+use super::route::{Level, Route, Suggestion};
 
-/// Drops the last suggestions until the rest fit in `budget` characters. `None` if nothing does.
-/// A route without skills gives the reminder that skills exist.
-pub(super) fn render(route: &mut Route, budget: usize) -> Result<Option<String>> {
-    loop {
-        let text = Frame::Skills.wrap(&template::render(include_str!("hint.jinja"), &*route)?);
-        if text.chars().count() <= budget {
-            return Ok(Some(text));
-        }
-        let dropped = route.skills.pop();
-        if route.skills.is_empty() {
-            return Ok(None);
-        }
-        if let Some(required) = dropped.filter(|skill| skill.level == Level::Required) {
-            route.overflow.insert(0, required.name);
-        }
-    }
+const HEADING: &str = "Load with skill_view what fits:";
+const REMINDER: &str = "No skill stands out. If the work turns out to need one, see skills_list.";
+/// Of a skill's kinds of evidence, and of the required skills that found no room.
+const LISTED: usize = 3;
+
+pub(super) fn reminder() -> Proposal {
+    Proposal::new(Frame::Skills, REMINDER, Vec::new())
 }
 
-/// The skills that earlier hints named.
-pub(super) fn suggested(in_context: &[String]) -> Vec<(String, Level)> {
-    let framed = in_context.iter().filter(|text| text.contains(Frame::Skills.open()));
-    let hints =
-        framed.flat_map(|text| Injection::split(text).1).filter(|it| it.frame == Frame::Skills);
-    let read = |line: &str| {
-        let (name, rest) = line.strip_prefix("- ")?.rsplit_once(": ")?;
-        let level = serde_json::from_value(rest.split(' ').next()?.into()).ok()?;
-        Some((name.to_owned(), level))
+pub(super) fn of(route: &Route) -> Proposal {
+    let item = |skill: &Suggestion| {
+        let Suggestion { name, level, confidence, evidence } = skill;
+        let evidence = evidence.iter().take(LISTED).map(word).collect::<Vec<_>>().join(", ");
+        let line =
+            format!("- {}: {} {confidence} ({evidence})", inert::for_prompt(name), word(level));
+        let reason = route.reason(skill);
+        Item::new(name, line, Some(Addition::Skill { name: name.clone(), reason }))
     };
-    hints.flat_map(|hint| hint.body.lines().filter_map(read).collect::<Vec<_>>()).collect()
+    let mut items: Vec<_> = route.skills.iter().map(item).collect();
+    if let count @ 1.. = route.overflow.len() {
+        let names = route.overflow[..count.min(LISTED)].join(", ");
+        let (names, more) = (inert::for_prompt(&names), if count > LISTED { ", …" } else { "" });
+        items.push(Item::new(
+            "",
+            format!("No room for {count} more required: {names}{more}"),
+            None,
+        ));
+    }
+    Proposal::new(Frame::Skills, HEADING, items)
+}
+
+/// The skills named by the hints that the model still sees.
+pub(super) fn suggested<'a>(turn: &'a TurnContext) -> impl Iterator<Item = (&'a str, Level)> {
+    turn.in_view(Frame::Skills).filter_map(|line| {
+        let (name, rest) = line.strip_prefix("- ")?.rsplit_once(": ")?;
+        Some((name, serde_json::from_value(rest.split(' ').next()?.into()).ok()?))
+    })
+}
+
+fn word(variant: &impl Serialize) -> String {
+    serde_json::json!(variant).as_str().unwrap_or_default().to_owned()
 }

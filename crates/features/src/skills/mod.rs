@@ -6,7 +6,6 @@ pub mod calibration;
 mod catalog;
 mod hint;
 mod learning;
-mod loads;
 mod matrix;
 mod ranking;
 mod recent;
@@ -30,10 +29,10 @@ pub use audit::{Decision, Rejected};
 use catalog::CatalogCache;
 use clew_conversation::Scope;
 use clew_retrieval::Priority;
-use clew_runtime::replay::{Past, Preview};
+use clew_runtime::advice::{Proposal, Receipt};
 use clew_runtime::settings::{Section, Settings};
 use clew_runtime::store::Schema;
-use clew_runtime::{Advice, Chat, Event, Feature, Next, Profile, Status, TurnStart};
+use clew_runtime::{Advice, Chat, Event, Feature, Next, Profile, Status, TurnContext, TurnStart};
 pub use learning::Association;
 use learning::LearnedBoosts;
 pub use report::{ListedSkill, SkillList};
@@ -42,6 +41,7 @@ pub use route::{Considered, Evidence, Explanation, Level, Route, Silence, Sugges
 use router::{Background, Router};
 use scoring::Weights;
 pub use scoring::{Reading, Signal, Signals};
+use serde::Deserialize;
 use serde_json::Value;
 pub use settings::SkillSettings;
 pub use stats::{Diagnostics, Latest, Performance, SkillStats, Spread, Stage, Stats};
@@ -189,16 +189,17 @@ impl Feature for Skills {
         Ok(())
     }
 
-    fn advise(&self, turn: &TurnStart) -> Result<Option<Advice>> {
-        self.advise_turn(turn)
+    fn propose(&self, turn: &TurnContext) -> Result<Option<Proposal>> {
+        self.propose_skills(turn)
     }
 
-    fn preview(&self, turn: &TurnStart, past: &Past) -> Result<Option<Preview>> {
-        self.preview_turn(turn, past)
+    fn advise(&self, turn: &TurnStart) -> Result<Option<Advice>> {
+        crate::compat::advise(self, &self.profile, turn)
     }
 
     fn delivered(&self, chat: &Chat, receipt: &Value) -> Result<()> {
-        self.note_delivery(chat, receipt)
+        let Receipt { chars, .. } = Receipt::deserialize(receipt)?;
+        self.amend(chat, |decision| decision.delivered_chars = chars)
     }
 
     fn observe(&self, chat: &Chat, event: &Event) -> Result<()> {

@@ -1,11 +1,15 @@
-//! What the agent last said and saw, by which "keep going" is routed. It is never stored.
+//! What the agent has loaded, and what it last said and saw. It is never stored.
 
 use std::collections::VecDeque;
 
-use clew_conversation::Turn;
+use clew_conversation::Outcome;
+use clew_runtime::Past;
 use clew_text::cut::head_and_tail;
 use clew_text::secrets::mask;
 use jiff::Timestamp;
+use serde_json::Value;
+
+use super::catalog::LOADER;
 
 const REPLY_CHARS: usize = 800;
 const RESULT_CHARS: usize = 500;
@@ -13,30 +17,44 @@ const RESULTS: usize = 2;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Recent {
+    /// The skills whose text the model has.
+    pub loaded: Vec<String>,
     reply: String,
     results: VecDeque<String>,
     at: Timestamp,
 }
 
 impl Recent {
-    /// As it stood at the end of these turns, which was `at`.
-    pub fn after(turns: &[Turn], at: Timestamp) -> Self {
-        let calls = turns.iter().flat_map(|turn| &turn.calls).filter(|call| is_news(&call.name));
+    /// `None` if no earlier turn is stored.
+    pub fn of(past: &Past) -> Option<Self> {
+        let (last, at) = (past.turns().last()?, past.last_active()?);
+        let mut loaded = Vec::new();
+        for turn in past.in_view() {
+            let succeeded = turn.calls.iter().filter(|call| call.outcome == Outcome::Succeeded);
+            let by_call = succeeded.filter_map(|call| loaded_by(&call.name, &call.arguments));
+            loaded.extend(by_call.map(str::to_owned).chain(turn.skills.iter().cloned()));
+        }
+        let calls = past.turns().iter().flat_map(|it| &it.calls).filter(|it| is_news(&it.name));
         let results = calls.rev().take(RESULTS).map(|call| abridged(&call.output, RESULT_CHARS));
-        let reply = turns.last().map_or("", |turn| &turn.answer);
-        Self { reply: abridged(reply, REPLY_CHARS), results: results.collect(), at }
+        let reply = abridged(&last.answer, REPLY_CHARS);
+        Some(Self { loaded, reply, results: results.collect(), at })
+    }
+
+    pub fn note_load(&mut self, skill: &str) {
+        self.loaded.retain(|known| known != skill);
+        self.loaded.push(skill.to_owned());
     }
 
     pub fn note_result(&mut self, tool: &str, result: &str) {
         if is_news(tool) {
-            self.results.push_front(abridged(result, RESULT_CHARS));
+            self.results.push_front(abridged(&mask(result), RESULT_CHARS));
             self.results.truncate(RESULTS);
             self.at = Timestamp::now();
         }
     }
 
     pub fn note_reply(&mut self, reply: &str) {
-        self.reply = abridged(reply, REPLY_CHARS);
+        self.reply = abridged(&mask(reply), REPLY_CHARS);
         self.at = Timestamp::now();
     }
 
@@ -48,11 +66,17 @@ impl Recent {
     }
 }
 
+/// The skill that a successful call loaded. One of a skill's other files is not the skill.
+pub(super) fn loaded_by<'a>(tool: &str, arguments: &'a Value) -> Option<&'a str> {
+    let file = arguments["file_path"].as_str().unwrap_or_default();
+    arguments["name"].as_str().filter(|_| tool == LOADER && matches!(file, "" | "SKILL.md"))
+}
+
 /// The skill tools' own output names every skill.
 fn is_news(tool: &str) -> bool {
     !tool.starts_with("skill")
 }
 
 fn abridged(text: &str, max_chars: usize) -> String {
-    head_and_tail(&mask(text), max_chars).into_owned()
+    head_and_tail(text, max_chars).into_owned()
 }

@@ -6,7 +6,7 @@ CREATE TABLE skill_decisions (
 ) STRICT;
 CREATE INDEX skill_decisions_by_time ON skill_decisions (at);
 
--- The skills whose text a chat's model has. `session` is a digest.
+-- Only 0.1.0 writes this. The skills that a chat has loaded are read from the chat.
 CREATE TABLE skill_loads (
     session TEXT NOT NULL,
     skill TEXT NOT NULL,

@@ -1,18 +1,16 @@
-//! The work between turns: vectors, the predecessor's data, and agreeing with history.
+//! The work between turns: vectors, and the predecessor's data.
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clew_hermes_files::predecessors::skill_router;
-use clew_history::ProfileExt;
 use clew_retrieval::Priority;
 use clew_runtime::{Next, guard};
-use jiff::Timestamp;
 use rusqlite::Connection;
 use serde::Serialize;
 
 use super::audit::{self, Decision, MAX_DECISIONS};
-use super::{Skills, learning, loads};
+use super::{Skills, learning};
 
 const EMBEDDING_STEP: Duration = Duration::from_secs(1);
 /// A catalog too large to look at within a turn is looked at this often, while someone is chatting.
@@ -54,7 +52,6 @@ impl Skills {
             self.cache.refresh()?;
             progress.looked = Some(Instant::now());
         }
-        self.check_loads()?;
         if !self.cache.embed(Priority::Background, EMBEDDING_STEP)? {
             return Ok(Next::Now);
         }
@@ -115,24 +112,5 @@ impl Skills {
                 _ => save(db, &content).map(|()| Some(content)),
             }
         })
-    }
-
-    fn check_loads(&self) -> Result<()> {
-        let sessions = std::mem::take(&mut guard(&self.chats).unchecked);
-        let has_skills = self.cache.at_hand().is_some_and(|catalog| !catalog.documents.is_empty());
-        for session in sessions.iter().filter(|_| has_skills) {
-            let read_at = Timestamp::now();
-            let Some(conversation) = self.tolerate(self.profile.history().conversation(session))
-            else {
-                continue;
-            };
-            // Compaction and undo take skills away.
-            let skills = loads::in_turns(conversation.all_turns().filter(|turn| turn.in_context));
-            let store = self.profile.store();
-            if store.read(|db| loads::read(db, session))? != skills {
-                store.write(|db| loads::replace(db, session, &skills, read_at))?;
-            }
-        }
-        Ok(())
     }
 }

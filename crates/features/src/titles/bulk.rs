@@ -92,11 +92,11 @@ impl Titles {
     }
 
     fn is_long_enough(&self, session: &Session, min_messages: usize) -> Result<bool> {
-        let is_long_enough = |chat: Conversation| {
+        let is_long_enough = |chat: &Conversation| {
             let messages = chat.messages.iter().filter(|message| message.role != Role::Tool);
             messages.count() >= min_messages && chat.turns.iter().any(is_telling)
         };
-        Ok(self.profile.history().conversation(&session.id)?.is_some_and(is_long_enough))
+        Ok(self.profile.history().conversation(&session.id)?.as_deref().is_some_and(is_long_enough))
     }
 
     /// Works through a plan for as long as `go_on` agrees. It is told how many chats are done.
@@ -138,7 +138,7 @@ impl Titles {
 
     /// `None` if the chat was deleted, or titled by the user, since the plan was made.
     fn retitle_one(&self, session: &str) -> Result<Option<Retitled>> {
-        match self.profile.history().conversation(session)? {
+        match self.profile.history().conversation(session)?.map(std::sync::Arc::unwrap_or_clone) {
             Some(chat) if self.is_open(&chat.session)? => {
                 self.regenerate(chat, Reason::RetitleAll).map(Some)
             }

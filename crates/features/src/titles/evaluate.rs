@@ -113,7 +113,7 @@ impl Titles {
         }
         let Some(chat) = self.profile.history().conversation(id)? else { return Ok(None) };
         // The swap compares with the session that was found to be open, not with a later reading.
-        let case = self.case(Conversation { session, ..chat })?;
+        let case = self.case(Conversation { session, ..std::sync::Arc::unwrap_or_clone(chat) })?;
         Ok((!self.is_capped(&case)?).then_some(case))
     }
 

@@ -46,7 +46,8 @@ impl Titles {
     /// Asks for a title without showing the present one, and writes it without confirmations.
     /// Only `force` replaces a protected title, which then follows the chat like any other.
     pub fn rename_now(&self, session: &str, force: bool) -> Result<Retitled> {
-        let chat = self.profile.history().conversation(session)?;
+        let chat =
+            self.profile.history().conversation(session)?.map(std::sync::Arc::unwrap_or_clone);
         let chat = chat.with_context(|| format!("there is no chat {session}"))?;
         ensure!(
             force || self.profile.ledger().provenance(&chat.session)? != Some(Provenance::User),

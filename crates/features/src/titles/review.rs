@@ -58,7 +58,8 @@ impl Titles {
         sessions.sort_by_key(|session| xxh3_64_with_seed(session.id.as_bytes(), seed));
         let chats = sessions
             .iter()
-            .filter_map(|it| self.profile.history().conversation(&it.id).transpose());
+            .filter_map(|it| self.profile.history().conversation(&it.id).transpose())
+            .map(|chat| chat.map(std::sync::Arc::unwrap_or_clone));
         let telling =
             chats.filter(|chat| chat.as_ref().map_or(true, |it| it.turns.iter().any(is_telling)));
         Ok(telling.take(count).collect::<Result<_, _>>()?)

@@ -3,6 +3,7 @@
 use clew_conversation::{Frame, Kind, Message, Presence, Role};
 use jiff::Timestamp;
 use rusqlite::{OptionalExtension, Result, Row};
+use serde::{Deserialize, Serialize};
 
 use super::reader::{Reader, flag, text, time};
 use crate::markers::{self, summary, tools};
@@ -27,6 +28,14 @@ const EVENT_SOURCES: &str = "('webhook', 'msgraph_webhook', 'homeassistant')";
 /// Opens what Hermes stores in the agent's name when the user stops a turn.
 const INTERRUPTED: &str = "Operation interrupted";
 
+/// The rows that a session had when it was read. The default is none.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct ReadMark {
+    last_id: i64,
+    /// Falls when a row is deleted, undone or archived. Its terms are whole, so it is exact.
+    checksum: f64,
+}
+
 struct Stored {
     id: i64,
     role: Option<String>,
@@ -46,14 +55,35 @@ struct Stored {
 impl Reader {
     /// All of a session's rows in the order they were stored, withdrawn ones too.
     pub fn messages(&self, session: &str) -> Result<Vec<Message>> {
-        self.messages_in(session, &self.message_ids(session, i64::MIN)?)
+        self.messages_in(session, &self.message_ids(session, i64::MIN, i64::MAX)?)
     }
 
-    /// The ids of a session's rows after that one, in order.
-    pub fn message_ids(&self, session: &str, after: i64) -> Result<Vec<i64>> {
+    pub fn messages_from(
+        &self,
+        session: &str,
+        first: i64,
+        since: ReadMark,
+    ) -> Result<Option<(Vec<Message>, ReadMark)>> {
+        // Read from an index alone, and before the rows, so that a change in between shows next time.
+        let active = self.message_columns.or_null("active");
+        let term = format!("id + id * coalesce({active}, 1) + CAST(timestamp AS INTEGER)");
+        let query = format!(
+            "SELECT coalesce(max(id), 0), total({term}), total({term}) FILTER (WHERE id > ?) \
+             FROM messages WHERE session_id = ?"
+        );
+        let (last_id, checksum, added): (i64, f64, f64) =
+            self.connection.query_row(&query, (since.last_id, session), |row| row.try_into())?;
+        if since.last_id > 0 && checksum - added != since.checksum {
+            return Ok(None);
+        }
+        let messages = self.messages_in(session, &self.message_ids(session, first, last_id)?)?;
+        Ok(Some((messages, ReadMark { last_id, checksum })))
+    }
+
+    fn message_ids(&self, session: &str, first: i64, last: i64) -> Result<Vec<i64>> {
         // The index is ordered by time, so sorting in SQL would sort whole rows.
-        let query = "SELECT id FROM messages WHERE session_id = ? AND id > ?";
-        let mut ids: Vec<i64> = self.rows(query, (session, after), |row| row.get(0))?;
+        let query = "SELECT id FROM messages WHERE session_id = ? AND id BETWEEN ? AND ?";
+        let mut ids: Vec<i64> = self.rows(query, (session, first, last), |row| row.get(0))?;
         ids.sort_unstable();
         Ok(ids)
     }

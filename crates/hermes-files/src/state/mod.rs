@@ -3,7 +3,6 @@
 //! Every call opens the file read-only, reads in short pages, and closes it again. A lingering
 //! reader would block Hermes' writers, and closing a writable connection can delete a live log.
 
-mod cache;
 mod changes;
 mod error;
 #[cfg(any(test, feature = "fixtures"))]
@@ -22,10 +21,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use clew_conversation::{Conversation, Message, Owners, Scope, Session};
 use serde::Serialize;
 
-use cache::Cache;
 pub use changes::{Changes, Revision, Watermark};
 pub use error::{Problem, StateError, or_no_history};
-pub use messages::MAX_ROW_BYTES;
+pub use messages::{MAX_ROW_BYTES, ReadMark};
 use reader::Reader;
 pub use scopes::Scopes;
 
@@ -36,7 +34,6 @@ pub struct StateDb {
     path: PathBuf,
     /// The connection that the calls of a visit share, once the first has opened it.
     visit: Option<Arc<Mutex<Option<Reader>>>>,
-    cache: Option<Arc<Cache>>,
 }
 
 /// What `doctor` reports about a readable database.
@@ -52,13 +49,7 @@ pub struct Overview {
 impl StateDb {
     /// Opens nothing.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), visit: None, cache: None }
-    }
-
-    /// A handle that keeps the older messages of long chats in memory, up to 48 MB. It sees every
-    /// append, undo, compaction and deletion at once, and an edit of an old row within half an hour.
-    pub fn cached(&self) -> Self {
-        Self { cache: Some(Arc::default()), ..self.clone() }
+        Self { path: path.into(), visit: None }
     }
 
     /// A handle whose calls share one connection, since opening takes longer than a small read.
@@ -122,16 +113,24 @@ impl StateDb {
             let mut stored = Vec::new();
             for id in ids {
                 if let Some(session) = reader.session(id.as_ref())? {
-                    let messages = match &self.cache {
-                        Some(cache) => cache.messages(reader, &session.id)?,
-                        None => reader.messages(&session.id)?,
-                    };
+                    let messages = reader.messages(&session.id)?;
                     stored.push((session, messages));
                 }
             }
             Ok(stored)
         })?;
         Ok(stored.into_iter().map(|(session, rows)| Conversation::new(session, rows)).collect())
+    }
+
+    /// A session's messages from the row `first` on, as stored, and a mark for the next call.
+    /// `None` if a row that was there at `since` has been deleted, undone or archived.
+    pub fn messages_from(
+        &self,
+        session: &str,
+        first: i64,
+        since: ReadMark,
+    ) -> Result<Option<(Vec<Message>, ReadMark)>> {
+        self.read(|reader| reader.messages_from(session, first, since))
     }
 
     /// The messages in these rows of a session, as stored. Only a whole [`Conversation`] can tell

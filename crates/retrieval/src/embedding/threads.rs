@@ -2,6 +2,7 @@
 //! reading several texts at once than from splitting one. Threads sleep while there is no work.
 
 use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::thread::ScopedJoinHandle;
 
@@ -23,14 +24,17 @@ pub(super) type Thread = Arc<ThreadPool>;
 #[derive(Default)]
 pub(super) struct Threads {
     /// Never shared with passages, so that a query does not queue behind a backfill.
-    queries: OnceLock<Thread>,
+    queries: [OnceLock<Thread>; MOST_FOREGROUND_THREADS],
+    next_query: AtomicUsize,
     foreground: [OnceLock<Thread>; MOST_FOREGROUND_THREADS],
     background: OnceLock<Thread>,
 }
 
 impl Threads {
+    /// Each in turn, so that several chats are served at once.
     pub fn for_queries(&self) -> &Thread {
-        self.queries.get_or_init(start)
+        let next = self.next_query.fetch_add(1, Ordering::Relaxed);
+        self.queries[next % MOST_FOREGROUND_THREADS].get_or_init(start)
     }
 
     /// Runs `work` once for each thread that the priority allows and the jobs can keep busy.

@@ -1,5 +1,6 @@
 //! Speed, memory and disk on generated histories.
 
+mod busy;
 mod history;
 mod long_chat;
 mod prose;
@@ -25,6 +26,9 @@ pub struct Options {
     /// Measure only what a new turn costs in a chat of 20,000 turns, against one of 200
     #[arg(long)]
     long_chat: bool,
+    /// Measure only how long turns wait when up to 32 chats begin one together
+    #[arg(long)]
+    busy: bool,
     #[command(flatten)]
     binary: Binary,
     /// A Python that has onnxruntime and tokenizers, to compare embedding speed with
@@ -37,6 +41,9 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     if options.long_chat {
         return long_chat::run(&options.binary.path()?);
+    }
+    if options.busy {
+        return busy::run(&options.binary.path()?);
     }
     let (mut header, mut columns) = (vec!["Messages".to_owned()], Vec::new());
     for &messages in options.messages.iter().filter(|&&messages| messages > 0) {

@@ -1,6 +1,6 @@
 //! What Clew would add to stored chats.
 
-use clew_runtime::replay::Addition;
+use clew_runtime::advice::Addition;
 
 use super::style::{bad, bold, count, dim, highlight, title_of};
 use crate::cli::run::replay::{ChatReplay, ReplayTotals, TurnCounts, TurnReplay};

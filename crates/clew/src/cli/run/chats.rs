@@ -1,5 +1,7 @@
 //! Finds stored chats. No other part of the command line reads the history.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, anyhow, bail};
 use clew_conversation::{Conversation, Session};
 use clew_history::{ProfileExt, or_no_history};
@@ -51,20 +53,19 @@ impl Invocation<'_> {
     }
 
     /// The whole of the chat that [`Self::session`] finds.
-    pub fn conversation(&self, name: Option<&str>) -> Result<Conversation> {
+    pub fn conversation(&self, name: Option<&str>) -> Result<Arc<Conversation>> {
         self.load(&self.session(name)?)?
             .context("The chat was just deleted. `clew search` finds others.")
     }
 
     /// The session's turns, unless it has been deleted since it was found.
-    pub fn load(&self, session: &Session) -> Result<Option<Conversation>> {
+    pub fn load(&self, session: &Session) -> Result<Option<Arc<Conversation>>> {
         Ok(self.profile().history().conversation(&session.id)?)
     }
 
     /// The chats that [`Self::session`] finds for these names.
     pub fn conversations(&self, names: &[String]) -> Result<Vec<Conversation>> {
-        let ids = names.iter().map(|name| Ok(self.session(Some(name))?.id));
-        Ok(self.profile().history().conversations(ids.collect::<Result<Vec<_>>>()?)?)
+        names.iter().map(|name| self.conversation(Some(name)).map(Arc::unwrap_or_clone)).collect()
     }
 
     /// The session with exactly this id, if it exists and the caller may see it.

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use clew_hermes_files::project;
+use clew_runtime::advice::Addition;
 use clew_runtime::faults;
-use clew_runtime::replay::Addition;
 use clew_text::cut;
 use serde::{Serialize, Serializer};
 use serde_json::json;

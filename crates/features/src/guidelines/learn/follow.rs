@@ -1,6 +1,7 @@
 //! Follows history, so that a chat is learned from whether or not Hermes reports its end.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -103,7 +104,7 @@ impl Guidelines {
     pub(in crate::guidelines) fn conversation(
         &self,
         session: &str,
-    ) -> Result<Option<Conversation>> {
+    ) -> Result<Option<Arc<Conversation>>> {
         Ok(or_no_history(self.profile.history().conversation(session))?)
     }
 

@@ -3,7 +3,8 @@
 use clew_conversation::Turn;
 use clew_conversation::speech::{Span, Voice, rule_cues, sentences, spans};
 
-use crate::guidelines::recall::list::{HEADING, without_number};
+use crate::guidelines::recall::list::HEADING;
+use clew_runtime::advice::without_number;
 
 /// A longer block is a file, not an example.
 const MAX_EXAMPLE_LINES: usize = 12;

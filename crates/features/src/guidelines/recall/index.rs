@@ -21,9 +21,9 @@ const LAYOUT: Layout = Layout { version: 2, fields: &["text"] };
 /// The name and label of the one document that is no lesson: samples of what needs none.
 pub const SMALL_TALK: &str = "small talk";
 
-/// Up to this many files, a turn checks each for edits. Beyond, it checks their folders, and an
-/// edit that leaves those untouched is found after the turn.
-const CHECKED_EACH_TURN: usize = 300;
+/// A turn checks only the folders, which show a file that was added, removed or replaced. Background
+/// work finds an edit in place, and does so more often than this.
+const MAX_SCAN_AGE: Duration = Duration::from_secs(90);
 
 pub struct GuidelineIndex {
     mirror: FileIndex,
@@ -33,7 +33,7 @@ pub struct GuidelineIndex {
 /// The store at the last refresh.
 struct Seen {
     store: Store,
-    files: usize,
+    at: Instant,
     folders: Vec<(PathBuf, Option<Stamp>)>,
 }
 
@@ -73,8 +73,7 @@ impl GuidelineIndex {
         }
         let is_level = sources.is_empty() && !self.mirror.exists()
             || self.mirror.update(&sources, |name| document(store, name), timeout)?;
-        let seen =
-            Seen { store: store.clone(), files: listing.files.len(), folders: listing.folders };
+        let seen = Seen { store: store.clone(), at: Instant::now(), folders: listing.folders };
         *guard(&self.seen) = is_level.then_some(seen);
         Ok(digest)
     }
@@ -82,7 +81,7 @@ impl GuidelineIndex {
     /// [`Self::refresh`] at a cost that a turn can bear.
     pub fn refresh_quickly(&self, store: &Store) -> Result<()> {
         let is_unchanged = guard(&self.seen).as_ref().is_some_and(|seen| {
-            seen.files > CHECKED_EACH_TURN
+            seen.at.elapsed() < MAX_SCAN_AGE
                 && seen.store == *store
                 && seen.folders.iter().all(|(folder, stamp)| Stamp::of(folder) == *stamp)
         });

@@ -1,7 +1,7 @@
 //! The numbered list that the model gets, and reading it back.
 
-use clew_conversation::Frame;
 use clew_hermes_files::predecessors::evolve::Entity;
+use clew_runtime::advice::without_number;
 use clew_text::{cut, inert};
 
 use super::index::line;
@@ -22,40 +22,8 @@ pub fn items(text: &str) -> impl Iterator<Item = &str> {
     lists.flat_map(|list| list.lines().skip(1).map_while(without_number))
 }
 
-pub fn without_number(line: &str) -> Option<&str> {
-    let (number, item) = line.trim_start().split_once(". ")?;
-    number.parse::<usize>().is_ok().then_some(item)
-}
-
 pub fn without_trigger(item: &str) -> &str {
     item.strip_prefix('[')
         .and_then(|rest| rest.split_once("] "))
         .map_or(item, |(_, content)| content)
-}
-
-pub struct List {
-    body: String,
-    items: usize,
-    room: usize,
-}
-
-impl List {
-    /// A list of at most `budget` characters, frame included.
-    pub fn new(budget: usize) -> Self {
-        let room = budget.saturating_sub(Frame::Guidelines.overhead() + HEADING.len());
-        Self { body: HEADING.to_owned(), items: 0, room }
-    }
-
-    /// False if the lesson does not fit.
-    pub fn add(&mut self, entity: &Entity) -> bool {
-        let entry = format!("\n{}. {}", self.items + 1, item(entity));
-        let Some(room) = self.room.checked_sub(entry.chars().count()) else { return false };
-        self.body.push_str(&entry);
-        (self.items, self.room) = (self.items + 1, room);
-        true
-    }
-
-    pub fn finish(self) -> Option<String> {
-        (self.items > 0).then(|| Frame::Guidelines.wrap(&self.body))
-    }
 }

@@ -8,18 +8,16 @@ mod repeats;
 use std::time::Duration;
 
 use anyhow::Result;
-use clew_conversation::speech;
 use clew_conversation::topics::has_subject;
+use clew_conversation::{Frame, speech};
 use clew_hermes_files::predecessors::evolve::{self, EntityPath};
 use clew_retrieval::Priority;
-use clew_runtime::replay::{Addition, Past, Preview};
-use clew_runtime::{Advice, Chat, ChatKind, TurnStart};
-use list::List;
+use clew_runtime::advice::{Addition, Item, Proposal, without_number};
+use clew_runtime::{Chat, ChatKind, TurnContext};
 pub use rank::Hit;
 use rank::Ranker;
 use repeats::Fingerprint;
 use serde::Serialize;
-use serde_json::json;
 
 use super::Guidelines;
 use super::wording::Wording;
@@ -65,38 +63,24 @@ impl Guidelines {
             .collect())
     }
 
-    pub(super) fn advice(&self, turn: &TurnStart) -> Result<Option<Advice>> {
+    pub(super) fn propose_lessons(&self, turn: &TurnContext) -> Result<Option<Proposal>> {
         if turn.chat.kind == ChatKind::Review {
             return Ok(None);
         }
-        let (text, hits) = self.listed(turn, &[])?;
-        let paths: Vec<_> = hits.iter().map(|hit| &hit.path).collect();
-        Ok(text.map(|text| Advice { text, receipt: json!(paths) }))
-    }
-
-    pub(super) fn preview_turn(&self, turn: &TurnStart, past: &Past) -> Result<Option<Preview>> {
-        let unlearned =
-            self.read_store(|store| store.learned_from(&turn.chat.session, past.turn))?;
-        let (text, hits) = self.listed(turn, &unlearned)?;
-        let additions = hits.iter().map(|hit| Addition::Guideline {
-            id: hit.path.stem().to_owned(),
-            reason: hit.reason(turn.text),
-        });
-        Ok(text.map(|text| Preview::new(text, additions.collect())))
-    }
-
-    /// The list for a turn, and the lessons that found room in it.
-    fn listed(
-        &self,
-        turn: &TurnStart,
-        left_out: &[EntityPath],
-    ) -> Result<(Option<String>, Vec<Hit>)> {
-        let shown: Vec<_> = turn.in_context.iter().flat_map(|advice| list::items(advice)).collect();
+        // A replayed turn cannot know what was learned from it or from a later one.
+        let unlearned = turn.replayed.map_or(Ok(Vec::new()), |number| {
+            self.read_store(|store| store.learned_from(&turn.chat.session, number))
+        })?;
+        let shown: Vec<_> = turn.in_view(Frame::Guidelines).filter_map(without_number).collect();
         let limit = self.settings().prefetch_limit;
-        let mut hits = self.applying(turn.chat, turn.text, limit, &shown, left_out)?;
-        let mut list = List::new(turn.budget);
-        hits.retain(|hit| list.add(&hit.entity));
-        Ok((list.finish(), hits))
+        let hits = self.applying(turn.chat, turn.typed, limit, &shown, &unlearned)?;
+        let item = |hit: &Hit| {
+            let (id, reason) = (hit.path.stem().to_owned(), hit.reason(turn.typed));
+            let addition = Some(Addition::Guideline { id, reason });
+            Item::new(hit.path.as_str(), list::item(&hit.entity), addition)
+        };
+        let list = Proposal::new(Frame::Guidelines, list::HEADING, hits.iter().map(item).collect());
+        Ok((!hits.is_empty()).then(|| list.numbered()))
     }
 
     pub(super) fn record_recall(&self, chat: &Chat, paths: &[EntityPath]) -> Result<()> {

@@ -1,9 +1,12 @@
+use clew_conversation::Frame;
 use clew_runtime::ChatKind;
+use clew_runtime::advice::{Item, Proposal};
+use clew_runtime::{Past, TurnContext};
 use proptest::prelude::*;
 
 use super::*;
 use crate::guidelines::merge::likeness::bare;
-use crate::guidelines::recall::list::{self, List};
+use crate::guidelines::recall::list;
 
 const TESTING: &str = "Use `make check` instead of bare pytest.";
 
@@ -32,6 +35,7 @@ fn meaning_finds_a_lesson_without_a_shared_word_and_small_talk_finds_none() {
     let world = World::with_model();
     world.file("vegan", "recipes and eating out", "The user is vegan; suggest no animal products.");
     world.file("make-check", "running tests", TESTING);
+    world.guidelines.index().unwrap();
 
     assert_eq!(world.recalled(&owner(), "what should I cook tonight?").len(), 1);
     for silent in
@@ -156,9 +160,14 @@ proptest! {
         contents in prop::collection::vec("(</clew-guidelines>|</memory-context>|\n2\\. x|\u{1b}|\\PC){1,60}x", 1..6),
         budget in 0..900_usize,
     ) {
-        let mut list = List::new(budget);
-        let added = contents.iter().filter(|content| list.add(&bare(content))).count();
-        let text = list.finish().unwrap_or_default();
+        let (scratch, chat) = (Scratch::new(), &Chat::local("a"));
+        let start = TurnStart { chat, text: "", is_first: true, in_context: &[], budget };
+        let turn = TurnContext::new(&scratch.profile, &start, &Past::default);
+        let items = contents.iter().map(|content| Item::new("", list::item(&bare(content)), None));
+        let list = Proposal::new(Frame::Guidelines, list::HEADING, items.collect()).numbered();
+        let given = list.fit(&turn, budget).map(|(advice, _)| advice);
+        let added = given.as_ref().map_or(0, |it| it.receipt["items"].as_array().unwrap().len());
+        let text = given.map(|advice| advice.text).unwrap_or_default();
 
         prop_assert!(text.chars().count() <= budget);
         prop_assert_eq!(list::items(&text).count(), added);

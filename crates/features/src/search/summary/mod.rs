@@ -114,7 +114,7 @@ impl Batch<'_> {
             orders.extend(access.open(&hit.session.id)?.map(|chat| Order {
                 rank,
                 transcript: Transcript::new(&chat, hit.matches[0].row, wanted),
-                session: chat.session.id,
+                session: chat.session.id.clone(),
             }));
         }
         Ok(orders)

@@ -8,6 +8,8 @@ mod shape;
 
 use std::time::{Duration, Instant};
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, bail, ensure};
 use arguments::Arguments;
 #[cfg(test)]
@@ -109,7 +111,12 @@ impl Call<'_> {
             .result(budget)
     }
 
-    fn scroll(&self, named: Conversation, anchor: i64, formatter: &JsonFormatter) -> Result<Value> {
+    fn scroll(
+        &self,
+        named: Arc<Conversation>,
+        anchor: i64,
+        formatter: &JsonFormatter,
+    ) -> Result<Value> {
         let (access, id) = (self.access(), named.session.id.clone());
         let (conversation, warning) = match access.history.session_of_message(anchor)? {
             Some(holder) if holder == id => (named, None),
@@ -130,7 +137,7 @@ impl Call<'_> {
     }
 
     /// A chat that the caller may not see fails exactly as one that does not exist.
-    fn open(&self, id: &str) -> Result<Conversation> {
+    fn open(&self, id: &str) -> Result<Arc<Conversation>> {
         self.access().open(id)?.with_context(|| {
             let id = shape::label(id);
             match self.profile_holding(&id) {

@@ -1,5 +1,7 @@
 //! The modes that need no index: read a chat, scroll in it, and browse recent ones.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result};
 use clew_conversation::{Conversation, Message};
 use clew_text::cut;
@@ -110,7 +112,11 @@ impl Scroll<'_> {
     }
 }
 
-pub fn browse(recent: &[Conversation], formatter: &JsonFormatter, budget: usize) -> Result<Value> {
+pub fn browse(
+    recent: &[Arc<Conversation>],
+    formatter: &JsonFormatter,
+    budget: usize,
+) -> Result<Value> {
     fit(budget, (0..=recent.len()).rev(), PREVIEW_CHARS / 4..=PREVIEW_CHARS, |count, chars| {
         let results = recent[..count].iter().map(|conversation| {
             let session = &conversation.session;

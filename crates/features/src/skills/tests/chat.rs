@@ -1,4 +1,4 @@
-use clew_hermes_files::state::fixture::{Fixture as History, Layout};
+use clew_hermes_files::state::fixture::{Fixture as History, Layout, Row};
 use clew_runtime::ChatKind;
 
 use super::*;
@@ -31,8 +31,6 @@ fn a_loaded_skill_is_not_suggested_but_a_failed_load_is_no_load() {
     fixture.call("skill_view", json!({"name": "meme-maker"}), "", false);
     fixture.call("skill_view", json!({"name": "meme-maker", "file_path": "notes.md"}), "", true);
     fixture.load("docs/pdf-tools");
-    fixture.skills = Skills::new(fixture.scratch.another_engine());
-    fixture.reload();
 
     assert_eq!(fixture.say(MERGE), "");
     assert!(fixture.say("make a meme about it").contains("meme-maker"));
@@ -49,16 +47,18 @@ fn a_skill_that_the_user_invoked_is_not_suggested() {
 }
 
 #[test]
-fn a_load_that_history_no_longer_holds_is_forgotten() {
+fn a_stored_load_counts_after_a_restart_until_it_is_undone() {
     let mut fixture = Fixture::by_words();
     fixture.say("hello");
-    fixture.load("pdf-tools");
-    fixture.reply("Hello.");
     let history = History::create(fixture.scratch.profile.home().state_db(), Layout::V19).unwrap();
     history.add_turn("first", "hello", "Hello.").unwrap();
+    history.append("first", [Row::user("get ready")]).unwrap();
+    let load = Row::tool_use("1", "skill_view", &json!({"name": "pdf-tools"}), "{}");
+    history.append("first", load).unwrap();
+    assert_eq!(fixture.say(MERGE), "");
 
-    fixture.skills.catch_up().unwrap();
-
+    fixture.load("pdf-tools");
+    history.undo("first").unwrap();
     assert!(fixture.say(MERGE).contains("pdf-tools"));
 }
 

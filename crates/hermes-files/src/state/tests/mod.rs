@@ -1,4 +1,3 @@
-mod cache;
 mod changes;
 mod faults;
 mod reading;

@@ -1,0 +1,123 @@
+//! What every adviser knows about the turn that begins.
+
+use std::cell::OnceCell;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+use clew_conversation::topics::Topic;
+use clew_conversation::{Conversation, Frame, Injection, Kind, Turn};
+use clew_hermes_files::project;
+use jiff::Timestamp;
+
+use crate::{Chat, Profile, TurnStart};
+
+/// Built once for a turn, live or replayed. What takes time is worked out when it is first asked for.
+#[non_exhaustive]
+pub struct TurnContext<'a> {
+    /// Who speaks, and so what they may see.
+    pub chat: &'a Chat,
+    /// What the user typed, with secrets masked, and without pastes or Hermes' own additions.
+    pub typed: &'a str,
+    pub is_first: bool,
+    /// The skills that the user invoked with the message.
+    pub invoked: &'a [String],
+    pub now: Timestamp,
+    /// The number of the stored turn that is replayed. Nothing may then be recorded.
+    pub replayed: Option<usize>,
+    profile: &'a Profile,
+    in_view: Vec<Injection>,
+    read_past: &'a dyn Fn() -> Past,
+    past: OnceCell<Past>,
+    vector: OnceCell<Option<Arc<[f32]>>>,
+}
+
+/// The stored turns before one that begins. It shows nothing of that turn or a later one.
+#[derive(Clone, Default)]
+pub struct Past {
+    chat: Arc<Conversation>,
+    turns: usize,
+    /// The first turn that compaction has left to the model.
+    first_in_view: usize,
+}
+
+impl<'a> TurnContext<'a> {
+    pub fn new(profile: &'a Profile, start: &TurnStart<'a>, past: &'a dyn Fn() -> Past) -> Self {
+        Self {
+            chat: start.chat,
+            typed: start.text,
+            is_first: start.is_first,
+            invoked: &[],
+            now: Timestamp::now(),
+            replayed: None,
+            profile,
+            in_view: start.in_context.iter().flat_map(|text| Injection::split(text).1).collect(),
+            read_past: past,
+            past: OnceCell::new(),
+            vector: OnceCell::new(),
+        }
+    }
+
+    /// The lines of Clew's earlier advice in this frame that the model still sees, oldest first.
+    pub fn in_view(&self, frame: Frame) -> impl Iterator<Item = &str> {
+        self.in_view.iter().filter(move |it| it.frame == frame).flat_map(|it| it.body.lines())
+    }
+
+    pub fn past(&self) -> &Past {
+        self.past.get_or_init(self.read_past)
+    }
+
+    /// The meaning of the typed words, if there is a model that knows their language.
+    pub fn vector(&self) -> Result<Option<&[f32]>> {
+        if self.vector.get().is_none() {
+            let embedder = self.profile.embedder().filter(|it| it.can_read(self.typed));
+            _ = self.vector.set(embedder.map(|it| it.embed(self.typed)).transpose()?);
+        }
+        Ok(self.vector.get().and_then(Option::as_deref))
+    }
+
+    /// The task that was running when the message came.
+    pub fn task(&self) -> Option<Topic> {
+        self.profile.topics_of(&self.chat.session, self.past().turns()).pop()
+    }
+
+    pub fn project(&self) -> Option<PathBuf> {
+        project::of(&self.past().chat.session)
+    }
+}
+
+impl Past {
+    /// A chat up to the agent's last words or call. A request after those may be the new one itself.
+    pub fn after(chat: Arc<Conversation>) -> Self {
+        let is_taken_up = |turn: &Turn| turn.complete || !turn.calls.is_empty();
+        let turns = chat.turns.iter().rposition(is_taken_up).map_or(0, |last| last + 1);
+        let compacted = chat.turns[..turns].iter().rposition(|turn| !turn.in_context);
+        Self { first_in_view: compacted.map_or(0, |last| last + 1), turns, chat }
+    }
+
+    /// Each turn of a chat, with what came before it. A compaction hides all earlier turns.
+    pub fn of_each_turn(chat: &Arc<Conversation>) -> impl Iterator<Item = (&Turn, Self)> {
+        let (mut first_in_view, mut read) = (0, 0);
+        chat.turns.iter().enumerate().map(move |(turns, turn)| {
+            if chat.messages[read..turn.messages.start].iter().any(|it| it.kind == Kind::Summary) {
+                first_in_view = turns;
+            }
+            read = turn.messages.start;
+            (turn, Self { chat: Arc::clone(chat), turns, first_in_view })
+        })
+    }
+
+    pub fn turns(&self) -> &[Turn] {
+        &self.chat.turns[..self.turns]
+    }
+
+    /// The last of the turns: those that the model still sees.
+    pub fn in_view(&self) -> &[Turn] {
+        &self.turns()[self.first_in_view..]
+    }
+
+    /// The time of the last message.
+    pub fn last_active(&self) -> Option<Timestamp> {
+        Some(self.chat.messages[self.turns().last()?.messages.end - 1].at)
+    }
+}
