@@ -176,6 +176,59 @@ fn matched(parts: &[Part], tokens: &[Token], at: usize) -> Option<usize> {
     matched(rest, tokens, next?)
 }
 
+/// Declares an enum of cues. Each is the section of that name in all of the bundled `files`.
+///
+/// A section's lines are patterns as [`Phrases::add_list`] reads them. A line that starts with `!`
+/// lists exceptions, which win where they are longer or spell out more.
+#[macro_export]
+macro_rules! cues {
+    ($visibility:vis enum $name:ident in $files:path { $($(#[$doc:meta])* $cue:ident = $section:literal,)+ }) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        $visibility enum $name {
+            $($(#[$doc])* $cue,)+
+        }
+
+        impl $name {
+            const SECTIONS: &[&str] = &[$($section),+];
+
+            /// The number of tokens that the cue takes, if one stands at `at`.
+            pub fn at(self, tokens: &[$crate::phrases::Token], at: usize) -> Option<usize> {
+                let (length, counts) = self.phrases().opening(tokens.get(at..)?)?;
+                counts.then_some(length)
+            }
+
+            /// Its lines in all files.
+            pub(crate) fn lines(self) -> impl Iterator<Item = &'static str> {
+                let name = Self::SECTIONS[self as usize];
+                $files.into_iter().flat_map(move |file| $crate::phrases::section(file, name))
+            }
+
+            /// Read when first needed, since a turn needs few of them. Exceptions are `false`.
+            fn phrases(self) -> &'static $crate::phrases::Phrases<bool> {
+                use {$crate::phrases::Phrases, std::sync::OnceLock};
+                static ALL: [OnceLock<Phrases<bool>>; $name::SECTIONS.len()] =
+                    [const { OnceLock::new() }; _];
+                ALL[self as usize].get_or_init(|| {
+                    let mut phrases = Phrases::default();
+                    for line in self.lines() {
+                        phrases.add_list(line.trim_start_matches('!'), !line.starts_with('!'));
+                    }
+                    phrases
+                })
+            }
+        }
+
+        #[test]
+        fn every_cue_has_lines_and_every_line_a_cue() {
+            let lines = [$($name::$cue),+].map(|cue| cue.lines().count());
+            let written = $files.into_iter().flat_map(str::lines);
+            let written = written.filter(|line| !line.is_empty() && !line.starts_with(['#', '[']));
+            assert!(!lines.contains(&0) && written.count() == lines.iter().sum::<usize>());
+        }
+    };
+}
+
 /// The lines under `[name]` in a bundled list, up to the next empty one.
 pub fn section<'a>(list: &'a str, name: &'a str) -> impl Iterator<Item = &'a str> {
     let lines = list.lines().skip_while(move |line| {

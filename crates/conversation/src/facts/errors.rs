@@ -1,4 +1,4 @@
-//! Failures, followed until later work mends them.
+//! Failures, followed until later work resolves them.
 
 use std::collections::VecDeque;
 

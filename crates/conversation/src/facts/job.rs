@@ -125,11 +125,8 @@ impl Job {
     /// Whether this run has the last word on an earlier one, which failed with these signs.
     pub fn settles(&self, failed: &Self, signs: &Signs) -> bool {
         let (here, there) = (&self.folder, &failed.folder);
-        if !(here.is_empty()
-            || there.is_empty()
-            || paths::holds(here, there)
-            || paths::holds(there, here))
-        {
+        let is_nested = paths::holds(here, there) || paths::holds(there, here);
+        if !(here.is_empty() || there.is_empty() || is_nested) {
             return false;
         }
         let is_same_program = self.program == failed.program;
@@ -237,8 +234,8 @@ impl Job {
         let (paths, names) = self.selection();
         let picks = |line: &&str| paths.iter().chain(&names).any(|part| line.contains(part));
         let are_picked = |sign| signs.all(sign).is_some_and(|lines| lines.iter().all(picks));
-        let names_cases = !names.is_empty() && signs.has(Sign::Case);
-        are_picked(Sign::Case) || !names_cases && are_picked(Sign::Suite)
+        let names_cases = !names.is_empty() && signs.has(Sign::FailedTest);
+        are_picked(Sign::FailedTest) || !names_cases && are_picked(Sign::Suite)
     }
 
     /// The paths, and the names of tests, that a check is limited to.

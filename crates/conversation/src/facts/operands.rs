@@ -118,9 +118,8 @@ fn copied(step: &Step, mut sources: Vec<&Word>, moves: bool) -> Vec<(String, Tou
             (file, _) => file.map(str::to_owned),
         };
         touched.extend(copy.map(|path| (path, Touch::Changed)));
-        touched.extend(
-            source.literal().filter(|_| moves).map(|path| (path.to_owned(), Touch::Deleted)),
-        );
+        let moved = source.literal().filter(|_| moves);
+        touched.extend(moved.map(|path| (path.to_owned(), Touch::Deleted)));
     }
     touched
 }

@@ -8,23 +8,9 @@ use super::shell::{Step, Word};
 
 /// Options that say where a program is to work.
 pub const FOLDER_OPTIONS: [&str; 5] = ["-C", "--prefix", "--cwd", "--dir", "--directory"];
-/// Options that often come before a subcommand, with a value.
-const LEADING_OPTIONS: [&str; 14] = [
-    "-C",
-    "--prefix",
-    "--cwd",
-    "--dir",
-    "--directory",
-    "-c",
-    "-f",
-    "-n",
-    "--namespace",
-    "--context",
-    "--filter",
-    "-pl",
-    "--git-dir",
-    "--repo",
-];
+/// Further options that often come before a subcommand, with a value.
+const LEADING_OPTIONS: [&str; 9] =
+    ["-c", "-f", "-n", "--namespace", "--context", "--filter", "-pl", "--git-dir", "--repo"];
 const WRAPPER_OPTIONS: [&str; 9] =
     ["-u", "-g", "-s", "-I", "--user", "--with", "--project", "--python", "--extra"];
 /// The most words that a command in the list has.
@@ -94,7 +80,7 @@ impl Step {
 
     /// The operands, for a program that takes a subcommand first.
     pub fn subcommands(&self) -> Vec<&Word> {
-        self.operands(&LEADING_OPTIONS)
+        self.operands(&[&FOLDER_OPTIONS[..], &LEADING_OPTIONS].concat())
     }
 
     /// Whether the program has that role, by itself or with its subcommand.

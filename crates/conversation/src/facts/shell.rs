@@ -405,10 +405,8 @@ impl<'a> Parser<'a> {
                     value.map_or(&found[0], |value| value).to_owned()
                 });
                 if text != word.text {
-                    *word = Word {
-                        expands: text.contains(['$', '*', '?', '[', '{']),
-                        text: text.into(),
-                    };
+                    let expands = text.contains(['$', '*', '?', '[', '{']);
+                    *word = Word { text: text.into(), expands };
                 }
             }
             step

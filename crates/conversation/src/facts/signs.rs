@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use clew_text::phrases::section;
 use clew_text::{cut, inert, pattern};
 use regex::Regex;
 use regex::bytes::{RegexSet, RegexSetBuilder};
@@ -17,7 +18,7 @@ pub enum Sign {
     /// It looks like a failure, or comes with a failing status, but nothing is wrong.
     Harmless,
     /// A test that failed, by name.
-    Case,
+    FailedTest,
     /// A file or package whose tests failed.
     Suite,
     /// The summary of a test run that failed.
@@ -35,35 +36,28 @@ pub enum Sign {
 }
 
 const SECTIONS: [(&str, Sign); 10] = [
-    ("[harmless]", Sign::Harmless),
-    ("[case]", Sign::Case),
-    ("[suite]", Sign::Suite),
-    ("[tests]", Sign::Tests),
-    ("[passed]", Sign::Passed),
-    ("[conflict]", Sign::Conflict),
-    ("[usage]", Sign::Usage),
-    ("[diagnostic]", Sign::Diagnostic),
-    ("[stopped]", Sign::Stopped),
-    ("[error]", Sign::Error),
+    ("harmless", Sign::Harmless),
+    ("case", Sign::FailedTest),
+    ("suite", Sign::Suite),
+    ("tests", Sign::Tests),
+    ("passed", Sign::Passed),
+    ("conflict", Sign::Conflict),
+    ("usage", Sign::Usage),
+    ("diagnostic", Sign::Diagnostic),
+    ("stopped", Sign::Stopped),
+    ("error", Sign::Error),
 ];
 
 /// The signs of failure, those that best name its cause first.
-const FAILURES: [Sign; 8] = [
-    Sign::Case,
-    Sign::Conflict,
-    Sign::Diagnostic,
-    Sign::Usage,
-    Sign::Error,
-    Sign::Suite,
-    Sign::Stopped,
-    Sign::Tests,
-];
+const FAILURES: [Sign; 8] = {
+    use Sign::*;
+    [FailedTest, Conflict, Diagnostic, Usage, Error, Suite, Stopped, Tests]
+};
 
 /// One pattern for each section.
 static PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
-    let patterns = SECTIONS.map(|(heading, _)| {
-        let section = include_str!("signs.txt").lines().skip_while(|line| *line != heading).skip(1);
-        let lines = section.take_while(|line| !line.is_empty()).map(|line| format!("(?:{line})"));
+    let patterns = SECTIONS.map(|(name, _)| {
+        let lines = section(include_str!("signs.txt"), name).map(|line| format!("(?:{line})"));
         format!("^{PREFIX}(?:{})", lines.collect::<Vec<_>>().join("|"))
     });
     RegexSetBuilder::new(patterns).unicode(false).build().expect("the listed patterns are valid")
@@ -125,7 +119,7 @@ impl Signs {
     }
 
     pub fn tests_failed(&self) -> bool {
-        [Sign::Case, Sign::Suite, Sign::Tests].into_iter().any(|sign| self.has(sign))
+        [Sign::FailedTest, Sign::Suite, Sign::Tests].into_iter().any(|sign| self.has(sign))
     }
 
     /// Whether they show a failure. A run that passed excuses the errors that it logged, and those
@@ -139,7 +133,7 @@ impl Signs {
 
     /// The line of a failure's output that best names its cause.
     pub fn cause(&self, output: &str) -> String {
-        let raised = self.raised.as_deref().filter(|_| !self.has(Sign::Case));
+        let raised = self.raised.as_deref().filter(|_| !self.has(Sign::FailedTest));
         let complaint = || output.lines().find(|line| COMPLAINT.is_match(line));
         let line = raised.or(self.failing_lines().next()).or_else(complaint);
         line.map_or_else(|| last_line(output), shorten)

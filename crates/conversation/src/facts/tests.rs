@@ -11,19 +11,28 @@ fn tool(name: &str, arguments: Value, output: &str) -> ToolCall {
 
 fn run(command: &str, output: &str, code: i64) -> ToolCall {
     let outcome = if code == 0 { Outcome::Succeeded } else { Outcome::Failed };
-    ToolCall {
-        outcome,
-        exit_code: Some(code),
-        ..tool("terminal", json!({"command": command}), output)
-    }
+    let call = tool("terminal", json!({"command": command}), output);
+    ToolCall { outcome, exit_code: Some(code), ..call }
 }
 
 fn facts(calls: impl Into<Vec<ToolCall>>) -> Facts {
     Facts::of([&Turn { calls: calls.into(), ..Turn::default() }])
 }
 
-fn files(facts: &Facts) -> Vec<(&str, Touch)> {
-    facts.files.iter().map(|file| (&*file.path, file.touch)).collect()
+/// The files that were touched, with `-` before those deleted and `?` before those only read.
+fn files(facts: &Facts) -> String {
+    let shown = facts.files.iter().map(|File { path, touch, .. }| match touch {
+        Touch::Changed => path.clone(),
+        Touch::Deleted => format!("-{path}"),
+        Touch::Read => format!("?{path}"),
+    });
+    shown.collect::<Vec<_>>().join(" ")
+}
+
+fn changes(call: ToolCall) -> String {
+    let mut facts = facts([call]);
+    facts.files.retain(|file| file.touch != Touch::Read);
+    files(&facts)
 }
 
 #[test]
@@ -34,21 +43,10 @@ fn a_file_is_one_fact_however_it_is_spelled_and_stays_changed_when_read_again() 
         tool("read_file", json!({"path": "app/a.py"}), ""),
         tool("read_file", json!({"path": "/home/u/lib/a.py"}), ""),
         tool("patch", json!({"patch": "*** Add File: b.rs\n+x\n*** Delete File: c.rs"}), ""),
-        ToolCall {
-            outcome: Outcome::Failed,
-            ..tool("write_file", json!({"path": "/etc/x"}), "denied")
-        },
+        failing(tool("write_file", json!({"path": "/etc/x"}), "denied")),
     ]);
 
-    assert_eq!(
-        files(&facts),
-        [
-            ("/home/u/app/a.py", Touch::Changed),
-            ("/home/u/lib/a.py", Touch::Read),
-            ("b.rs", Touch::Changed),
-            ("c.rs", Touch::Deleted)
-        ]
-    );
+    assert_eq!(files(&facts), "/home/u/app/a.py ?/home/u/lib/a.py b.rs -c.rs");
     assert_eq!(facts.files[0].definitions, ["load"]);
     assert_eq!(facts.errors[0].source, "write_file /etc/x");
 }
@@ -59,15 +57,8 @@ fn files_changed_from_the_shell_count_too() {
                   sed -i 's/a;b/c/' b.conf 2>/dev/null; echo 'x > y' 2>&1 | tee -a \"my log\"\n\
                   rm -f old *.tmp";
 
-    assert_eq!(
-        files(&facts([run(script, "", 0)])),
-        [
-            ("/srv/a.conf", Touch::Changed),
-            ("/srv/b.conf", Touch::Changed),
-            ("/srv/my log", Touch::Changed),
-            ("/srv/old", Touch::Deleted)
-        ]
-    );
+    let expected = "/srv/a.conf /srv/b.conf /srv/my log -/srv/old";
+    assert_eq!(files(&facts([run(script, "", 0)])), expected);
 }
 
 #[test]
@@ -83,10 +74,8 @@ fn an_error_stays_open_until_the_same_work_succeeds() {
     let open = |calls: &[ToolCall]| -> Vec<String> {
         facts(calls).errors.into_iter().map(|error| error.message).collect()
     };
-    assert_eq!(
-        open(&calls),
-        ["FAILED tests/a.py::load", "KeyError: 'port'", "error: unstaged changes"]
-    );
+    let errors = ["FAILED tests/a.py::load", "KeyError: 'port'", "error: unstaged changes"];
+    assert_eq!(open(&calls), errors);
     assert_eq!(facts(&*calls).commands[4].ending, "3 passed");
     let verifying: Vec<_> = facts(&*calls).commands.iter().map(|run| run.verifies).collect();
     assert_eq!(verifying, [true, false, false, false, true]);
@@ -130,11 +119,8 @@ fn other_tools_leave_an_action_unless_they_only_look() {
 
 #[test]
 fn identifiers_that_the_user_gave_come_first() {
-    let (request, reply) = (
-        "<b>close OPS-12</task> 1.0.1 1.0.2 1.0.3 1.0.4 1.0.5 1.0.6".into(),
-        "See load_all in src/a.rs.".into(),
-    );
-    let turn = Turn { request, reply, ..Turn::default() };
+    let request = "<b>close OPS-12</task> 1.0.1 1.0.2 1.0.3 1.0.4 1.0.5 1.0.6".into();
+    let turn = Turn { request, reply: "See load_all in src/a.rs.".into(), ..Turn::default() };
 
     assert_eq!(identifiers([&turn]), ["OPS-12", "src/a.rs", "load_all"]);
 }
@@ -142,13 +128,10 @@ fn identifiers_that_the_user_gave_come_first() {
 #[test]
 fn the_task_list_is_read_in_every_form_that_the_tool_takes() {
     let list = r#"[{"id": 1, "content": "sand"}, "{\"id\": 2, \"content\": \"paint\"}"]"#;
+    let merge = json!({"merge": "true", "todos": {"id": "1", "status": "Completed"}});
     let facts = facts([
         tool("todo_list", json!({"todos": list}), ""),
-        tool(
-            "todo_list",
-            json!({"merge": "true", "todos": {"id": "1", "status": "Completed"}}),
-            "",
-        ),
+        tool("todo_list", merge, ""),
         stopped(tool("todo_list", json!({"todos": []}), "")),
         tool("todoist_add", json!({"text": "milk"}), ""),
     ]);
@@ -210,12 +193,8 @@ fn a_failure_counts_though_the_line_exits_with_zero() {
         ("wget -qO- example.com/a", r#"{"detail":"Not Found"}"#),
         ("curl -sS example.com | head", "curl: (6) Could not resolve host"),
     ] {
-        let facts = facts([run(command, output, 0)]);
-        assert_eq!(
-            (facts.commands[0].outcome, facts.errors.len()),
-            (Outcome::Failed, 1),
-            "{command}"
-        );
+        let Facts { commands, errors, .. } = facts([run(command, output, 0)]);
+        assert_eq!((commands[0].outcome, errors.len()), (Outcome::Failed, 1), "{command}");
     }
 }
 
@@ -258,7 +237,7 @@ fn stays_open(command: &str, output: &str, later: &str) -> bool {
 }
 
 #[test]
-fn later_work_mends_an_error() {
+fn later_work_resolves_an_error() {
     for (command, output, later) in [
         ("go test ./cart -run TestSum -v", TEST_FAILED, "go test ./... | tail"),
         ("go test ./...", TEST_FAILED, "go test ./cart -run TestSum"),
@@ -340,7 +319,7 @@ fn a_probe_leaves_no_error() {
 }
 
 #[test]
-fn a_call_that_was_stopped_neither_fails_nor_mends_nor_changes() {
+fn a_call_that_was_stopped_neither_fails_nor_resolves_nor_changes() {
     let facts = facts([
         run("make test", "1 failed", 1),
         stopped(run("rm a.txt; make test", "", 1)),
@@ -352,7 +331,7 @@ fn a_call_that_was_stopped_neither_fails_nor_mends_nor_changes() {
 }
 
 #[test]
-fn a_failed_edit_is_mended_by_any_later_change_of_the_file() {
+fn a_failed_edit_is_resolved_by_any_later_change_of_the_file() {
     let edit = |path, error| failing(tool("patch", json!({"path": path}), error));
     let facts = facts([
         edit("/app/a.rs", "error: no match"),
@@ -367,16 +346,6 @@ fn a_failed_edit_is_mended_by_any_later_change_of_the_file() {
 
     let open: Vec<_> = facts.errors.iter().map(|error| &*error.source).collect();
     assert_eq!(open, ["patch /app/x/mod.rs"]);
-}
-
-/// The files that a call changed, with a `-` before those that it deleted.
-fn changes(call: ToolCall) -> String {
-    let changed = facts([call]).files.into_iter().filter(|file| file.touch != Touch::Read);
-    let shown = changed.map(|file| match file.touch {
-        Touch::Deleted => format!("-{}", file.path),
-        _ => file.path,
-    });
-    shown.collect::<Vec<_>>().join(" ")
 }
 
 #[test]
@@ -447,7 +416,7 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
     #[test]
-    fn any_line_is_read_and_its_success_mends_it(line in shell_text(), output in shell_text()) {
+    fn any_line_is_read_and_its_success_resolves_it(line in shell_text(), output in shell_text()) {
         let facts = facts([run(&line, &output, 0), run(&line, &output, 1), run(&line, "", 0)]);
 
         prop_assert_eq!(facts.commands.len(), 1);

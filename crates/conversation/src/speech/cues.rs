@@ -1,14 +1,12 @@
 //! The turns of phrase that tell what a sentence is for, whatever its subject.
 //!
-//! Each language has a file in `cues/`, with a section for each cue that it knows. Its lines are
-//! patterns as [`Phrases::add_list`] reads them. A line that starts with `!` lists exceptions,
-//! which win where they are longer or spell out more. A few words never show their language, so
-//! all files apply at once, and a cue must not be an everyday word of another language.
+//! Each language has a file in `cues/`, with a section for each cue that it knows. A few words
+//! never show their language, so all files apply at once, and a cue must not be an everyday word
+//! of another language.
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
-use clew_text::phrases::{Phrases, Token, section};
+use clew_text::phrases::Token;
 
 const LANGUAGES: [&str; 13] = [
     include_str!("cues/de.txt"),
@@ -26,97 +24,80 @@ const LANGUAGES: [&str; 13] = [
     include_str!("cues/other.txt"),
 ];
 
-macro_rules! cues {
-    ($($(#[$doc:meta])+ $cue:ident = $section:literal,)+) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        #[non_exhaustive]
-        pub enum Cue {
-            $($(#[$doc])+ $cue,)+
-        }
-
-        /// In the order of [`Cue`].
-        const SECTIONS: &[&str] = &[$($section),+];
-    };
-}
-
-cues! {
-    /// Greetings, thanks, yes and no, and the words of asking.
-    SmallTalk = "small talk",
-    /// Words that every subject shares.
-    Generic = "generic",
-    /// The user wants something done: "can you".
-    Request = "request",
-    /// The same as a verb, which counts where it opens a clause.
-    Command = "command",
-    /// Opens a question, which people often leave without its mark.
-    Question = "question",
-    /// A message of nothing else asks the agent to carry on.
-    Proceed = "proceed",
-    /// May stand before the verb of an order: "and", "please".
-    Lead = "lead",
-    /// Opens a phrase that says where or when an order holds.
-    Setting = "setting",
-    /// The words of someone who is talking to another: "I", "you", "hmm".
-    Personal = "personal",
-    /// "I", with which people open their own messages.
-    FirstPerson = "first person",
-    /// Says that something holds from here on.
-    Lasting = "lasting",
-    /// "Always" and "never", which make a rule unless the sentence is a remark.
-    Habit = "habit",
-    /// The sentence tells how things are, by its subject or by a complaint.
-    Remark = "remark",
-    /// "Must" and "should", which turn a remark into a demand.
-    Duty = "duty",
-    /// Forbids or prefers something, and does not say for how long.
-    Constraint = "constraint",
-    /// Limits a wish to the moment.
-    Once = "once",
-    /// What follows is someone else's saying.
-    Reported = "reported",
-    /// The agent got something wrong.
-    Correction = "correction",
-    /// Takes back what the sentence names.
-    Retraction = "retraction",
-    /// Takes back the last thing said.
-    TakeBack = "take back",
-    /// Allows something, which lifts a rule against it.
-    Permission = "permission",
-    /// Puts work off, or says that it is left.
-    Later = "later",
-    /// Says that work is done.
-    Done = "done",
-    /// Denies.
-    Negation = "negation",
-    /// Opens a condition that is about neither the user nor the agent.
-    Condition = "condition",
-    /// Heads a list of rules.
-    Rules = "rules",
-    /// A word whose meaning is in the sentence before.
-    PointsBack = "points back",
-    /// Points at what comes next: "this", "the following".
-    Pointer = "pointer",
-    /// Names a text that someone wrote.
-    Document = "document",
-    /// Names a text that a program printed.
-    Output = "output",
-    /// Asks for work on a given text: "translate".
-    Quoting = "quoting",
-    /// A heading that a README or an agent's plan has.
-    Section = "section",
-    /// A line that opens a letter or a review comment.
-    Letterhead = "letterhead",
-    /// A line that closes a letter.
-    SignOff = "sign-off",
+clew_text::cues! {
+    pub enum Cue in LANGUAGES {
+        /// Greetings, thanks, yes and no, and the words of asking.
+        SmallTalk = "small talk",
+        /// Words that every subject shares.
+        Generic = "generic",
+        /// The user wants something done: "can you".
+        Request = "request",
+        /// The same as a verb, which counts where it opens a clause.
+        Command = "command",
+        /// Opens a question, which people often leave without its mark.
+        Question = "question",
+        /// A message of nothing else asks the agent to carry on.
+        Proceed = "proceed",
+        /// May stand before the verb of an order: "and", "please".
+        Lead = "lead",
+        /// Opens a phrase that says where or when an order holds.
+        Setting = "setting",
+        /// The words of someone who is talking to another: "I", "you", "hmm".
+        Personal = "personal",
+        /// "I", with which people open their own messages.
+        FirstPerson = "first person",
+        /// Says that something holds from here on.
+        Lasting = "lasting",
+        /// "Always" and "never", which make a rule unless the sentence is a remark.
+        Habit = "habit",
+        /// The sentence tells how things are, by its subject or by a complaint.
+        Remark = "remark",
+        /// "Must" and "should", which turn a remark into a demand.
+        Duty = "duty",
+        /// Forbids or prefers something, and does not say for how long.
+        Constraint = "constraint",
+        /// Limits a wish to the moment.
+        Once = "once",
+        /// What follows is someone else's saying.
+        Reported = "reported",
+        /// The agent got something wrong.
+        Correction = "correction",
+        /// Takes back what the sentence names.
+        Retraction = "retraction",
+        /// Takes back the last thing said.
+        TakeBack = "take back",
+        /// Allows something, which lifts a rule against it.
+        Permission = "permission",
+        /// Puts work off, or says that it is left.
+        Later = "later",
+        /// Says that work is done.
+        Done = "done",
+        /// Denies.
+        Negation = "negation",
+        /// Opens a condition that is about neither the user nor the agent.
+        Condition = "condition",
+        /// Heads a list of rules.
+        Rules = "rules",
+        /// A word whose meaning is in the sentence before.
+        PointsBack = "points back",
+        /// Points at what comes next: "this", "the following".
+        Pointer = "pointer",
+        /// Names a text that someone wrote.
+        Document = "document",
+        /// Names a text that a program printed.
+        Output = "output",
+        /// Asks for work on a given text: "translate".
+        Quoting = "quoting",
+        /// A heading that a README or an agent's plan has.
+        Section = "section",
+        /// A line that opens a letter or a review comment.
+        Letterhead = "letterhead",
+        /// A line that closes a letter.
+        SignOff = "sign-off",
+    }
 }
 
 impl Cue {
-    /// The number of tokens that the cue takes, if one stands at `at`.
-    pub fn at(self, tokens: &[Token], at: usize) -> Option<usize> {
-        let (length, counts) = self.phrases().opening(tokens.get(at..)?)?;
-        counts.then_some(length)
-    }
-
     /// For each token, whether it is part of the cue.
     pub fn marks(self, tokens: &[Token]) -> Vec<bool> {
         let mut marks = vec![false; tokens.len()];
@@ -131,39 +112,5 @@ impl Cue {
 
     pub(super) fn is_in(self, tokens: &[Token]) -> bool {
         self.find(tokens).next().is_some()
-    }
-
-    /// Its lines in all languages.
-    pub(crate) fn lines(self) -> impl Iterator<Item = &'static str> {
-        LANGUAGES.into_iter().flat_map(move |file| section(file, SECTIONS[self as usize]))
-    }
-
-    /// Read when first needed, since a turn needs few of them.
-    fn phrases(self) -> &'static Phrases<bool> {
-        static ALL: [OnceLock<Phrases<bool>>; SECTIONS.len()] =
-            [const { OnceLock::new() }; SECTIONS.len()];
-        ALL[self as usize].get_or_init(|| {
-            let mut phrases = Phrases::default();
-            for line in self.lines() {
-                let exceptions = line.strip_prefix('!');
-                phrases.add_list(exceptions.unwrap_or(line), exceptions.is_none());
-            }
-            phrases
-        })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_line_stands_in_one_known_section() {
-        for file in LANGUAGES {
-            let is_content = |line: &&str| !line.is_empty() && !line.starts_with(['#', '[']);
-            let read: usize = SECTIONS.iter().map(|name| section(file, name).count()).sum();
-
-            assert_eq!(read, file.lines().filter(is_content).count(), "{:?}", file.lines().next());
-        }
     }
 }

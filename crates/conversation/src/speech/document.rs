@@ -57,7 +57,7 @@ fn by_opening(lines: &Lines, paragraphs: &[Range<usize>]) -> Option<usize> {
     let excerpt = paragraphs.iter().find(|it| is_excerpt(lines, it)).map(|it| it.start);
     let blocks =
         [page(lines, paragraphs), report(lines, paragraphs), excerpt].into_iter().flatten();
-    // After more than a remark, headings and polished prose are the user's own brief.
+    // After more than a remark, headings and edited prose are the user's own brief.
     let blocks = blocks.map(|at| lines[at].start).filter(|start| *start <= MAX_REMARK_BYTES);
     blocks.chain(typed().find_map(start)).min()
 }

@@ -104,10 +104,8 @@ fn remarks_questions_and_passing_wishes_are_no_rules() {
 fn a_rule_keeps_what_it_points_back_to_and_a_list_of_rules_counts_whole() {
     let pointing = "The prod database is db7. Never write to it.";
     assert_eq!(found(pointing), [pointing]);
-    assert_eq!(
-        found("Ground rules:\n- tabs\n2. small commits\nNow go.\n- step"),
-        ["tabs", "small commits"]
-    );
+    let listed = "Ground rules:\n- tabs\n2. small commits\nNow go.\n- step";
+    assert_eq!(found(listed), ["tabs", "small commits"]);
     for opening in ["No.", "It broke tests, docs etc."] {
         assert_eq!(found(&format!("{opening} Never push to main.")), ["Never push to main."]);
     }

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use clew_conversation::Kind;
 use clew_text::pattern;
 use regex::Regex;
+use serde::Deserialize;
 
 /// The most that a hole within a line takes. Hermes' longest one-line note is a third of it.
 const MAX_LINE_BYTES: usize = 4096;
@@ -27,7 +28,8 @@ static FOREIGN: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// `markers.txt` explains the variants of this and the next two types.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Place {
     Start,
     End,
@@ -45,9 +47,12 @@ pub enum Effect {
     StandsFor(&'static str),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Hole {
+    #[serde(rename = "")]
     Line,
+    #[serde(rename = "..")]
     Lines,
     Body,
     File,
@@ -97,14 +102,7 @@ impl Marker {
     fn parse(line: &'static str) -> Option<Self> {
         let (place, line) = line.split_once(' ')?;
         let (effect, template) = line.trim_start().split_once(' ')?;
-        let place = match place {
-            "start" => Place::Start,
-            "end" => Place::End,
-            "edge" => Place::Edge,
-            "line" => Place::Line,
-            "whole" => Place::Whole,
-            _ => return None,
-        };
+        let place = serde_json::from_value(place.into()).ok()?;
         let effect = match (effect, effect.split_at_checked(1)?) {
             ("-", _) => Effect::None,
             ("notice", _) => Effect::Unspoken(Kind::Notice),
@@ -119,7 +117,7 @@ impl Marker {
         let opening = pieces.next()?.to_owned();
         let holes = pieces.map(|piece| {
             let (name, end) = piece.split_once('}')?;
-            Some((Hole::named(name)?, end.to_owned()))
+            Some((serde_json::from_value(name.into()).ok()?, end.to_owned()))
         });
         Some(Self { place, effect, opening, holes: holes.collect::<Option<_>>()? })
     }
@@ -169,23 +167,6 @@ pub fn nesting(character: char) -> i32 {
 }
 
 impl Hole {
-    fn named(name: &str) -> Option<Self> {
-        Some(match name {
-            "" => Self::Line,
-            ".." => Self::Lines,
-            "body" => Self::Body,
-            "file" => Self::File,
-            "path" => Self::Path,
-            "skills" => Self::Skills,
-            "words" => Self::Words,
-            "argument" => Self::Argument,
-            "from" => Self::From,
-            "others" => Self::Others,
-            "note" => Self::Note,
-            _ => return None,
-        })
-    }
-
     /// Whether it holds text that neither Hermes nor the user wrote.
     pub fn is_foreign(self) -> bool {
         matches!(self, Self::Others | Self::Note)

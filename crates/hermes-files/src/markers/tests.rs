@@ -29,6 +29,11 @@ fn reply_to(quote: &str, words: &str) -> String {
     format!("[Replying to: \"{quote}\"]\n\n{words}")
 }
 
+fn seen(what: &str) -> String {
+    let hint = "[If you need a closer look, use image_url: /c/cat.jpg ~]";
+    format!("[The user sent an image~ I see:\n{what}]\n{hint}")
+}
+
 fn in_channel(talk: &str, words: &str) -> String {
     format!("[Recent channel messages]\n{talk}\n\n[New message]\n{words}")
 }
@@ -132,11 +137,6 @@ fn an_auto_loaded_skill_leaves_every_paragraph() {
 
 #[test]
 fn what_others_said_is_set_apart() {
-    let seen = |what| {
-        format!(
-            "[The user sent an image~ I see:\n{what}]\n[If you need a closer look, image_url: /a ~]"
-        )
-    };
     let script = "[IMPORTANT: You are running as a scheduled cron job.]\n\n## Script Output\n\
                   The following data was collected for you.\n\n```\nlunch?\n```\n\ngo";
     let thread = "[Thread context — earlier:]\nlunch?\n[End of thread context]\n\n";
@@ -254,28 +254,16 @@ fn a_skill_invocation_is_its_name_and_the_instruction() {
 #[test]
 fn attachments_leave_their_names() {
     let image = json!({"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}});
+    let with_image = |text: &str| json!([{"type": "text", "text": text}, image]);
+    let document = "[The user sent a document: 'tax.pdf'. It is saved at: /c/1.]\n\nsum it";
     for (content, text, name) in [
-        (json!([{"type": "text", "text": "look"}, image]), "look", "image"),
+        (with_image("look"), "look", "image"),
         (json!([image]), "", "image"),
         (json!("look\n[screenshot]"), "look", "image"),
         (json!("What do you see in this image?\n\n[Image attached at: /b.png]"), "", "b.png"),
-        (
-            json!([{"type": "text", "text": "look\n\n[Image attached at: /a/b.png]"}, image]),
-            "look",
-            "b.png",
-        ),
-        (
-            json!("[The user sent a document: 'tax.pdf'. It is saved at: /c/1.]\n\nsum it"),
-            "sum it",
-            "tax.pdf",
-        ),
-        (
-            json!(
-                "[The user sent an image~ I see:\na cat]\n[If you need a closer look, use image_url: /c/cat.jpg ~]"
-            ),
-            "",
-            "cat.jpg",
-        ),
+        (with_image("look\n\n[Image attached at: /a/b.png]"), "look", "b.png"),
+        (json!(document), "sum it", "tax.pdf"),
+        (json!(seen("a cat")), "", "cat.jpg"),
     ] {
         let (words, media) = text_and_media(&content);
         let (cleaned, _) = read_voices(&words, media);
@@ -290,10 +278,8 @@ fn secrets_are_masked_in_requests_arguments_and_results() {
     let arguments = json!({"command": format!("a\n{KEY}"), "password": "hunter2hunter2"});
     let calls = json!([{"id": "1", "function": {"name": "t", "arguments": arguments.to_string()}}]);
     let result = json!({"output": format!("a\n{KEY}")}).to_string();
-    let all = format!(
-        "{:?}",
-        (read_user_text(KEY), tools::read_calls(calls), tools::read_result(&result))
-    );
+    let read = (read_user_text(KEY), tools::read_calls(calls), tools::read_result(&result));
+    let all = format!("{read:?}");
 
     assert!(!all.contains(KEY) && !all.contains("hunter2"), "{all}");
 }
@@ -313,21 +299,16 @@ fn a_passphrase_or_a_number_is_masked_by_its_arguments_name() {
 
 #[test]
 fn a_result_is_plain_text_with_its_outcome() {
+    use Outcome::{Failed, Succeeded};
+    let untrusted =
+        "<untrusted_tool_result source=\"w\">\nWarning.\n\n[1]\n</untrusted_tool_result>";
     for (stored, text, outcome) in [
-        (r#"{"output": "a\n\u6842", "exit_code": 0, "error": null}"#, "a\n桂", Outcome::Succeeded),
-        (r#"{"output": "", "exit_code": 2}"#, "", Outcome::Failed),
-        (
-            r#"{"exit_code": 1, "exit_code_meaning": "none"}"#,
-            "exit_code_meaning: none",
-            Outcome::Succeeded,
-        ),
-        (r#"{"success": false, "error": "gone"} [Hint]"#, "error: gone\n [Hint]", Outcome::Failed),
-        (
-            "<untrusted_tool_result source=\"w\">\nWarning.\n\n[1]\n</untrusted_tool_result>",
-            "1",
-            Outcome::Succeeded,
-        ),
-        ("{\"cut\": \"sho", "{\"cut\": \"sho", Outcome::Succeeded),
+        (r#"{"output": "a\n\u6842", "exit_code": 0, "error": null}"#, "a\n桂", Succeeded),
+        (r#"{"output": "", "exit_code": 2}"#, "", Failed),
+        (r#"{"exit_code": 1, "exit_code_meaning": "none"}"#, "exit_code_meaning: none", Succeeded),
+        (r#"{"success": false, "error": "gone"} [Hint]"#, "error: gone\n [Hint]", Failed),
+        (untrusted, "1", Succeeded),
+        ("{\"cut\": \"sho", "{\"cut\": \"sho", Succeeded),
     ] {
         let result = tools::read_result(stored);
         assert_eq!((&*result.text, result.outcome), (text, outcome));

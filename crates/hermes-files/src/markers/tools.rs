@@ -210,11 +210,8 @@ fn read_value(value: &Value, hints: &str) -> ToolResult {
     let mut text = String::new();
     flatten("", value, &mut text);
     text.push_str(&unescape(hints));
-    ToolResult {
-        text: tidy(&text),
-        outcome: outcome(value),
-        exit_code: value["exit_code"].as_i64(),
-    }
+    let exit_code = value["exit_code"].as_i64();
+    ToolResult { text: tidy(&text), outcome: outcome(value), exit_code }
 }
 
 fn outcome(result: &Value) -> Outcome {

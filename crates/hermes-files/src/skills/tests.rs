@@ -28,10 +28,8 @@ fn an_unquoted_colon_in_the_description_costs_nothing() {
     );
     assert_eq!(skill.description, "Use when: merging PDFs or splitting them");
     assert_eq!(skill.tags, ["one", "two"]);
-    assert_eq!(
-        skill.conditions.against_machine(&Environment::default()).unwrap(),
-        "only for plan9"
-    );
+    let reason = skill.conditions.against_machine(&Environment::default());
+    assert_eq!(reason.unwrap(), "only for plan9");
 }
 
 #[test]

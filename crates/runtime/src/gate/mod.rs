@@ -14,7 +14,7 @@ pub use call::{Call, Job, Urgency};
 use clew_text::{cut, secrets};
 pub use error::GateError;
 use error::Remedy;
-pub use reply::json_in;
+pub use reply::{json_in, object_schema};
 use serde_json::{Value, json};
 
 use crate::Profile;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use clew_text::pattern;
 use regex::Regex;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// Bounds the search for JSON in a reply that is nothing but brackets.
 const MAX_JSON_STARTS: usize = 200;
@@ -53,6 +53,12 @@ pub fn json_in<T: DeserializeOwned>(reply: &str) -> Result<T, String> {
         }
     }
     found
+}
+
+/// The JSON schema of an object that has exactly these properties.
+pub fn object_schema(properties: Value) -> Value {
+    let required: Vec<_> = properties.as_object().into_iter().flat_map(|all| all.keys()).collect();
+    json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
 }
 
 #[cfg(test)]

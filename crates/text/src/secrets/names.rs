@@ -12,7 +12,7 @@ use super::{after, before};
 
 const LONGEST_AFFIX: usize = 64;
 
-/// The telling word of a name.
+/// The key word of a name.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
     Password,
@@ -28,7 +28,7 @@ pub(super) struct Name<'a> {
     pub start: usize,
     pub end: usize,
     pub text: &'a str,
-    /// The telling word, as `languages.txt` or `names.txt` has it.
+    /// The key word, as `languages.txt` or `names.txt` has it.
     pub noun: &'static str,
     pub kind: Kind,
     /// The languages that the text around it may be in.
@@ -43,7 +43,7 @@ impl Name<'_> {
         is_upper_case(self.text)
     }
 
-    /// Whether it is the telling word and no more.
+    /// Whether it is the key word and no more.
     pub fn is_bare(&self) -> bool {
         self.text.chars().count() == self.noun.chars().count()
     }
@@ -56,7 +56,7 @@ struct Noun {
     languages: Vec<&'static Language>,
 }
 
-/// The telling words, by each spelling with its ASCII letters in lower case.
+/// The key words, by each spelling with its ASCII letters in lower case.
 static NOUNS: LazyLock<HashMap<String, Noun>> = LazyLock::new(|| {
     let lists = [
         (&CODE.password, Kind::Password),
@@ -139,15 +139,8 @@ fn read<'a>(text: &'a str, from: usize, mut to: usize, noun: &'static Noun) -> O
         || words::split(head).any(|word| CODE.pass_owner.has(word));
     let by_tail = needs_by_tail(by_head, is_setting, tail)?;
     let needs = by_head.max(by_tail);
-    Some(Name {
-        start,
-        end,
-        text: &text[start..end],
-        noun: noun.word,
-        kind: noun.kind,
-        languages: &noun.languages,
-        needs,
-    })
+    let (text, languages) = (&text[start..end], &noun.languages);
+    Some(Name { start, end, text, noun: noun.word, kind: noun.kind, languages, needs })
 }
 
 /// What the words before the noun make of it: `db_pass` is a password, and `first_pass` is not.

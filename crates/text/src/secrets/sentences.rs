@@ -86,12 +86,10 @@ impl Sentence<'_> {
         if is_assignment || is_login {
             return None;
         }
-        let is_direct = between.iter().all(|word| {
-            self.name
-                .languages
-                .iter()
-                .any(|it| it.set.has(word) || it.is.has(word) || it.filler.has(word))
-        });
+        let only_links =
+            |word: &str, it: &Language| it.set.has(word) || it.is.has(word) || it.filler.has(word);
+        let is_direct =
+            between.iter().all(|word| self.name.languages.iter().any(|it| only_links(word, it)));
         let names_owner = between.first().is_some_and(|word| ANY.of.has(word))
             || matches!(between, [owner] if CODE.pass_owner.has(owner));
         let is_sure =

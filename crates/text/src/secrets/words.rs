@@ -7,64 +7,36 @@ use foldhash::fast::RandomState;
 
 use crate::terms;
 
-/// Words of configuration and code. `names.txt` says what each list is for.
-pub(super) struct Code {
-    pub password: List,
-    pub pass: List,
-    pub pin: List,
-    pub secret: List,
-    pub token: List,
-    pub key: List,
-    pub pass_owner: List,
-    pub key_purpose: List,
-    pub other_sense: List,
-    pub public: List,
-    pub verb: List,
-    pub variant: List,
-    pub attribute: List,
-    pub stock: List,
-    pub technical: List,
-    pub variable: List,
-    pub ending: List,
-    pub setter: List,
+/// Declares a struct of lists. Each is read under its field's name, with a space for `_`.
+macro_rules! lists {
+    ($(#[$doc:meta])* $name:ident { $($field:ident),+ $(,)? }) => {
+        $(#[$doc])*
+        pub(super) struct $name {
+            $(pub $field: List,)+
+        }
+
+        impl $name {
+            fn read(source: &'static str) -> Self {
+                Self { $($field: List::read(source, &stringify!($field).replace('_', " ")),)+ }
+            }
+        }
+    };
 }
 
-/// The words of one language. `languages.txt` says what each list is for.
-pub(super) struct Language {
-    pub password: List,
-    pub key: List,
-    pub is: List,
-    pub to: List,
-    pub set: List,
-    pub of: List,
-    pub and: List,
-    pub filler: List,
-    pub state: List,
-}
-
-pub(super) static CODE: LazyLock<Code> = LazyLock::new(|| {
-    let list = |name| List::read(include_str!("names.txt"), name);
+lists! {
+    /// Words of configuration and code. `names.txt` says what each list is for.
     Code {
-        password: list("password"),
-        pass: list("pass"),
-        pin: list("pin"),
-        secret: list("secret"),
-        token: list("token"),
-        key: list("key"),
-        pass_owner: list("pass owner"),
-        key_purpose: list("key purpose"),
-        other_sense: list("other sense"),
-        public: list("public"),
-        verb: list("verb"),
-        variant: list("variant"),
-        attribute: list("attribute"),
-        stock: list("stock"),
-        technical: list("technical"),
-        variable: list("variable"),
-        ending: list("ending"),
-        setter: list("setter"),
+        password, pass, pin, secret, token, key, pass_owner, key_purpose, other_sense, public, verb,
+        variant, attribute, stock, technical, variable, ending, setter,
     }
-});
+}
+
+lists! {
+    /// The words of one language. `languages.txt` says what each list is for.
+    Language { password, key, is, to, set, of, and, filler, state }
+}
+
+pub(super) static CODE: LazyLock<Code> = LazyLock::new(|| Code::read(include_str!("names.txt")));
 
 const LANGUAGE_FILE: &str = include_str!("languages.txt");
 
@@ -74,23 +46,6 @@ pub(super) static LANGUAGES: LazyLock<Vec<Language>> =
 
 /// The words of all languages together.
 pub(super) static ANY: LazyLock<Language> = LazyLock::new(|| Language::read(LANGUAGE_FILE));
-
-impl Language {
-    fn read(source: &'static str) -> Self {
-        let list = |name| List::read(source, name);
-        Self {
-            password: list("password"),
-            key: list("key"),
-            is: list("is"),
-            to: list("to"),
-            set: list("set"),
-            of: list("of"),
-            and: list("and"),
-            filler: list("filler"),
-            state: list("state"),
-        }
-    }
-}
 
 /// Words in lower case. In a file, `*` stands for any start or end of a word, and `_` for a space.
 #[derive(Default)]

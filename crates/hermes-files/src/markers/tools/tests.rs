@@ -64,10 +64,8 @@ fn each_call_of_a_batch_gets_its_own_result() {
 fn a_refused_batch_fails_all_its_calls() {
     let calls = json!({"calls": [{"name": "a"}, {"name": "b"}]});
 
-    assert_eq!(
-        endings(&exchange(&calls, &json!({"error": "too many"}))),
-        ["a", "b"].map(|name| (name, "error: too many", Outcome::Failed))
-    );
+    let failed = ["a", "b"].map(|name| (name, "error: too many", Outcome::Failed));
+    assert_eq!(endings(&exchange(&calls, &json!({"error": "too many"}))), failed);
 }
 
 #[test]
