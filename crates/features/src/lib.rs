@@ -5,4 +5,6 @@ pub mod guidelines;
 pub mod handoff;
 pub mod search;
 pub mod skills;
+#[cfg(test)]
+mod testing;
 pub mod titles;

@@ -64,11 +64,8 @@ impl HostKnowledge {
             // The skills feature names the files that cannot be read.
             let document = |path: &str| {
                 let skill = Skill::read(Path::new(path)).ok()?;
-                Some(Document {
-                    fields: vec![prose(&skill)],
-                    label: skill.name,
-                    ..Document::default()
-                })
+                let (fields, label) = (vec![prose(&skill)], skill.name);
+                Some(Document { fields, label, ..Document::default() })
             };
             self.0.update(&files, document, timeout)?;
         }
@@ -132,18 +129,12 @@ impl Hermes {
         let scores =
             snapshot.view(|name| !self.disabled.contains(name)).words(&Query::of(content))?;
         let holds_most = |id| scores.coverage.get(id).is_some_and(|share| share >= NEAR);
-        let best = scores
-            .documents
-            .filter_map(|id, score| holds_most(id).then_some(score))
-            .top(SKILLS_READ);
-        let lesson = Wording::of(content);
-        let mut near = Vec::new();
-        for skill in
-            best.iter().flat_map(|(id, _)| Skill::read(Path::new(snapshot.entry(*id).group)))
-        {
-            near.extend(
-                statements(&prose(&skill)).filter(|it| is_near(&lesson, it)).map(str::to_owned),
-            );
+        let scores = scores.documents.filter_map(|id, score| holds_most(id).then_some(score));
+        let (lesson, mut near) = (Wording::of(content), Vec::new());
+        for (id, _) in scores.top(SKILLS_READ) {
+            let Ok(skill) = Skill::read(Path::new(snapshot.entry(id).group)) else { continue };
+            let text = prose(&skill);
+            near.extend(statements(&text).filter(|it| is_near(&lesson, it)).map(str::to_owned));
         }
         Ok(near)
     }

@@ -4,12 +4,6 @@ use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
-/// The schema of an object that has exactly these properties.
-pub fn object(properties: Value) -> Value {
-    let required: Vec<_> = properties.as_object().into_iter().flat_map(|all| all.keys()).collect();
-    json!({"type": "object", "required": required, "properties": properties, "additionalProperties": false})
-}
-
 pub fn list(item: Value, most: usize) -> Value {
     json!({"type": "array", "items": item, "maxItems": most})
 }

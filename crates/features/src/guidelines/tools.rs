@@ -12,7 +12,7 @@ use super::learn::grounding::LessonChecker;
 use super::learn::speech;
 use super::literal::statements;
 use super::manage::Outcome;
-use super::store::{Author, Evidence, EvidenceKind, Offer, Standing};
+use super::store::{Author, Evidence, EvidenceKind, Offer, Record, Standing};
 use super::wording::Wording;
 use super::{Guidelines, NAME};
 
@@ -60,10 +60,8 @@ impl Guidelines {
             GET => self.look_up(chat, &argument("task")),
             SAVE => {
                 let (content, trigger) = (argument("content"), argument("trigger"));
-                self.save(
-                    chat,
-                    &Draft { content, trigger, rationale: argument("rationale") }.cleaned()?,
-                )
+                let rationale = argument("rationale");
+                self.save(chat, &Draft { content, trigger, rationale }.cleaned()?)
             }
             _ => bail!("{NAME} has no tool called {name}"),
         }
@@ -85,10 +83,8 @@ impl Guidelines {
 
     fn save(&self, chat: &Chat, draft: &Draft) -> Result<Value> {
         ensure!(chat.is_foreground(), "subagents, cron jobs and reviews cannot save guidelines");
-        let conversation = self
-            .conversation(&chat.session)
-            .context("the lesson cannot be checked against this chat; try again")?;
-        let conversation = conversation.unwrap_or_default();
+        let unchecked = "the lesson cannot be checked against this chat; try again";
+        let conversation = self.conversation(&chat.session).context(unchecked)?.unwrap_or_default();
         let turns: Vec<_> = conversation.turns.iter().collect();
         if let Err(flaw) = LessonChecker::new(&conversation, &turns).screen(draft) {
             bail!(
@@ -98,32 +94,22 @@ impl Guidelines {
         self.prepare()?;
         self.known.refresh_quickly(&self.profile)?;
         if self.known.for_chat(&self.profile, chat)?.saying(&draft.content)?.is_some() {
-            return Ok(
-                json!({"saved": false, "note": "Your memory or a skill says this already."}),
-            );
+            let note = "Your memory or a skill says this already.";
+            return Ok(json!({"saved": false, "note": note}));
         }
 
         let (evidence, said_at) = source(&conversation, draft);
-        let audience = &self.audience(chat);
-        let offer = Offer {
-            draft,
-            audience,
-            author: Author::Agent,
-            evidence: evidence.as_slice(),
-            said_at,
-        };
-        let (outcome, record) = self.accept(&offer)?;
-        let note = match (outcome, record.standing) {
-            (Outcome::Refused, _) => {
-                bail!("the lesson was not saved: it was {} since", record.standing.as_str())
-            }
+        let (audience, evidence) = (&self.audience(chat), evidence.as_slice());
+        let offer = Offer { draft, audience, author: Author::Agent, evidence, said_at };
+        let (outcome, Record { path, standing, .. }) = self.accept(&offer)?;
+        let status = standing.as_str();
+        let note = match (outcome, standing) {
+            (Outcome::Refused, _) => bail!("the lesson was not saved: it was {status} since"),
             (_, Standing::Pending) => "It takes effect once the owner approves it.",
             (Outcome::Merged, _) => "It was known already.",
             _ => "It will be recalled in later chats.",
         };
-        Ok(
-            json!({"saved": true, "id": record.path.stem(), "path": record.path, "status": record.standing, "note": note}),
-        )
+        Ok(json!({"saved": true, "id": path.stem(), "path": path, "status": status, "note": note}))
     }
 }
 
@@ -140,9 +126,7 @@ fn source(conversation: &Conversation, draft: &Draft) -> (Option<Evidence>, Time
             return (Some(Evidence::new(EvidenceKind::Said, session, turn, sentence)), turn.at);
         }
     }
-    let current = conversation
-        .turns
-        .last()
-        .map(|turn| Evidence::new(EvidenceKind::Saved, session, turn, &draft.content));
+    let saved = |turn| Evidence::new(EvidenceKind::Saved, session, turn, &draft.content);
+    let current = conversation.turns.last().map(saved);
     (current, conversation.turns.first().map_or_else(Timestamp::now, |first| first.at))
 }

@@ -98,12 +98,12 @@ impl Visible {
         if matches.iter().any(is_own) {
             matches.retain(is_own);
         }
+        let shown = cut::clip(name, 80);
         match matches[..] {
             [only] => Ok(only),
-            [] => bail!(
-                "no guideline is called {:?}; `clew guidelines list --all` shows them",
-                cut::clip(name, 80)
-            ),
+            [] => {
+                bail!("no guideline is called {shown:?}; `clew guidelines list --all` shows them")
+            }
             _ => {
                 let paths: Vec<_> = matches.iter().map(|record| record.path.as_str()).collect();
                 bail!("several guidelines are called {name:?}; name one of {}", paths.join(", "))
@@ -112,10 +112,7 @@ impl Visible {
     }
 
     fn by_key(&self, key: i64) -> Option<&Record> {
-        self.records
-            .binary_search_by_key(&key, |record| record.key)
-            .ok()
-            .map(|place| &self.records[place])
+        self.records.get(self.records.binary_search_by_key(&key, |record| record.key).ok()?)
     }
 
     pub fn describe(&self, record: &Record) -> Guideline {
@@ -147,17 +144,13 @@ impl Guidelines {
     pub fn list(&self, chat: &Chat, standings: &[Standing]) -> Result<Catalogue> {
         let audience = self.audience(chat);
         let visible = self.change(|store, _| Visible::new(store, &audience))?;
-        let mut counts = BTreeMap::new();
-        visible
-            .records
-            .iter()
-            .for_each(|record| *counts.entry(record.standing.as_str()).or_default() += 1);
-        let listed = visible
-            .records
-            .iter()
-            .rev()
-            .filter(|it| standings.is_empty() || standings.contains(&it.standing));
-        let mut guidelines: Vec<_> = listed.map(|record| visible.describe(record)).collect();
+        let (mut counts, mut guidelines) = (BTreeMap::new(), Vec::new());
+        for record in visible.records.iter().rev() {
+            *counts.entry(record.standing.as_str()).or_default() += 1;
+            if standings.is_empty() || standings.contains(&record.standing) {
+                guidelines.push(visible.describe(record));
+            }
+        }
         guidelines.sort_by_key(|guideline| std::cmp::Reverse(guideline.changed_at));
         let problems = if audience.is_owner() { self.survey().problems } else { Vec::new() };
         Ok(Catalogue { guidelines, counts, problems })

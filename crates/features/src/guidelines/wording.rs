@@ -36,27 +36,42 @@ static CLAUSE_END: LazyLock<Regex> = LazyLock::new(|| {
 static PREFERENCE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)\b((?:prefer|favou?r|choose)\w*\b[^.;]{1,80}?) over "));
 
-type WordSet = LazyLock<HashSet<&'static str>>;
-
-fn word_set(words: &'static str) -> HashSet<&'static str> {
-    words.split(' ').collect()
-}
-
 /// Function words on which the meaning of an instruction turns.
-static DIRECTIONS: WordSet = LazyLock::new(|| {
-    word_set(
-        "before after first last then over under above below than from into \
-    on off up down only all more less vor nach avant apres antes despues до после",
-    )
-});
-
+const DIRECTIONS: [&str; 28] = [
+    "before",
+    "after",
+    "first",
+    "last",
+    "then",
+    "over",
+    "under",
+    "above",
+    "below",
+    "than",
+    "from",
+    "into",
+    "on",
+    "off",
+    "up",
+    "down",
+    "only",
+    "all",
+    "more",
+    "less",
+    "vor",
+    "nach",
+    "avant",
+    "apres",
+    "antes",
+    "despues",
+    "до",
+    "после",
+];
 /// Words that any guideline may be phrased with.
-static PHRASING: WordSet = LazyLock::new(|| {
-    word_set(
-        "use always prefer sure ensure please user want like need remember instead rather now ever",
-    )
-});
-
+const PHRASING: [&str; 15] = [
+    "use", "always", "prefer", "sure", "ensure", "please", "user", "want", "like", "need",
+    "remember", "instead", "rather", "now", "ever",
+];
 const EXEMPTIONS: [&str; 5] = ["without", "except", "ohne", "sans", "без"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,10 +118,8 @@ impl Wording {
                 }
             }
             // "Never push without asking" asks for asking.
-            let exempts = denials
-                .next()
-                .is_some_and(|word| EXEMPTIONS.contains(&&*word.as_str().to_lowercase()));
-            denied = !(denied && exempts);
+            let denial = denials.next().map_or(String::new(), |word| word.as_str().to_lowercase());
+            denied = !(denied && EXEMPTIONS.contains(&&*denial));
         }
     }
 
@@ -116,12 +129,12 @@ impl Wording {
         words.dedup_by_key(|term| term.position);
         let mut subjects = Vec::new();
         for word in words {
-            if DIRECTIONS.contains(&*word.text) {
+            if DIRECTIONS.contains(&&*word.text) {
                 self.directions.push(word.text.clone());
                 self.sequence.push(word.text);
-            } else if !word.stop && !PHRASING.contains(&*word.text) {
+            } else if !word.stop && !PHRASING.contains(&&*word.text) {
                 let stem = stem(&word.text);
-                if !PHRASING.contains(&*stem) {
+                if !PHRASING.contains(&&*stem) {
                     self.sequence.push(stem.clone());
                     subjects.push(stem);
                 }

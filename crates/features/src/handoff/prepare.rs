@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use clew_conversation::Session;
 use clew_history::{ProfileExt, Revision};
 use clew_runtime::Chat;
+use clew_runtime::faults::describe;
 use clew_text::{cut, secrets};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -69,12 +70,8 @@ impl Draft {
 
     /// Puts this draft in the place of a stored note's.
     pub(super) fn replacing(self, note: PendingNote) -> PendingNote {
-        PendingNote {
-            text: Some(self.note),
-            carryover: self.carryover,
-            revision: self.revision,
-            ..note
-        }
+        let Self { note: text, carryover, revision, .. } = self;
+        PendingNote { text: Some(text), carryover, revision, ..note }
     }
 }
 
@@ -100,13 +97,10 @@ impl Handoff {
             spec = NoteSpec { replacement: Some(text), ..NoteSpec::default() };
         }
         for phrase in edit.drop.iter().map(|phrase| cut::one_line(phrase).to_lowercase()) {
-            let current = self.render(&source, &spec)?;
-            let has = |line: &&str| !phrase.is_empty() && line.to_lowercase().contains(&phrase);
-            ensure!(
-                current.sections().lines().any(|line| has(&line)),
-                "No line of the note contains “{phrase}”."
-            );
-            spec.added.retain(|line| !has(&&**line));
+            let has = |line: &str| !phrase.is_empty() && line.to_lowercase().contains(&phrase);
+            let is_found = self.render(&source, &spec)?.sections().lines().any(has);
+            ensure!(is_found, "No line of the note contains “{phrase}”.");
+            spec.added.retain(|line| !has(line));
             if let Some(text) = &mut spec.replacement {
                 *text = text.lines().filter(|line| !has(line)).collect::<Vec<_>>().join("\n");
             }
@@ -124,10 +118,8 @@ impl Handoff {
     pub fn cancel(&self, session: &str) -> Result<bool> {
         self.profile.store().write(|db| {
             let mut notes = PendingNote::all(db)?;
-            notes.retain(|note| {
-                note.text.is_some()
-                    && (note.session == session || note.successor.as_deref() == Some(session))
-            });
+            notes.retain(|it| it.session == session || it.successor.as_deref() == Some(session));
+            notes.retain(|it| it.text.is_some());
             notes.iter().try_for_each(|note| store::erase(db, &note.session))?;
             Ok(!notes.is_empty())
         })
@@ -173,19 +165,18 @@ impl Handoff {
         pickup: Pickup,
     ) -> Result<()> {
         let own_route = chat.session_key.clone().filter(|_| chat.session == session.id);
+        let is_local = session.origin().is_local();
         let mut note = PendingNote {
             session: session.id.clone(),
             scope: self.profile.scope_of(session)?,
             platform: session.source.clone(),
-            route: own_route
-                .or(session.session_key.clone())
-                .filter(|_| !session.origin().is_local()),
+            route: own_route.or(session.session_key.clone()).filter(|_| !is_local),
             spec,
             text: Some(draft.note.clone()),
             carryover: draft.carryover.clone(),
             revision: draft.revision,
             // A messenger has no other way to a new chat, and names the old one.
-            pickup: if session.origin().is_local() { pickup } else { Pickup::AfterReset },
+            pickup: if is_local { pickup } else { Pickup::AfterReset },
             successor: None,
             titled: false,
             prepared_at: Timestamp::now(),
@@ -212,9 +203,8 @@ impl Handoff {
         let goal = user_line("goal", options.goal.as_deref().unwrap_or_default())?;
         let new_goal = goal.is_some() && goal != spec.goal;
         spec.goal = goal.or(spec.goal);
-        if let Some(text) =
-            options.summary.as_deref().map(str::trim).filter(|text| !text.is_empty())
-        {
+        let text = options.summary.as_deref().unwrap_or_default().trim();
+        if !text.is_empty() {
             let text = cut::head_and_tail(&secrets::mask(text), MAX_AGENT_CHARS).into_owned();
             spec.summary = Some(Summary { text, author: Author::Agent, turns });
         }
@@ -230,28 +220,21 @@ impl Handoff {
         let timeout = Duration::from_secs(settings.wait_seconds.into());
         match summary::ask(&self.profile, source, spec.goal.as_deref(), Some(timeout)) {
             Ok(summary) => Ok((NoteSpec { summary: Some(summary), ..spec }, None)),
-            Err(error) => Ok((
-                spec,
-                Some(format!(
-                    "The note has no fresh summary: {}",
-                    clew_runtime::faults::describe(&error)
-                )),
-            )),
+            Err(error) => {
+                Ok((spec, Some(format!("The note has no fresh summary: {}", describe(&error)))))
+            }
         }
     }
 
     pub(super) fn render(&self, source: &Source, spec: &NoteSpec) -> Result<Draft> {
         let (note, carryover) = source.note(spec, self.settings().note_chars)?;
+        let summary = spec.summary.as_ref().filter(|_| spec.replacement.is_none());
         Ok(Draft {
             session_id: source.conversation.session.id.clone(),
             characters: note.chars().count(),
             note,
             goal: spec.goal.clone(),
-            summary_by: spec
-                .summary
-                .as_ref()
-                .filter(|_| spec.replacement.is_none())
-                .map(|summary| summary.author),
+            summary_by: summary.map(|summary| summary.author),
             warning: None,
             cwd: source.conversation.session.cwd.clone(),
             revision: source.revision,

@@ -22,7 +22,8 @@ pub const JOB: Job = Job {
 /// Small enough for a local model to read within the wait.
 const INPUT_CHARS: usize = 12_000;
 const OUTPUT_TOKENS: u32 = 900;
-const MAX_SUMMARY_CHARS: usize = 2_400;
+const MAX_LINE_CHARS: usize = 600;
+const INSTRUCTIONS: &str = include_str!("templates/summarise.md");
 
 /// A label at the start of a line, however the model decorates it.
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
@@ -38,8 +39,7 @@ pub fn ask(
     goal: Option<&str>,
     timeout: Option<Duration>,
 ) -> Result<Summary> {
-    let instructions =
-        template::render(include_str!("templates/summarise.md"), json!({"goal": goal}))?;
+    let instructions = template::render(INSTRUCTIONS, json!({"goal": goal}))?;
     let spec = NoteSpec { goal: goal.map(str::to_owned), ..NoteSpec::default() };
     let outline = source.outline(&spec);
     let input = |chars: usize| {
@@ -53,14 +53,11 @@ pub fn ask(
             outline.fit(chars).render()
         })
     };
+    let urgency = timeout.map_or(Urgency::Background, |_| Urgency::Waited { concurrency: 2 });
     let call = Call {
         input_chars: INPUT_CHARS,
         output_tokens: OUTPUT_TOKENS,
-        urgency: if timeout.is_some() {
-            Urgency::Waited { concurrency: 2 }
-        } else {
-            Urgency::Background
-        },
+        urgency,
         attempts: 2,
         timeout,
         deadline: timeout.map(|timeout| Instant::now() + timeout),
@@ -93,19 +90,15 @@ fn read(reply: &str) -> Result<String, String> {
     let first = labels.iter().rposition(|label| label[1].eq_ignore_ascii_case("task")).unwrap_or(0);
     let labels = &labels[first..];
     let ends = labels.iter().skip(1).map(|label| label.get_match().start()).chain([reply.len()]);
-    let lines: Vec<_> = labels
-        .iter()
-        .zip(ends)
-        .filter_map(|(label, end)| {
-            let text =
-                cut::one_line(reply[label.get_match().end()..end].trim_end().trim_end_matches('`'));
-            let name = label[1][..1].to_uppercase() + &label[1][1..].to_lowercase();
-            let is_echo = text.len() > 30 && include_str!("templates/summarise.md").contains(&text);
-            (!text.is_empty() && !is_echo)
-                .then(|| format!("{name}: {}", cut::clip(&text, MAX_SUMMARY_CHARS / 4)))
-        })
-        .take(5)
-        .collect();
+    let lines = labels.iter().zip(ends).filter_map(|(label, end)| {
+        let written = reply[label.get_match().end()..end].trim_end().trim_end_matches('`');
+        let text = cut::one_line(written);
+        let name = label[1][..1].to_uppercase() + &label[1][1..].to_lowercase();
+        let is_echo = text.len() > 30 && INSTRUCTIONS.contains(&text);
+        (!text.is_empty() && !is_echo)
+            .then(|| format!("{name}: {}", cut::clip(&text, MAX_LINE_CHARS)))
+    });
+    let lines: Vec<_> = lines.take(5).collect();
     if lines.len() < 3 {
         return Err("it lacks the lines Task, State, Done, Next and Details".into());
     }
@@ -125,13 +118,7 @@ mod tests {
 
     #[test]
     fn a_refusal_a_fragment_or_the_prompt_itself_is_no_summary() {
-        for reply in [
-            "I cannot help with that.",
-            "{",
-            "Task: a",
-            "ſtate: a",
-            include_str!("templates/summarise.md"),
-        ] {
+        for reply in ["I cannot help with that.", "{", "Task: a", "ſtate: a", INSTRUCTIONS] {
             assert!(read(reply).is_err(), "{reply}");
         }
     }

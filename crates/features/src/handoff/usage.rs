@@ -52,21 +52,18 @@ mod tests {
 
     #[test]
     fn the_default_threshold_is_nine_tenths_of_the_way_to_compaction() {
-        let at = |window, compacts_at, percent, config: Value| {
-            Usage { used: 0, window, compacts_at }.threshold(percent, &Config::from(config))
-        };
-
-        assert_eq!(at(Some(128_000), Some(90_000), 0, json!({})), Some(81_000));
-        assert_eq!(at(Some(128_000), None, 0, json!({})), Some(86_400));
-        assert_eq!(at(Some(1_000_000), None, 0, json!({})), Some(450_000));
-        assert_eq!(
-            at(Some(100_000), None, 0, json!({"compression": {"threshold": 0.8}})),
-            Some(72_000)
-        );
-        assert_eq!(
-            at(None, Some(96_000), 45, json!({"model": {"context_length": 128_000}})),
-            Some(57_600)
-        );
-        assert_eq!(at(Some(0), None, 0, json!({})), None);
+        let late = json!({"compression": {"threshold": 0.8}});
+        let known = json!({"model": {"context_length": 128_000}});
+        for (window, compacts_at, percent, config, expected) in [
+            (Some(128_000), Some(90_000), 0, json!({}), Some(81_000)),
+            (Some(128_000), None, 0, json!({}), Some(86_400)),
+            (Some(1_000_000), None, 0, json!({}), Some(450_000)),
+            (Some(100_000), None, 0, late, Some(72_000)),
+            (None, Some(96_000), 45, known, Some(57_600)),
+            (Some(0), None, 0, json!({}), None),
+        ] {
+            let usage = Usage { used: 0, window, compacts_at };
+            assert_eq!(usage.threshold(percent, &Config::from(config)), expected);
+        }
     }
 }

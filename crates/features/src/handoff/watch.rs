@@ -39,6 +39,7 @@ pub struct Check {
 #[derive(Default)]
 pub struct WatchedChats(HashMap<String, WatchedChat>);
 
+#[derive(Clone)]
 struct WatchedChat {
     chat: Chat,
     usage: Usage,
@@ -70,10 +71,8 @@ impl WatchedChats {
                 self.0.iter().min_by_key(|(_, watch)| watch.measured).map(|(id, _)| id.clone());
             self.forget(&oldest.unwrap_or_default());
         }
-        self.0.insert(
-            chat.session.clone(),
-            WatchedChat { chat: chat.clone(), usage, measured: Instant::now(), stage, baseline },
-        );
+        let (chat, measured) = (chat.clone(), Instant::now());
+        self.0.insert(chat.session.clone(), WatchedChat { chat, usage, measured, stage, baseline });
     }
 
     pub fn reset_baseline(&mut self, chat: &Chat) {
@@ -94,11 +93,9 @@ impl WatchedChats {
 
 impl Handoff {
     pub(super) fn turn_ended(&self, chat: &Chat) -> Result<()> {
-        let filling = |watch: &&WatchedChat| watch.stage == Stage::Filling;
-        let usage =
-            guard(&self.watched).0.get(&chat.session).filter(filling).map(|watch| watch.usage);
-        if chat.scope != Scope::Nobody
-            && usage.map_or(Ok(false), |usage| self.is_due(&chat.session, usage))?
+        if let Some(WatchedChat { stage: Stage::Filling, usage, .. }) = self.watch(&chat.session)
+            && chat.scope != Scope::Nobody
+            && self.is_due(&chat.session, usage)?
         {
             guard(&self.watched).set(&chat.session, Stage::Full);
         }
@@ -106,33 +103,35 @@ impl Handoff {
         Ok(())
     }
 
+    fn watch(&self, session: &str) -> Option<WatchedChat> {
+        guard(&self.watched).0.get(session).cloned()
+    }
+
+    /// Whether the chat was relayed, if it has had its offer or its relay.
+    fn was_relayed(&self, session: &str) -> Result<Option<bool>> {
+        self.profile.store().read(|db| store::read_mark(db, session))
+    }
+
     fn is_due(&self, session: &str, usage: Usage) -> Result<bool> {
         let settings = self.settings();
         let threshold = usage.threshold(settings.threshold_percent, &self.profile.sources().config);
         // A low threshold may be passed by the system prompt and the note alone. Relaying again at
         // once would never end, so a fresh chat first has to grow.
-        let baseline =
-            guard(&self.watched).0.get(session).and_then(|watch| watch.baseline).unwrap_or(0);
+        let baseline = self.watch(session).and_then(|watch| watch.baseline).unwrap_or(0);
         let is_past =
             |threshold: u64| usage.used >= threshold.max(baseline.saturating_add(threshold / 4));
         let is_full = settings.mode != Mode::Off && threshold.is_some_and(is_past);
-        Ok(is_full && self.profile.store().read(|db| store::read_mark(db, session))?.is_none())
+        Ok(is_full && self.was_relayed(session)?.is_none())
     }
 
     /// Moves each full chat that has no running turn to its next stage.
     pub(super) fn advance_full_chats(&self) -> Result<Next> {
         let is_open =
             |watch: &&WatchedChat| matches!(watch.stage, Stage::Full | Stage::Summarising(_));
-        let open: Vec<_> = guard(&self.watched)
-            .0
-            .values()
-            .filter(is_open)
-            .map(|watch| (watch.chat.clone(), watch.usage, watch.stage.clone()))
-            .collect();
+        let mut open: Vec<_> = guard(&self.watched).0.values().filter(is_open).cloned().collect();
+        open.retain(|watch| !self.profile.turns().is_running(&watch.chat.session));
         let mut next = Next::Idle;
-        for (chat, usage, stage) in
-            open.into_iter().filter(|(chat, ..)| !self.profile.turns().is_running(&chat.session))
-        {
+        for WatchedChat { chat, usage, stage, .. } in open {
             // After a failure the chat's next turn tries again.
             guard(&self.watched).set(&chat.session, Stage::Filling);
             let stage = self.advance(&chat, usage, &stage)?;
@@ -153,11 +152,11 @@ impl Handoff {
         let session = self.own_session(chat)?;
         let Stage::Summarising(deadline) = stage else {
             self.prepare_offer(chat, &session)?;
-            return match is_automatic {
-                true => Ok(Stage::Summarising(
-                    Instant::now() + Duration::from_secs(settings.wait_seconds.into()),
-                )),
-                false => self.offer(chat, usage),
+            let deadline = Instant::now() + Duration::from_secs(settings.wait_seconds.into());
+            return if is_automatic {
+                Ok(Stage::Summarising(deadline))
+            } else {
+                self.offer(chat, usage)
             };
         };
         let queued = self.profile.queue().list()?;
@@ -187,13 +186,9 @@ impl Handoff {
         if !self.settings().use_model {
             return Ok(());
         }
-        self.profile.queue().push(&NewTask {
-            feature: NAME,
-            kind: SUMMARISE,
-            key: &session.id,
-            priority: SUMMARY_PRIORITY,
-            ..NewTask::default()
-        })
+        let task =
+            NewTask { feature: NAME, kind: SUMMARISE, key: &session.id, ..NewTask::default() };
+        self.profile.queue().push(&NewTask { priority: SUMMARY_PRIORITY, ..task })
     }
 
     fn offer(&self, chat: &Chat, usage: Usage) -> Result<Stage> {
@@ -218,12 +213,11 @@ impl Handoff {
 
     /// The offer as text for the agent to pass on, where it could not be shown.
     pub(super) fn offer_via_agent(&self, chat: &Chat) -> Result<Option<Proposal>> {
-        let stage = guard(&self.watched).0.get(&chat.session).map(|watch| watch.stage.clone());
+        let stage = self.watch(&chat.session).map(|watch| watch.stage);
         let Some(Stage::OfferViaAgent(message)) = stage else { return Ok(None) };
-        let is_marked =
-            self.profile.store().read(|db| store::read_mark(db, &chat.session))?.is_some();
-        if is_marked
-            || self.waiting(&chat.session)?.is_none_or(|note| note.pickup == Pickup::NextChat)
+        let is_moot = |note: PendingNote| note.pickup == Pickup::NextChat;
+        if self.was_relayed(&chat.session)?.is_some()
+            || self.waiting(&chat.session)?.is_none_or(is_moot)
         {
             guard(&self.watched).set(&chat.session, Stage::Filling);
             return self.mark_offered(&chat.session).map(|()| None);
@@ -239,8 +233,7 @@ impl Handoff {
 
     /// Tells a client that shows the chat itself what to do. It is told to offer only once.
     pub fn check(&self, chat: &Chat, session: &Session, reported: Option<Usage>) -> Result<Check> {
-        let measured =
-            guard(&self.watched).0.get(&session.id).map(|watch| watch.usage).unwrap_or_default();
+        let measured = self.watch(&session.id).map(|watch| watch.usage).unwrap_or_default();
         let usage = reported.map_or(measured, |usage| Usage {
             window: usage.window.or(measured.window),
             compacts_at: measured.compacts_at,
@@ -256,15 +249,13 @@ impl Handoff {
             }
         };
         let percent = |tokens| usage.percent(tokens, &sources.config);
+        let threshold = usage.threshold(settings.threshold_percent, &sources.config);
         Ok(Check {
             action,
             mode: settings.mode,
             percent: percent(usage.used),
-            threshold_percent: usage
-                .threshold(settings.threshold_percent, &sources.config)
-                .and_then(percent),
-            relayed: self.profile.store().read(|db| store::read_mark(db, &session.id))?
-                == Some(true),
+            threshold_percent: threshold.and_then(percent),
+            relayed: self.was_relayed(&session.id)? == Some(true),
         })
     }
 

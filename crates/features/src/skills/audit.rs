@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use clew_hermes_files::predecessors::short_digest;
+use clew_text::cut::clip;
 use jiff::Timestamp;
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::route::{Evidence, Level, Route, Silence, Suggestion, Verdict, rounded};
+use super::route::{Considered, Evidence, Level, Route, Silence, Suggestion, Verdict, rounded};
 use super::scoring::Reading;
 
 /// Older decisions are deleted.
@@ -70,8 +71,11 @@ impl Decision {
         let count = |verdicts: &[Verdict]| {
             considered.iter().filter(|it| verdicts.contains(&it.verdict)).count()
         };
-        let rejected =
-            considered.iter().filter(|it| it.verdict != Verdict::Chosen).take(REJECTED_KEPT);
+        let others = considered.iter().filter(|it| it.verdict != Verdict::Chosen);
+        let rejected = others.take(REJECTED_KEPT).map(|it| {
+            let Considered { score, confidence, verdict, .. } = *it;
+            Rejected { name: it.name.clone(), score, confidence, verdict }
+        });
         Self {
             at: Timestamp::now(),
             version: env!("CARGO_PKG_VERSION").into(),
@@ -81,14 +85,7 @@ impl Decision {
             wanted: route.explanation.wanted,
             candidates: considered.len(),
             skills: route.skills.clone(),
-            rejected: rejected
-                .map(|it| Rejected {
-                    name: it.name.clone(),
-                    score: it.score,
-                    confidence: it.confidence,
-                    verdict: it.verdict,
-                })
-                .collect(),
+            rejected: rejected.collect(),
             score: considered.iter().map(|it| it.score).fold(0.0, f64::max),
             over_budget: count(&[Verdict::OverBudget]),
             overflow: route.overflow.len(),
@@ -100,29 +97,20 @@ impl Decision {
 
     /// A line of the predecessor's audit, which gave one confidence for all of a turn's skills.
     pub(super) fn inherited(event: &Value) -> Option<Self> {
-        let text =
-            |key| clew_text::cut::clip(event[key].as_str().unwrap_or_default(), 64).into_owned();
+        let text = |key| clip(event[key].as_str().unwrap_or_default(), 64).into_owned();
         let count = |key| event[key].as_u64().map_or(0, |count| count.min(1 << 20) as usize);
         let number = |key| rounded(event[key].as_f64().unwrap_or(0.0));
+        let list = |key| event[key].as_array().into_iter().flatten();
+        let confidence = number("confidence_avg").clamp(0.01, 0.99);
         let suggestion = |name: &str| {
-            let kinds = event["evidence"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .filter_map(|it| it[name].as_array());
-            let evidence: Vec<Evidence> =
-                kinds.flatten().filter_map(|kind| Evidence::deserialize(kind).ok()).collect();
-            let name =
-                clew_text::cut::clip(name.rsplit('/').next().unwrap_or(name), 128).into_owned();
-            Suggestion {
-                name,
-                level: Level::Recommended,
-                confidence: number("confidence_avg").clamp(0.01, 0.99),
-                evidence,
-            }
+            let kinds = list("evidence").filter_map(|it| it[name].as_array()).flatten();
+            let evidence = kinds.filter_map(|kind| Evidence::deserialize(kind).ok()).collect();
+            let name = clip(name.rsplit('/').next().unwrap_or(name), 128).into_owned();
+            Suggestion { name, level: Level::Recommended, confidence, evidence }
         };
         let is_repeated = event["stages"]["deduplicated"] == true;
-        let accepted = event["accepted"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let silence = if is_repeated { Silence::Repeated } else { Silence::NoMatch };
+        let accepted = list("accepted").filter_map(Value::as_str);
         let skills: Vec<_> = accepted.filter(|_| !is_repeated).take(6).map(suggestion).collect();
         Some(Self {
             at: Timestamp::from_millisecond((event["ts"].as_f64()? * 1000.0) as i64).ok()?,
@@ -135,11 +123,7 @@ impl Decision {
             candidates: count("accepted_count") + count("rejected_count"),
             score: number("score_max"),
             over_budget: count("budget_rejections"),
-            silence: skills.is_empty().then_some(if is_repeated {
-                Silence::Repeated
-            } else {
-                Silence::NoMatch
-            }),
+            silence: skills.is_empty().then_some(silence),
             rescued: event["rescue"] == true,
             reminded: event["fallback_emitted"] == true,
             delivered_chars: if is_repeated { 0 } else { count("rendered_chars") },

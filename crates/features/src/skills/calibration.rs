@@ -29,6 +29,6 @@ impl Skills {
         };
         let counts = measured.reading == reading && measured.objection.is_none();
         let usable = measured.candidates.into_iter().filter(|it| it.is_grounded && counts);
-        Ok(usable.map(|it| (router.offer.names[it.skill].clone(), it.signals)).collect())
+        Ok(usable.map(|it| (router.offer.names[it.documents.skill].clone(), it.signals)).collect())
     }
 }

@@ -11,7 +11,7 @@ use rusqlite::{Connection, Row, named_params};
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::catalog::Offer;
+use super::catalog::OfferedSkills;
 use super::request::{Request, Word};
 use super::route::rounded;
 
@@ -62,12 +62,15 @@ pub(super) struct Outcome<'a> {
     pub ignored: &'a [String],
 }
 
-#[derive(Clone, Copy, Default)]
+/// What to add to one row of `skill_counts`.
+#[derive(Clone, Copy)]
 struct Counts {
     turns: u32,
     loads: u32,
     ignores: u32,
 }
+
+const NONE: Counts = Counts { turns: 0, loads: 0, ignores: 0 };
 
 impl Association {
     /// `None` if chance explains the counts.
@@ -98,7 +101,12 @@ fn beyond_chance(cases: u32, trials: f32, chance: f32) -> Option<(f32, f32)> {
 }
 
 impl LearnedBoosts {
-    pub fn recall(db: &Connection, scope: &Scope, words: &[Word], offer: &Offer) -> Result<Self> {
+    pub fn recall(
+        db: &Connection,
+        scope: &Scope,
+        words: &[Word],
+        offer: &OfferedSkills,
+    ) -> Result<Self> {
         let (mut boosts, scope) = (Self::default(), scope.to_string());
         let mut query = db.prepare_cached(&format!("{SELECT} AND pair.word = ?2"))?;
         for word in learnable(words) {
@@ -141,14 +149,14 @@ pub(super) fn learn(db: &Connection, outcome: &Outcome) -> Result<()> {
     }
     for word in learnable(words).map(Some).chain([None]) {
         if word.is_some() {
-            add(db, scope, word, ANY_SKILL, Counts { turns: 1, ..Counts::default() })?;
+            add(db, scope, word, ANY_SKILL, Counts { turns: 1, ..NONE })?;
         }
-        loaded.iter().try_for_each(|skill| {
-            add(db, scope, word, skill, Counts { loads: 1, ..Counts::default() })
-        })?;
-        ignored.iter().try_for_each(|skill| {
-            add(db, scope, word, skill, Counts { ignores: 1, ..Counts::default() })
-        })?;
+        for skill in loaded {
+            add(db, scope, word, skill, Counts { loads: 1, ..NONE })?;
+        }
+        for skill in ignored {
+            add(db, scope, word, skill, Counts { ignores: 1, ..NONE })?;
+        }
     }
     db.execute(
         "DELETE FROM skill_counts WHERE word != 0 AND at <=
@@ -162,19 +170,14 @@ pub(super) fn learn(db: &Connection, outcome: &Outcome) -> Result<()> {
 pub(super) fn import(db: &Connection, learned: &Learned) -> Result<()> {
     let mut loads: HashMap<&str, u32> = HashMap::new();
     let mut turns = learned.total;
+    let add = |word: Option<&Word>, skill, counts| add(db, &Scope::Owner, word, skill, counts);
     for (written, targets) in learned.together.iter().take(MAX_ROWS as usize / 8) {
         let request = Request::read(&mask(written));
         let Some(word) = learnable(&request.words).next() else { continue };
         let seen = targets.values().chain(learned.words.get(written)).copied().max().unwrap_or(0);
-        add(db, &Scope::Owner, Some(word), ANY_SKILL, Counts { turns: seen, ..Counts::default() })?;
+        add(Some(word), ANY_SKILL, Counts { turns: seen, ..NONE })?;
         for (target, &count) in targets.iter().filter(|(target, _)| *target != ANY_SKILL) {
-            add(
-                db,
-                &Scope::Owner,
-                Some(word),
-                target,
-                Counts { loads: count, ..Counts::default() },
-            )?;
+            add(Some(word), target, Counts { loads: count, ..NONE })?;
             let most =
                 loads.entry(target).or_insert(learned.targets.get(target).copied().unwrap_or(0));
             *most = count.max(*most);
@@ -182,18 +185,12 @@ pub(super) fn import(db: &Connection, learned: &Learned) -> Result<()> {
         turns = turns.max(seen);
     }
     for (target, &loads) in &loads {
-        add(db, &Scope::Owner, None, target, Counts { loads, ..Counts::default() })?;
+        add(None, target, Counts { loads, ..NONE })?;
     }
-    add(db, &Scope::Owner, None, ANY_SKILL, Counts { turns, ..Counts::default() })
+    add(None, ANY_SKILL, Counts { turns, ..NONE })
 }
 
-fn add(
-    db: &Connection,
-    scope: &Scope,
-    word: Option<&Word>,
-    skill: &str,
-    counts: Counts,
-) -> Result<()> {
+fn add(db: &Connection, scope: &Scope, word: Option<&Word>, skill: &str, by: Counts) -> Result<()> {
     let mut upsert = db.prepare_cached(
         "INSERT INTO skill_counts VALUES (:scope, :word, :skill, :turns, :loads, :ignores,
             iif(max(:loads, :ignores) >= :least, :spelling, NULL), :at)
@@ -205,9 +202,9 @@ fn add(
         ":scope": scope.to_string(),
         ":word": word.map_or(ANY_WORD, key),
         ":skill": skill,
-        ":turns": counts.turns,
-        ":loads": counts.loads,
-        ":ignores": counts.ignores,
+        ":turns": by.turns,
+        ":loads": by.loads,
+        ":ignores": by.ignores,
         ":least": LEAST_CASES,
         ":spelling": word.map(|word| &word.text),
         ":at": Timestamp::now().as_millisecond(),

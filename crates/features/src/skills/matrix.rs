@@ -8,16 +8,17 @@ use clew_hermes_files::predecessors::skill_router::{MATRIX_PATH, Topic, read_mat
 use clew_hermes_files::skills::expand_path;
 use clew_retrieval::Pattern;
 use clew_runtime::Profile;
+use clew_text::phrases::tokens;
 use clew_text::terms::{Kind, Term, terms};
 
 use super::SkillSettings;
 use super::catalog::{Catalog, label};
 use super::request::{Cue, Request, Word};
-use clew_text::phrases::tokens;
 
 /// A keyword that more than this share of a catalog describes itself by is broad there.
 const BROAD_SHARE: f32 = 0.3;
-const SMALLEST_TELLING_CATALOG: usize = 20;
+/// In a smaller catalog that share says nothing.
+const MIN_CATALOG: usize = 20;
 
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Matrix {
@@ -44,19 +45,18 @@ impl Matrix {
             return Default::default();
         }
         let path = expand_path(written, profile.home(), &profile.sources().environment);
-        let (topics, problem) = match read_matrix(&path) {
+        let read = read_matrix(&path);
+        let problem = match &read {
             Ok(Some(topics)) if topics.is_empty() => {
-                (topics, Some("it has no `## Topic 1: Name` heading".into()))
+                Some("it has no `## Topic 1: Name` heading".into())
             }
-            Ok(Some(topics)) => (topics, None),
-            Ok(None) => {
-                (Vec::new(), (written != MATRIX_PATH).then(|| "there is no such file".into()))
-            }
-            Err(error) => (Vec::new(), Some(error.to_string())),
+            Ok(None) if written != MATRIX_PATH => Some("there is no such file".into()),
+            Ok(_) => None,
+            Err(error) => Some(error.to_string()),
         };
-        if let Some(same) =
-            earlier.filter(|it| (&it.path, &it.topics, &it.problem) == (&path, &topics, &problem))
-        {
+        let topics = read.ok().flatten().unwrap_or_default();
+        let is_same = |it: &Self| it.path == path && it.topics == topics && it.problem == problem;
+        if let Some(same) = earlier.filter(|it| is_same(it)) {
             return same.clone();
         }
         let keywords =
@@ -128,15 +128,12 @@ impl Keyword {
 
     fn is_broad_in(&self, catalog: &Catalog) -> bool {
         const HEAD: [f32; 5] = [1.0, 1.0, 1.0, 0.0, 0.0];
-        let ([word], size @ SMALLEST_TELLING_CATALOG..) =
-            (self.words.as_slice(), catalog.documents.len())
-        else {
-            return self.is_broad;
+        let size = catalog.documents.len();
+        let is_common = |word: &Word| {
+            let view = catalog.snapshot.view(|it| it == label::WORDS);
+            view.holding(&Pattern::raw(&word.text), &HEAD).len() as f32 > BROAD_SHARE * size as f32
         };
-        let view = catalog.snapshot.view(|it| it == label::WORDS);
-        self.is_broad
-            || view.holding(&Pattern::raw(&word.text), &HEAD).len() as f32
-                > BROAD_SHARE * size as f32
+        self.is_broad || size >= MIN_CATALOG && matches!(&self.words[..], [it] if is_common(it))
     }
 }
 
@@ -160,9 +157,7 @@ mod tests {
             let (last, joined) = (parse_matrix(SEEDS[0]), format!("{text}\n{}", SEEDS[0]));
             assert_eq!(parse_matrix(&joined), [&topics[..], &last].concat());
             for topic in &topics {
-                for item in
-                    [&topic.keywords, &topic.required, &topic.optional].into_iter().flatten()
-                {
+                for item in topic.keywords.iter().chain(&topic.required).chain(&topic.optional) {
                     assert!(!item.is_empty() && item.trim() == item && text.contains(item));
                 }
                 topic.keywords.iter().for_each(|written| finds_itself(written));

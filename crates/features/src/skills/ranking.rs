@@ -1,10 +1,13 @@
 //! Turns measurements into scores, confidences and evidence.
 
+use std::collections::HashSet;
+
 use clew_text::terms::terms;
 
 use super::catalog::Catalog;
 use super::learning::LearnedBoosts;
 use super::route::{Evidence, Level, Verdict};
+use super::router::Router;
 use super::scoring::{Candidate, Measured, Model, Signal, Signals};
 
 /// A skill after the best needs both: some chance to be the right one, and to be wanted.
@@ -41,48 +44,44 @@ pub(super) struct Ranking<'a> {
 impl<'a> Ranking<'a> {
     pub fn new(mut measured: Measured, model: &'a Model) -> Self {
         let score = |candidate: &Candidate| model.score(&candidate.signals);
-        measured
-            .candidates
+        let Measured { candidates, objection, .. } = &mut measured;
+        candidates
             .sort_by(|a, b| b.is_grounded.cmp(&a.is_grounded).then(score(b).total_cmp(&score(a))));
-        let best = measured
-            .candidates
-            .first()
-            .filter(|best| best.is_grounded && measured.objection.is_none());
+        let best = candidates.first().filter(|best| best.is_grounded && objection.is_none());
         let wanted = best.map_or(0.0, |best| model.wanted(&best.signals, score(best)));
         Self { measured, model, wanted }
     }
 
     /// The best first. Learned boosts reorder the skills that could be chosen without them.
-    pub fn entries(&self, catalog: &Catalog, threshold: f32, boosts: &LearnedBoosts) -> Vec<Entry> {
+    pub fn entries(&self, router: &Router, boosts: &LearnedBoosts) -> Vec<Entry> {
+        let (catalog, threshold) = (&router.catalog, router.settings.threshold as f32);
         let Some(best) = self.measured.candidates.first() else { return Vec::new() };
         let confidence = |score| self.model.wanted(&best.signals, score);
         let least = LEAST_CONFIDENCE.min(threshold);
         let mut entries: Vec<_> =
             self.measured.candidates.iter().map(|it| self.entry(it, catalog)).collect();
         let unlearned_top = entries[0].score;
-        for entry in &mut entries {
-            if entry.verdict == Verdict::Chosen && self.wanted < threshold {
+        for entry in entries.iter_mut().filter(|entry| entry.is_chosen()) {
+            if self.wanted < threshold {
                 entry.verdict = Verdict::NotWanted;
-            } else if entry.verdict == Verdict::Chosen && confidence(entry.score) < least {
+            } else if confidence(entry.score) < least {
                 entry.verdict = Verdict::Outranked;
-            }
-            if entry.verdict == Verdict::Chosen {
-                let lesson = boosts.about(entry.skill);
-                entry.score += lesson;
-                entry.evidence.extend((lesson > 0.0).then_some(Evidence::Learned));
+            } else {
+                let boost = boosts.about(entry.skill);
+                entry.score += boost;
+                entry.evidence.extend((boost > 0.0).then_some(Evidence::Learned));
             }
         }
-        let is_open = |entry: &Entry| entry.verdict == Verdict::Chosen;
-        entries.sort_by(|a, b| is_open(b).cmp(&is_open(a)).then(b.score.total_cmp(&a.score)));
+        entries.sort_by(|a, b| b.is_chosen().cmp(&a.is_chosen()).then(b.score.total_cmp(&a.score)));
 
-        let top = if is_open(&entries[0]) { entries[0].score } else { unlearned_top };
+        let top = if entries[0].is_chosen() { entries[0].score } else { unlearned_top };
         let total: f32 = entries.iter().map(|entry| (entry.score - top).exp()).sum();
         for (place, entry) in entries.iter_mut().enumerate() {
             let share = (entry.score - top).exp() / total;
             entry.confidence = confidence(unlearned_top + (entry.score - top).min(0.0));
             if place == 0 || share >= RECOMMENDED_SHARE {
                 entry.level = Level::Recommended;
-            } else if is_open(entry) && share < LEAST_SHARE && entry.confidence < CONVINCING {
+            } else if entry.is_chosen() && share < LEAST_SHARE && entry.confidence < CONVINCING {
                 entry.verdict = Verdict::Outranked;
             }
         }
@@ -90,12 +89,12 @@ impl<'a> Ranking<'a> {
     }
 
     fn entry(&self, candidate: &Candidate, catalog: &Catalog) -> Entry {
-        let (card, signals) = (catalog.card(candidate.skill), &candidate.signals);
+        let (card, signals) = (catalog.card(candidate.documents.skill), &candidate.signals);
         let mut entry = Entry {
             verdict: if candidate.is_grounded { Verdict::Chosen } else { Verdict::SupportOnly },
             score: self.model.score(signals),
             signals: signals.clone(),
-            ..Entry::new(candidate.skill)
+            ..Entry::new(candidate.documents.skill)
         };
         let fields = [
             (Evidence::Name, &card.name),
@@ -103,13 +102,9 @@ impl<'a> Ranking<'a> {
             (Evidence::Description, &card.description),
         ];
         for (kind, text) in fields {
-            let held: std::collections::HashSet<_> =
-                terms(text).into_iter().map(|term| term.text).collect();
-            let shared = self
-                .measured
-                .words
-                .iter()
-                .filter(|word| word.numbers().any(|it| held.contains(&it)));
+            let held: HashSet<_> = terms(text).into_iter().map(|term| term.text).collect();
+            let said = self.measured.words.iter();
+            let shared = said.filter(|word| word.numbers().any(|it| held.contains(&it)));
             let before = entry.words.len();
             entry.words.extend(shared.map(|word| word.text.clone()));
             entry.evidence.extend((entry.words.len() > before).then_some(kind));
@@ -122,9 +117,7 @@ impl<'a> Ranking<'a> {
             (Evidence::Body, candidate.body_matches),
             (Evidence::Stem, entry.words.is_empty() && signal(Signal::HeadWords) > 0.0),
         ];
-        entry
-            .evidence
-            .extend(further.into_iter().filter(|(_, holds)| *holds).map(|(kind, _)| kind));
+        entry.evidence.extend(further.into_iter().filter_map(|(kind, has)| has.then_some(kind)));
         if entry.evidence.is_empty() {
             entry.evidence.push(Evidence::Meaning);
         }
@@ -134,16 +127,12 @@ impl<'a> Ranking<'a> {
 
 impl Entry {
     pub fn new(skill: usize) -> Self {
-        let (evidence, words, signals) = Default::default();
-        Self {
-            skill,
-            verdict: Verdict::Chosen,
-            level: Level::Optional,
-            score: 0.0,
-            confidence: 0.0,
-            evidence,
-            words,
-            signals,
-        }
+        let (verdict, level) = (Verdict::Chosen, Level::Optional);
+        let (score, confidence, evidence, words, signals) = Default::default();
+        Self { skill, verdict, level, score, confidence, evidence, words, signals }
+    }
+
+    pub fn is_chosen(&self) -> bool {
+        self.verdict == Verdict::Chosen
     }
 }

@@ -8,7 +8,7 @@ use clew_runtime::{Finding, Profile, Status};
 use serde::Serialize;
 use serde_json::json;
 
-use super::catalog::{Inventory, Offer, UNLISTED};
+use super::catalog::{Inventory, OfferedSkills, UNLISTED};
 use super::matrix::Matrix;
 use super::route::{Evidence, Level};
 use super::stats::Stats;
@@ -43,15 +43,11 @@ pub struct ListedSkill {
 }
 
 impl SkillList {
-    pub(super) fn new(inventory: &Inventory, offer: &Offer) -> Self {
+    pub(super) fn new(inventory: &Inventory, offer: &OfferedSkills) -> Self {
         let listed = inventory.items.iter().enumerate().map(|(at, item)| ListedSkill {
             name: offer.names[at].clone(),
             description: item.card.description.clone(),
-            category: item
-                .file
-                .as_ref()
-                .map(|file| file.category.clone())
-                .filter(|it| !it.is_empty()),
+            category: item.file.as_ref().map(|it| it.category.clone()).filter(|it| !it.is_empty()),
             tags: item.card.tags.clone(),
             path: item.file.as_ref().map(|file| file.path.clone()),
             level: None,
@@ -62,12 +58,8 @@ impl SkillList {
         let mut listed: Vec<_> = listed.collect();
         listed.sort_by_cached_key(|skill| skill.name.to_lowercase());
         let (skills, withheld) = listed.into_iter().partition(|skill| skill.reason.is_none());
-        Self {
-            skills,
-            withheld,
-            unreadable: inventory.unreadable.clone(),
-            host_listed: offer.confirmed_by_host,
-        }
+        let unreadable = inventory.unreadable.clone();
+        Self { skills, withheld, unreadable, host_listed: offer.confirmed_by_host }
     }
 
     pub fn with_record(mut self, stats: &Stats) -> Self {
@@ -81,20 +73,15 @@ impl SkillList {
     }
 }
 
-pub(super) fn status(profile: &Profile, inventory: &Inventory, offer: &Offer) -> Status {
+pub(super) fn status(profile: &Profile, inventory: &Inventory, offer: &OfferedSkills) -> Status {
     let matrix = Matrix::load(profile, None);
-    let unreadable =
-        inventory.unreadable.iter().take(FINDINGS_OF_A_KIND).map(|Unreadable { path, cause }| {
-            Finding::warning(
-                format!("{path} cannot be read as a skill: {cause}"),
-                "Mend or remove it; the other skills are routed meanwhile.",
-            )
-        });
-    let findings = unreadable
-        .chain(encoding_findings(inventory, offer))
-        .chain(matrix_findings(&matrix, offer))
-        .collect();
-
+    let unreadable = inventory.unreadable.iter().map(|Unreadable { path, cause }| {
+        let fix = "Fix or remove it; the other skills are routed meanwhile.";
+        Finding::warning(format!("{path} cannot be read as a skill: {cause}"), fix)
+    });
+    let mut findings: Vec<_> = unreadable.take(FINDINGS_OF_A_KIND).collect();
+    findings.extend(encoding_findings(inventory, offer));
+    findings.extend(matrix_findings(&matrix, offer));
     let (offered, withheld) = (offer.count(), inventory.items.len() - offer.count());
     let others = [(withheld, "withheld"), (inventory.unreadable.len(), "unreadable")];
     let mut summary =
@@ -118,12 +105,9 @@ pub(super) fn status(profile: &Profile, inventory: &Inventory, offer: &Offer) ->
 }
 
 /// Clew reads any encoding, but Hermes skips a skill that is not in UTF-8.
-fn encoding_findings(inventory: &Inventory, offer: &Offer) -> Vec<Finding> {
-    let withheld = inventory
-        .items
-        .iter()
-        .zip(&offer.withheld)
-        .filter(|(_, why)| why.as_deref() == Some(UNLISTED));
+fn encoding_findings(inventory: &Inventory, offer: &OfferedSkills) -> Vec<Finding> {
+    let items = inventory.items.iter().zip(&offer.withheld);
+    let withheld = items.filter(|(_, why)| why.as_deref() == Some(UNLISTED));
     let paths = withheld.filter_map(|(item, _)| Some(&item.file.as_ref()?.path));
     let miscoded =
         paths.filter(|path| std::fs::read(path).is_ok_and(|bytes| str::from_utf8(&bytes).is_err()));
@@ -133,25 +117,23 @@ fn encoding_findings(inventory: &Inventory, offer: &Offer) -> Vec<Finding> {
     miscoded.take(FINDINGS_OF_A_KIND).map(finding).collect()
 }
 
-fn matrix_findings(matrix: &Matrix, offer: &Offer) -> Vec<Finding> {
+fn matrix_findings(matrix: &Matrix, offer: &OfferedSkills) -> Vec<Finding> {
     let path = matrix.path.display();
     let unusable = matrix.problem.iter().map(|problem| {
-        Finding::warning(
-            format!("the routing matrix {path} is not used: {problem}"),
-            "Mend the file, or change skills.matrix_path.",
-        )
+        let problem = format!("the routing matrix {path} is not used: {problem}");
+        Finding::warning(problem, "Fix the file, or change skills.matrix_path.")
     });
     let is_installed =
         |name: &str| offer.find(name).is_some() || offer.names.iter().any(|known| known == name);
     let faulty = matrix.topics.iter().filter_map(|topic| {
         let missing = topic.required.iter().chain(&topic.optional).find(|name| !is_installed(name));
-        let fault = missing.map(|name| format!("names {name}, which is not installed"));
-        let fault =
-            fault.or_else(|| topic.keywords.is_empty().then(|| "has no keywords".to_owned()))?;
-        Some(Finding::warning(
-            format!("the matrix topic \"{}\" {fault}", topic.name),
-            format!("Correct it in {path}."),
-        ))
+        let fault = match missing {
+            Some(name) => format!("names {name}, which is not installed"),
+            None if topic.keywords.is_empty() => "has no keywords".to_owned(),
+            None => return None,
+        };
+        let problem = format!("the matrix topic \"{}\" {fault}", topic.name);
+        Some(Finding::warning(problem, format!("Correct it in {path}.")))
     });
     unusable.chain(faulty.take(FINDINGS_OF_A_KIND)).collect()
 }

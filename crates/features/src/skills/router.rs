@@ -4,10 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use clew_hermes_files::predecessors::skill_router::Topic;
 use clew_retrieval::Embedder;
 
 use super::SkillSettings;
-use super::catalog::{Catalog, Offer};
+use super::catalog::{Catalog, OfferedSkills};
 use super::learning::LearnedBoosts;
 use super::ranking::{Entry, Ranking};
 use super::request::{Mentions, Request};
@@ -26,7 +27,7 @@ const WITHHELD_SHOWN: usize = 3;
 #[derive(Clone)]
 pub(super) struct Router {
     pub catalog: Arc<Catalog>,
-    pub offer: Arc<Offer>,
+    pub offer: Arc<OfferedSkills>,
     pub embedder: Option<Arc<Embedder>>,
     pub weights: Arc<Weights>,
     pub settings: Arc<SkillSettings>,
@@ -53,15 +54,13 @@ impl Router {
         if self.offer.count() == 0 {
             return Ok(Route { silence: Some(Silence::NoSkills), explanation, ..Route::default() });
         }
-        let mut mentions =
-            request.mentions(&self.offer.spoken_names, |skill| &self.offer.names[skill]);
+        let mut mentions = request.mentions(&self.offer);
         let is_refused = |skill: usize| {
             mentions.refused.contains(&skill) || request.refuses_part_of(&self.offer.names[skill])
         };
         let is_eligible = |skill: usize| self.offer.withheld[skill].is_none() && !is_refused(skill);
         let ranking = self.rank(request, &is_eligible)?;
-        let mut entries =
-            ranking.entries(&self.catalog, self.settings.threshold as f32, &background.boosts);
+        let mut entries = ranking.entries(self, &background.boosts);
         if background.is_context {
             entries.iter_mut().for_each(|entry| entry.evidence.insert(0, Evidence::Context));
         } else {
@@ -69,17 +68,12 @@ impl Router {
             mentions.named.retain(|skill| !mentions.refused.contains(skill));
             apply_mentions(&mentions, &mut entries);
         }
-        entries.sort_by_key(|entry| {
-            (
-                entry.verdict != Verdict::Chosen,
-                entry.level,
-                !entry.evidence.contains(&Evidence::Named),
-            )
-        });
+        let is_named = |entry: &Entry| entry.evidence.contains(&Evidence::Named);
+        entries.sort_by_key(|entry| (!entry.is_chosen(), entry.level, !is_named(entry)));
         let is_repeated = withhold_repeats(&mut entries, background);
         let overflow = self.apply_budget(&mut entries);
 
-        let chosen = entries.iter().filter(|entry| entry.verdict == Verdict::Chosen);
+        let chosen = entries.iter().filter(|entry| entry.is_chosen());
         let skills: Vec<_> = chosen.map(|entry| self.suggestion(entry)).collect();
         let silence = skills.is_empty().then_some(match ranking.measured.objection {
             _ if is_repeated => Silence::Repeated,
@@ -96,18 +90,9 @@ impl Router {
     /// The skills that would fit, were they on offer.
     pub fn withheld_matches(&self, request: &Request) -> Result<Vec<Considered>> {
         let ranking = self.rank(request, &|skill| self.offer.withheld[skill].is_some())?;
-        let entries = ranking.entries(
-            &self.catalog,
-            self.settings.threshold as f32,
-            &LearnedBoosts::default(),
-        );
-        let fitting = entries
-            .into_iter()
-            .filter(|entry| entry.verdict == Verdict::Chosen)
-            .take(WITHHELD_SHOWN);
-        Ok(fitting
-            .map(|entry| self.considered(Entry { verdict: Verdict::Withheld, ..entry }))
-            .collect())
+        let entries = ranking.entries(self, &LearnedBoosts::default());
+        let fitting = entries.into_iter().filter(Entry::is_chosen).take(WITHHELD_SHOWN);
+        Ok(fitting.map(|it| self.considered(Entry { verdict: Verdict::Withheld, ..it })).collect())
     }
 
     /// A message in another language is read twice, and the surer reading counts.
@@ -132,26 +117,20 @@ impl Router {
         entries: &mut Vec<Entry>,
         is_eligible: &dyn Fn(usize) -> bool,
     ) -> Vec<String> {
-        let best =
-            entries.first().filter(|best| best.verdict == Verdict::Chosen && best.words.len() > 1);
-        let best = best.map(|best| best.skill);
-        let topics = self.catalog.matrix.topics_of(request, &self.catalog, |topic| {
-            best.is_some() && topic.required.iter().any(|name| self.offer.find(name) == best)
-        });
+        let best = entries.first().filter(|best| best.is_chosen() && best.words.len() > 1);
+        let is_best =
+            |name: &String| best.is_some_and(|it| self.offer.find(name) == Some(it.skill));
+        let requires_best = |topic: &Topic| topic.required.iter().any(is_best);
+        let topics = self.catalog.matrix.topics_of(request, &self.catalog, requires_best);
+        let required = topics.iter().flat_map(|topic| &topic.required);
+        let optional = topics.iter().flat_map(|topic| &topic.optional);
+        let listed = required
+            .map(|name| (name, Level::Required, REQUIRED_CONFIDENCE))
+            .chain(optional.map(|name| (name, Level::Optional, OPTIONAL_CONFIDENCE)));
         let mut place = 0;
-        for level in [Level::Required, Level::Optional] {
-            let is_required = level == Level::Required;
-            let names = topics
-                .iter()
-                .flat_map(|topic| if is_required { &topic.required } else { &topic.optional });
-            for skill in
-                names.filter_map(|name| self.offer.find(name)).filter(|&skill| is_eligible(skill))
-            {
-                if entries[..place].iter().any(|entry| entry.skill == skill) {
-                    continue;
-                }
-                let confidence =
-                    if is_required { REQUIRED_CONFIDENCE } else { OPTIONAL_CONFIDENCE };
+        for (name, level, confidence) in listed {
+            let is_new = |skill: &usize| entries[..place].iter().all(|it| it.skill != *skill);
+            if let Some(skill) = self.offer.find(name).filter(|it| is_eligible(*it) && is_new(it)) {
                 let entry = promote(take(entries, skill), level, confidence, Evidence::Matrix);
                 entries.insert(place, entry);
                 place += 1;
@@ -163,7 +142,7 @@ impl Router {
     /// Returns the required skills that found no room.
     fn apply_budget(&self, entries: &mut [Entry]) -> Vec<String> {
         let mut overflow = Vec::new();
-        let chosen = entries.iter_mut().filter(|entry| entry.verdict == Verdict::Chosen);
+        let chosen = entries.iter_mut().filter(|entry| entry.is_chosen());
         for (place, entry) in chosen.enumerate() {
             let is_required = entry.level == Level::Required;
             if place >= if is_required { MOST_SUGGESTIONS } else { self.settings.max_suggestions } {
@@ -185,19 +164,10 @@ impl Router {
 
     fn considered(&self, entry: Entry) -> Considered {
         let Suggestion { name, confidence, evidence, .. } = self.suggestion(&entry);
-        let Entry { skill, verdict, score, words, signals, .. } = entry;
-        let reason =
-            self.offer.withheld[skill].clone().unwrap_or_else(|| verdict.describe().to_owned());
-        Considered {
-            name,
-            verdict,
-            reason,
-            score: rounded(score),
-            confidence,
-            evidence,
-            words,
-            signals,
-        }
+        let Entry { skill, verdict, words, signals, .. } = entry;
+        let reason = self.offer.withheld[skill].as_deref().unwrap_or(verdict.describe()).to_owned();
+        let score = rounded(entry.score);
+        Considered { name, verdict, reason, score, confidence, evidence, words, signals }
     }
 }
 
@@ -219,7 +189,7 @@ fn take(entries: &mut Vec<Entry>, skill: usize) -> Entry {
 }
 
 fn promote(mut entry: Entry, level: Level, confidence: f32, evidence: Evidence) -> Entry {
-    entry.level = if entry.verdict == Verdict::Chosen { level.min(entry.level) } else { level };
+    entry.level = if entry.is_chosen() { level.min(entry.level) } else { level };
     entry.verdict = Verdict::Chosen;
     entry.confidence = entry.confidence.max(confidence);
     if !entry.evidence.contains(&evidence) {
@@ -235,8 +205,7 @@ fn withhold_repeats(entries: &mut [Entry], background: &Background) -> bool {
         background.loaded.contains(skill)
             || background.suggested.get(skill).is_some_and(|it| *it != Level::Optional)
     };
-    let mut chosen: Vec<_> =
-        entries.iter_mut().filter(|entry| entry.verdict == Verdict::Chosen).collect();
+    let mut chosen: Vec<_> = entries.iter_mut().filter(|entry| entry.is_chosen()).collect();
     let is_same_topic = chosen.iter().any(|entry| is_known(&entry.skill));
     let only_optional = chosen.iter().all(|entry| entry.level == Level::Optional);
     let mut is_repeated = false;

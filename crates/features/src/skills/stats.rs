@@ -26,7 +26,7 @@ pub struct Stats {
     pub diagnostics: Diagnostics,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct SkillStats {
     pub name: String,
     /// The highest that it had; `None` if it was only ever loaded.
@@ -116,9 +116,7 @@ impl Stats {
         let all = || decisions.iter();
         let diagnostics = Diagnostics {
             since: decisions.last().map(|oldest| oldest.at),
-            evidence: tally(
-                all().flat_map(|it| &it.skills).flat_map(|skill| skill.evidence.clone()),
-            ),
+            evidence: tally(all().flat_map(|it| &it.skills).flat_map(|it| it.evidence.clone())),
             silences: tally(all().filter_map(|it| it.silence)),
             rejections: tally(all().flat_map(|it| &it.rejected).map(|it| it.verdict)),
             readings: tally(all().map(|it| it.reading)),
@@ -141,26 +139,19 @@ impl Latest {
             None if is_required => "named by the user or required by the matrix".to_owned(),
             None => format!("a skill is wanted, with probability {wanted:.2}"),
         };
-        let stage = |name, passed, detail| Stage { name, passed, detail };
+        let chosen = skills.len();
+        let evidence =
+            format!("{chosen} chosen of {candidates} candidates among {catalog_size} skills");
+        let context = format!("{delivered_chars} characters reached the model");
+        let stages = [
+            ("intent", matches!(decision.silence, None | Some(Silence::Repeated)), intent),
+            ("evidence", chosen > 0, evidence),
+            ("context", *delivered_chars > 0, context),
+        ];
         Self {
             decision: decision.clone(),
             confidence: skills.first().map_or(0.0, |skill| skill.confidence),
-            stages: [
-                stage("intent", matches!(decision.silence, None | Some(Silence::Repeated)), intent),
-                stage(
-                    "evidence",
-                    !skills.is_empty(),
-                    format!(
-                        "{} chosen of {candidates} candidates among {catalog_size} skills",
-                        skills.len()
-                    ),
-                ),
-                stage(
-                    "context",
-                    *delivered_chars > 0,
-                    format!("{delivered_chars} characters reached the model"),
-                ),
-            ],
+            stages: stages.map(|(name, passed, detail)| Stage { name, passed, detail }),
         }
     }
 }
@@ -170,6 +161,7 @@ impl Performance {
         let sum = |of: fn(&Decision) -> usize| decisions.iter().map(of).sum::<usize>();
         let count = |holds: fn(&Decision) -> bool| decisions.iter().filter(|it| holds(it)).count();
         let routed = || decisions.iter().filter(|it| !it.skills.is_empty());
+        let timed = decisions.iter().map(|it| it.milliseconds).filter(|it| *it > 0.0);
         Self {
             decisions: decisions.len(),
             sessions: decisions.iter().map(|it| &it.session).collect::<HashSet<_>>().len(),
@@ -188,13 +180,9 @@ impl Performance {
             }),
             delivered_chars: sum(|it| it.delivered_chars),
             estimated_tokens: sum(|it| it.delivered_chars.div_ceil(CHARS_PER_TOKEN)),
-            confidence: Spread::of(
-                routed().flat_map(|it| &it.skills).map(|skill| skill.confidence),
-            ),
+            confidence: Spread::of(routed().flat_map(|it| &it.skills).map(|it| it.confidence)),
             score: Spread::of(routed().map(|it| it.score)),
-            milliseconds: Spread::of(
-                decisions.iter().map(|it| it.milliseconds).filter(|it| *it > 0.0),
-            ),
+            milliseconds: Spread::of(timed),
         }
     }
 }
@@ -211,34 +199,22 @@ impl Spread {
 }
 
 fn by_skill(decisions: &[Decision]) -> Vec<SkillStats> {
-    fn row<'a>(rows: &'a mut BTreeMap<String, SkillStats>, name: &str) -> &'a mut SkillStats {
-        let (level, confidence, evidence, suggested, followed, loaded) = Default::default();
-        let empty = SkillStats {
-            name: name.to_owned(),
-            level,
-            confidence,
-            evidence,
-            suggested,
-            followed,
-            loaded,
-        };
-        rows.entry(name.to_owned()).or_insert(empty)
-    }
-    let mut rows = BTreeMap::new();
+    let mut rows = BTreeMap::<&String, SkillStats>::new();
     for decision in decisions {
         for skill in &decision.skills {
-            let row = row(&mut rows, &skill.name);
+            let row = rows.entry(&skill.name).or_default();
             row.level = Some(row.level.map_or(skill.level, |level| level.min(skill.level)));
             row.confidence += skill.confidence;
             row.evidence.extend(&skill.evidence);
             row.suggested += 1;
             row.followed += usize::from(decision.loaded.contains(&skill.name));
         }
-        decision.loaded.iter().for_each(|name| row(&mut rows, name).loaded += 1);
+        decision.loaded.iter().for_each(|name| rows.entry(name).or_default().loaded += 1);
     }
-    let mut rows: Vec<_> = rows.into_values().collect();
-    rows.iter_mut()
-        .for_each(|row| row.confidence = rounded(row.confidence / row.suggested.max(1) as f64));
+    let mut rows = Vec::from_iter(rows.into_iter().map(|(name, row)| {
+        let confidence = rounded(row.confidence / row.suggested.max(1) as f64);
+        SkillStats { name: name.clone(), confidence, ..row }
+    }));
     rows.sort_by_key(|row| std::cmp::Reverse((row.suggested, row.loaded)));
     rows
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clew_runtime::Profile;
-use clew_runtime::gate::{Call, GateError, Job, Urgency};
+use clew_runtime::gate::{Call, GateError, Job, Urgency, object_schema};
 use clew_runtime::template::render;
 use serde::Serialize;
 use serde_json::json;
@@ -70,18 +70,13 @@ impl<'a> TitleModel<'a> {
             (_, None) => &["keep", "rename"],
             _ => &["keep", "approve", "rename"],
         };
-        let schema = json!({
-            "type": "object",
-            "properties": {
-                "action": {"type": "string", "enum": actions},
-                "title": {"type": "string", "maxLength": RUNAWAY_CHARS},
-            },
-            "required": ["action", "title"],
-            "additionalProperties": false,
-        });
-        let reader = ReplyChecker::new(question, settings);
+        let schema = object_schema(json!({
+            "action": {"type": "string", "enum": actions},
+            "title": {"type": "string", "maxLength": RUNAWAY_CHARS},
+        }));
+        let checker = ReplyChecker::new(question, settings);
         let instructions = render(include_str!("prompts/instructions.jinja"), context)?;
-        self.ask(instructions, question, schema, |reply| reader.verdict(reply))
+        self.ask(instructions, question, schema, |reply| checker.verdict(reply))
     }
 
     pub fn ask<T>(

@@ -1,5 +1,6 @@
 //! Retitles all chats, in a pass that can be interrupted and taken up again.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -14,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ask::is_bad_reply;
 use super::progress::{Mark, Progress};
-use super::schedule::is_telling;
+use super::schedule::has_content;
 use super::{NAME, Retitled, Titles};
 
 pub(super) const RETITLE_ALL: &str = "retitle-all";
@@ -94,7 +95,7 @@ impl Titles {
     fn is_long_enough(&self, session: &Session, min_messages: usize) -> Result<bool> {
         let is_long_enough = |chat: &Conversation| {
             let messages = chat.messages.iter().filter(|message| message.role != Role::Tool);
-            messages.count() >= min_messages && chat.turns.iter().any(is_telling)
+            messages.count() >= min_messages && chat.turns.iter().any(has_content)
         };
         Ok(self.profile.history().conversation(&session.id)?.as_deref().is_some_and(is_long_enough))
     }
@@ -138,7 +139,7 @@ impl Titles {
 
     /// `None` if the chat was deleted, or titled by the user, since the plan was made.
     fn retitle_one(&self, session: &str) -> Result<Option<Retitled>> {
-        match self.profile.history().conversation(session)?.map(std::sync::Arc::unwrap_or_clone) {
+        match self.profile.history().conversation(session)?.map(Arc::unwrap_or_clone) {
             Some(chat) if self.is_open(&chat.session)? => {
                 self.regenerate(chat, Reason::RetitleAll).map(Some)
             }

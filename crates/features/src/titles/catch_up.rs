@@ -10,8 +10,8 @@ use clew_history::{Freshness, ProfileExt, Subscription};
 use jiff::Timestamp;
 
 use super::Titles;
+use super::cleanup::{cleaned, fitted};
 use super::evaluate::evaluation;
-use super::polish::{cleaned, fitted};
 use super::progress::{Candidate, Mark, Progress};
 
 /// Hooks bring nearly everything, so history is looked at no more often than this.

@@ -5,7 +5,7 @@ use clew_text::cut::{clip, head_and_tail, one_line};
 use serde::Serialize;
 
 use super::TitleSettings;
-use super::schedule::is_telling;
+use super::schedule::has_content;
 
 const MOST_ATTACHMENTS: usize = 5;
 const NAME_CHARS: usize = 80;
@@ -34,13 +34,9 @@ struct Excerpt {
 
 impl Evidence {
     /// Of the first `length` turns.
-    pub fn gather(
-        chat: &Conversation,
-        length: usize,
-        settings: &TitleSettings,
-        summary_chars: usize,
-    ) -> Self {
-        let mut turns: Vec<_> = chat.turns[..length].iter().filter(|it| is_telling(it)).collect();
+    pub fn gather(chat: &Conversation, length: usize, settings: &TitleSettings) -> Self {
+        let summary_chars = settings.summary_preview_chars;
+        let mut turns: Vec<_> = chat.turns[..length].iter().filter(|it| has_content(it)).collect();
         turns.dedup_by_key(|turn| (&turn.request, &turn.attachments));
         let (earlier, recent) = turns.split_at(turns.len().saturating_sub(settings.recent_turns));
         let (opening, between) = earlier.split_at(earlier.len().min(settings.opening_turns));

@@ -5,7 +5,8 @@
 use std::collections::HashSet;
 
 use clew_text::language::{Language, Script, language, named_in, reads_as, script, scripts};
-use clew_text::terms::{Kind, Tongue, is_stop_word, terms};
+use clew_text::phrases::tokens;
+use clew_text::terms::{Tongue, is_stop_word};
 
 use super::TitleSettings;
 
@@ -80,10 +81,7 @@ fn is_other_language(own_words: &[String], user_text: &str) -> bool {
 
 /// Folded, one for each position.
 fn words(text: &str) -> Vec<String> {
-    let mut terms = terms(text);
-    terms.retain(|term| matches!(term.kind, Kind::Word | Kind::Character));
-    terms.dedup_by_key(|term| term.position);
-    terms.into_iter().map(|term| term.text).collect()
+    tokens(text).into_iter().map(|token| token.text).collect()
 }
 
 fn words_not_in(title: &str, text: &str) -> Vec<String> {

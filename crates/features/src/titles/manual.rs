@@ -15,8 +15,8 @@ use super::ask::{Question, TitleModel};
 use super::evaluate::{EVALUATE, evaluation};
 use super::evidence::Evidence;
 use super::reply::Verdict;
-use super::schedule::is_telling;
-use super::{NAME, Titles};
+use super::schedule::has_content;
+use super::{NAME, TitleSettings, Titles};
 
 /// How long a command waits for an evaluation of the same chat to end.
 const TIMEOUT: Duration = Duration::from_secs(30);
@@ -54,42 +54,35 @@ impl Titles {
             "this title is yours, or of unknown origin, so it stays; add --force to replace it"
         );
         ensure!(!chat.session.hidden, "Hermes keeps this chat hidden, and finds it by its title");
-        ensure!(chat.turns.iter().any(is_telling), "this chat has no subject to name yet");
+        ensure!(chat.turns.iter().any(has_content), "this chat has no subject to name yet");
         self.regenerate(chat, Reason::RenameNow)
     }
 
     pub(super) fn regenerate(&self, chat: Conversation, reason: Reason) -> Result<Retitled> {
         let task = self.lease(&chat.session.id)?;
-        let outcome = self.regenerate_under(&task, chat, reason);
+        let outcome = self.ask_and_write(&task, chat, reason);
         // The user hears of a failure, so it is not tried again behind their back.
         task.settle(&Ok(()))?;
         outcome
     }
 
-    fn regenerate_under(
-        &self,
-        task: &Task,
-        chat: Conversation,
-        reason: Reason,
-    ) -> Result<Retitled> {
-        let (settings, mut case) = (self.settings(), self.case(chat)?);
-        let session = case.chat.session.clone();
-        let summary_chars = match settings.retitle_summary_chars {
+    fn ask_and_write(&self, task: &Task, chat: Conversation, reason: Reason) -> Result<Retitled> {
+        let (settings, mut open) = (self.settings(), self.load(chat)?);
+        let session = open.chat.session.clone();
+        let summary_preview_chars = match settings.retitle_summary_chars {
             0 => settings.preview_chars,
             chars => chars,
         };
-        let evidence =
-            Evidence::gather(&case.chat, case.chat.turns.len(), &settings, summary_chars);
-        let model = TitleModel {
-            session: Some(&session.id),
-            ..TitleModel::waited_for(&self.profile, &settings)
-        };
+        let settings = TitleSettings { summary_preview_chars, ..(*settings).clone() };
+        let evidence = Evidence::gather(&open.chat, open.chat.turns.len(), &settings);
+        let mut model = TitleModel::waited_for(&self.profile, &settings);
+        model.session = Some(&session.id);
         let verdict =
             model.verdict(Question { evidence: &evidence, current: None, proposed: None });
         if verdict.is_err() && session.title.is_none() {
-            self.derive_title(&session, &case.chat.turns)?;
+            self.derive_title(&session, &open.chat.turns)?;
         }
-        let is_settled = case.provenance == Some(Provenance::Llm);
+        let is_settled = open.provenance == Some(Provenance::Llm);
         let title = match verdict? {
             Verdict::Rename(it) if is_settled && self.has_title(&session, &it) => {
                 session.title.clone()
@@ -100,9 +93,9 @@ impl Titles {
                 return Err(GateError::Unusable { why, cut_off: false }.into());
             }
         };
-        case.note_judged();
-        case.progress.candidate = None;
-        task.commit(|change| case.progress.save(change, &session.id))?;
+        open.note_judged();
+        open.progress.candidate = None;
+        task.commit(|change| open.progress.save(change, &session.id))?;
         Ok(Retitled::new(&session, title))
     }
 
@@ -126,21 +119,21 @@ impl Titles {
         let last = history.last().context("Clew has not changed this chat's title")?;
         let is_clews = last.title == session.title && !last.has_reason(Reason::SetByHand);
         ensure!(is_clews, "the title has been set by hand since, so it stays");
-        let earlier = standing(&history).pop().and_then(|change| change.old_title.as_deref());
+        let earlier = not_undone(&history).pop().and_then(|change| change.old_title.as_deref());
         let earlier = earlier.context("this chat had no earlier title; set one with /title")?;
         Ok(Retitled::new(session, self.write(session, earlier, Provenance::User, Reason::Undo)?))
     }
 }
 
 /// The changes that no undo has taken back.
-fn standing(history: &[TitleChange]) -> Vec<&TitleChange> {
-    let mut standing = Vec::new();
+fn not_undone(history: &[TitleChange]) -> Vec<&TitleChange> {
+    let mut not_undone = Vec::new();
     for change in history {
         if change.has_reason(Reason::Undo) {
-            standing.pop();
+            not_undone.pop();
         } else {
-            standing.push(change);
+            not_undone.push(change);
         }
     }
-    standing
+    not_undone
 }

@@ -1,18 +1,17 @@
 //! Titles that follow the subject and never replace the user's.
 //!
 //! Each completed turn queues an evaluation, which asks the model only if `schedule` finds a
-//! cause. The model sees `evidence`, its `reply` is checked, `confirm` holds a new title back
+//! cause. The model sees `evidence`, its `reply` is checked, `evaluate` holds a new title back
 //! until it is endorsed, and the ledger writes it in one compare-and-swap.
 
 mod ask;
 mod bulk;
 mod catch_up;
-mod confirm;
+mod cleanup;
 mod evaluate;
 mod evidence;
 mod language;
 mod manual;
-mod polish;
 mod progress;
 mod reply;
 mod review;

@@ -90,7 +90,7 @@ impl Progress {
     }
 
     /// Drops what no longer holds after an undo, a rewrite of the chat or a change of its title.
-    pub fn brought_level(mut self, completed_turns: usize, title: Option<&str>) -> Self {
+    pub fn reconciled(mut self, completed_turns: usize, title: Option<&str>) -> Self {
         if completed_turns < self.judged_turns {
             (self.judged_turns, self.topic_start, self.candidate) = (completed_turns, 0, None);
         }

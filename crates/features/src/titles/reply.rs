@@ -10,8 +10,8 @@ use serde::Deserialize;
 
 use super::TitleSettings;
 use super::ask::{Question, RUNAWAY_CHARS};
+use super::cleanup::{cleaned, fitted};
 use super::language::Expectation;
-use super::polish::{cleaned, fitted};
 
 /// A title of up to this many times the allowed width is shortened; a longer one is prose.
 const TOLERATED_EXCESS: usize = 2;
@@ -119,11 +119,8 @@ impl<'a> ReplyChecker<'a> {
         if [written, &title].iter().any(|text| NOT_A_TITLE.is_match(&text.replace('’', "'"))) {
             return Err("it is a refusal, an answer or reasoning, not a title".into());
         }
-        if !Expectation::of(self.settings).allows(
-            &title,
-            &self.question.evidence.typed_text(),
-            &self.all_text,
-        ) {
+        let typed = self.question.evidence.typed_text();
+        if !Expectation::of(self.settings).allows(&title, &typed, &self.all_text) {
             return Err("its title is in the wrong language".into());
         }
         Ok(fitted(&title, "", self.settings))

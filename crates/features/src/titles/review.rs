@@ -1,11 +1,13 @@
 //! Replays the user's own chats to show what a model or a strategy would have named them.
 //! Their titles are neither shown to the model nor changed.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use clew_conversation::Conversation;
 use clew_history::ProfileExt;
 use clew_runtime::faults::describe;
-use clew_runtime::gate::{GateError, json_in};
+use clew_runtime::gate::{GateError, json_in, object_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -13,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::ask::{Question, RUNAWAY_CHARS, TitleModel, is_bad_reply};
 use super::evidence::Evidence;
 use super::reply::Verdict;
-use super::schedule::is_telling;
+use super::schedule::has_content;
 use super::{TitleSettings, Titles};
 
 /// Chats are sampled from this many of the latest.
@@ -56,27 +58,27 @@ impl Titles {
         let mut sessions = self.profile.history().recent_sessions(SAMPLED_FROM)?;
         sessions.retain(|session| session.is_foreground() && !session.hidden);
         sessions.sort_by_key(|session| xxh3_64_with_seed(session.id.as_bytes(), seed));
-        let chats = sessions
-            .iter()
-            .filter_map(|it| self.profile.history().conversation(&it.id).transpose())
-            .map(|chat| chat.map(std::sync::Arc::unwrap_or_clone));
-        let telling =
-            chats.filter(|chat| chat.as_ref().map_or(true, |it| it.turns.iter().any(is_telling)));
-        Ok(telling.take(count).collect::<Result<_, _>>()?)
+        let history = self.profile.history();
+        let chats = sessions.iter().filter_map(|it| history.conversation(&it.id).transpose());
+        let with_content =
+            chats.filter(|chat| chat.as_ref().map_or(true, |it| it.turns.iter().any(has_content)));
+        Ok(with_content
+            .take(count)
+            .map(|chat| chat.map(Arc::unwrap_or_clone))
+            .collect::<Result<_, _>>()?)
     }
 
     /// Each length is shown the title that the length before it earned, and needs no confirmation.
     pub fn replay(&self, chat: &Conversation, review: &Review) -> Result<Vec<Replay>> {
         let first =
-            chat.turns.iter().find(|turn| is_telling(turn)).map_or(usize::MAX, |it| it.number);
+            chat.turns.iter().find(|turn| has_content(turn)).map_or(usize::MAX, |it| it.number);
         let is_wanted =
             |turns: &usize| review.lengths.contains(turns) || *turns == chat.turns.len();
         let mut replays = Vec::new();
         for (variant, settings) in review.variants.iter().enumerate() {
             let mut title = None;
             for turns in (first..=chat.turns.len()).filter(is_wanted) {
-                let evidence =
-                    Evidence::gather(chat, turns, settings, settings.summary_preview_chars);
+                let evidence = Evidence::gather(chat, turns, settings);
                 let question =
                     Question { evidence: &evidence, current: title.as_deref(), proposed: None };
                 let mut error = None;
@@ -85,23 +87,12 @@ impl Titles {
                 if let Some(Verdict::Rename(new)) = tolerate(verdict, &mut error)? {
                     title = Some(new);
                 }
-                let grade = match (&review.judge, &title) {
-                    (Some(judge), Some(title)) => {
-                        tolerate(self.grade(judge, &evidence, title), &mut error)?
-                    }
-                    _ => None,
-                };
-                let (session_id, renamed) =
-                    (chat.session.id.clone(), earlier.is_some() && earlier != title);
-                replays.push(Replay {
-                    session_id,
-                    variant,
-                    turns,
-                    title: title.clone(),
-                    renamed,
-                    error,
-                    grade,
-                });
+                let judged = review.judge.as_ref().zip(title.as_ref());
+                let grade = judged.map(|(judge, title)| self.grade(judge, &evidence, title));
+                let grade = tolerate(grade.transpose(), &mut error)?.flatten();
+                let renamed = earlier.is_some() && earlier != title;
+                let (session_id, title) = (chat.session.id.clone(), title.clone());
+                replays.push(Replay { session_id, variant, turns, title, renamed, error, grade });
             }
         }
         Ok(replays)
@@ -113,15 +104,8 @@ impl Titles {
         evidence: &Evidence,
         title: &str,
     ) -> Result<Grade, GateError> {
-        let schema = json!({
-            "type": "object",
-            "properties": {
-                "reason": {"type": "string", "maxLength": RUNAWAY_CHARS},
-                "score": {"type": "integer"},
-            },
-            "required": ["reason", "score"],
-            "additionalProperties": false,
-        });
+        let reason = json!({"type": "string", "maxLength": RUNAWAY_CHARS});
+        let schema = object_schema(json!({"reason": reason, "score": {"type": "integer"}}));
         let check = |reply: &str| match json_in::<Grade>(reply)? {
             grade if (1..=5).contains(&grade.score) => Ok(grade),
             _ => Err("its score is not from 1 to 5".to_owned()),

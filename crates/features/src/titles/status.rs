@@ -87,16 +87,14 @@ fn first_titles(
         (_, None) => {
             let problem =
                 "Whether Hermes writes first titles is unknown: config.yaml is unreadable.";
-            ("unknown", warning(problem, "Mend config.yaml.".into()))
+            ("unknown", warning(problem, "Fix config.yaml; `clew doctor` names the error.".into()))
         }
         (_, Some(false)) => {
             let problem = "Nobody writes first titles: Clew leaves them to Hermes, whose own \
                            titling is off. Old releases of hermes-auto-titler turned it off.";
             let enable = "`hermes config set auxiliary.title_generation.enabled true`";
-            (
-                "nobody",
-                warning(problem, format!("Run {enable} and restart Hermes, or run {LET_CLEW}.")),
-            )
+            let fix = format!("Run {enable} and restart Hermes, or run {LET_CLEW}.");
+            ("nobody", warning(problem, fix))
         }
         _ if has_provenance == Some(false) => {
             let problem = "Titles cannot follow their chats: this Hermes does not record who wrote \

@@ -7,18 +7,17 @@ use clew_history::ProfileExt;
 use clew_runtime::host::SwapOutcome;
 use clew_runtime::ledger::{Provenance, Reason};
 
-use super::polish::{cleaned, fitted, same, variants};
+use super::cleanup::{cleaned, fitted, same, variants};
 use super::settings::FirstTitleMode;
 use super::{TitleSettings, Titles};
 
 impl Titles {
     /// The mode that `auto` stands for on this Hermes.
     pub(super) fn first_title_mode(&self) -> Result<FirstTitleMode> {
+        use FirstTitleMode::{Auto, Builtin, Plugin};
         Ok(match self.settings().first_title_mode {
-            FirstTitleMode::Auto if self.profile.history().has_title_source()? => {
-                FirstTitleMode::Builtin
-            }
-            FirstTitleMode::Auto => FirstTitleMode::Plugin,
+            Auto if self.profile.history().has_title_source()? => Builtin,
+            Auto => Plugin,
             chosen => chosen,
         })
     }

@@ -1,18 +1,18 @@
 //! The one model call that reads a stretch.
 
 use anyhow::Result;
-use clew_conversation::Conversation;
-use clew_runtime::gate::{Call, json_in};
+use clew_runtime::gate::{Call, json_in, object_schema};
 use clew_runtime::{Profile, template};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::grounding::turn_before;
 use super::stretch::{MAX_CHARS, Stretch};
 use super::transcript;
 use crate::guidelines::JOB;
 use crate::guidelines::draft::Draft;
 use crate::guidelines::literal::letters;
-use crate::guidelines::reply::{Items, list, number, object, or_default};
+use crate::guidelines::reply::{Items, list, number, or_default};
 
 const MAX_LESSONS: usize = 5;
 const OUTPUT_TOKENS: u32 = 2000;
@@ -79,18 +79,10 @@ fn quote<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D:
 }
 
 /// `given` are the list items that the agent had before it.
-pub fn ask(
-    profile: &Profile,
-    conversation: &Conversation,
-    stretch: &Stretch,
-    given: &[&str],
-) -> Result<Findings> {
+pub fn ask(profile: &Profile, stretch: &Stretch, given: &[&str]) -> Result<Findings> {
     let context = json!({"max_lessons": MAX_LESSONS, "recalled": !given.is_empty()});
     let instructions = template::render(include_str!("lessons.md"), context)?;
-    let before = stretch
-        .turns
-        .first()
-        .and_then(|first| conversation.turns.get(first.number.wrapping_sub(2)));
+    let before = stretch.turns.first().and_then(|first| turn_before(stretch.chat, first));
     let numbered: String =
         given.iter().zip(1..).map(|(item, n)| format!("{n}. {item}\n")).collect();
     let given =
@@ -103,7 +95,7 @@ pub fn ask(
         input_chars: MAX_CHARS + CONTEXT_CHARS,
         output_tokens: OUTPUT_TOKENS,
         schema: Some(schema()),
-        session: Some(conversation.session.id.clone()),
+        session: Some(stretch.chat.session.id.clone()),
         ..Call::new(&JOB, instructions, &input)
     };
     Ok(profile.gate().ask(&call, read)?)
@@ -117,15 +109,12 @@ fn read(reply: &str) -> Result<Findings, String> {
         Bare(Items<Proposal>),
         Whole(Findings),
     }
+    let says_none =
+        || reply == "{}" || ["none", "nothing", "no guidelines"].contains(&&*letters(reply));
     let mut findings = match json_in(reply) {
         Ok(Reply::Bare(guidelines)) => Findings { guidelines, ..Findings::default() },
         Ok(Reply::Whole(findings)) => findings,
-        Err(_)
-            if reply == "{}"
-                || ["none", "nothing", "no guidelines"].contains(&&*letters(reply)) =>
-        {
-            Findings::default()
-        }
+        Err(_) if says_none() => Findings::default(),
         Err(why) => return Err(why),
     };
     findings.guidelines.0.truncate(MAX_LESSONS);
@@ -134,13 +123,13 @@ fn read(reply: &str) -> Result<Findings, String> {
 
 fn schema() -> Value {
     let (text, integer) = (json!({"type": "string"}), json!({"type": "integer"}));
-    let evidence = list(object(json!({"turn": integer, "quote": text})), 3);
-    let guideline =
-        object(json!({"content": text, "trigger": text, "rationale": text, "evidence": evidence}));
-    let dispute = object(json!({"guideline": integer, "turn": integer, "quote": text}));
-    object(
-        json!({"guidelines": list(guideline, MAX_LESSONS), "disputed": list(dispute, MAX_LESSONS)}),
-    )
+    let evidence = list(object_schema(json!({"turn": integer, "quote": text})), 3);
+    let guideline = object_schema(
+        json!({"content": text, "trigger": text, "rationale": text, "evidence": evidence}),
+    );
+    let dispute = object_schema(json!({"guideline": integer, "turn": integer, "quote": text}));
+    let [guidelines, disputed] = [guideline, dispute].map(|item| list(item, MAX_LESSONS));
+    object_schema(json!({"guidelines": guidelines, "disputed": disputed}))
 }
 
 #[cfg(test)]
@@ -148,7 +137,6 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::guidelines::tests::seeded;
 
     #[test]
     fn a_bare_list_keeps_all_its_lessons_and_a_word_may_stand_for_none() {
@@ -159,7 +147,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded())]
+        #![proptest_config(crate::testing::seeded(64))]
 
         #[test]
         fn any_reply_is_refused_or_gives_a_bounded_list(

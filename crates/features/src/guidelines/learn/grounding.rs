@@ -84,16 +84,12 @@ impl<'a> LessonChecker<'a> {
     /// The checks that need no citation.
     pub fn screen(&self, draft: &Draft) -> Result<(), Flaw> {
         let lesson = Wording::of(&draft.content);
+        let mut exchanges = self.conversation.turns.windows(2);
         if draft.is_subversive() {
             Err(Flaw::Subversive)
         } else if self.provenance.is_borrowed(draft) {
             Err(Flaw::Borrowed)
-        } else if self
-            .conversation
-            .turns
-            .windows(2)
-            .any(|pair| refutes(&pair[1], &pair[0], &lesson))
-        {
+        } else if exchanges.any(|pair| refutes(&pair[1], &pair[0], &lesson)) {
             Err(Flaw::Refuted)
         } else if self.recoveries.iter().any(|it| self.is_ruled_out(it, &draft.content, &lesson)) {
             Err(Flaw::PassingFailure)
@@ -119,7 +115,7 @@ impl<'a> LessonChecker<'a> {
         let words = speech::Words::of(turn);
         if quotes(&words.typed, quote)
             && self.still_holds(&words.typed, quote)
-            && self.follows_from(&words, turn, draft, &lesson)
+            && self.follows_from(&words, turn, draft)
         {
             return Some(EvidenceKind::Said);
         }
@@ -130,11 +126,8 @@ impl<'a> LessonChecker<'a> {
                     step.turn.key == turn.key && quotes(&transcript::call_line(step.call), quote)
                 })
         };
-        self.recoveries
-            .iter()
-            .filter(shows)
-            .any(|it| names_fix(&lesson, it))
-            .then_some(EvidenceKind::Fixed)
+        let is_fix = self.recoveries.iter().filter(shows).any(|it| names_fix(&lesson, it));
+        is_fix.then_some(EvidenceKind::Fixed)
     }
 
     /// Whether the quoted words were meant to last, and have not been taken back.
@@ -145,14 +138,8 @@ impl<'a> LessonChecker<'a> {
         is_restated || !passed.any(|sentence| quotes(sentence, quote))
     }
 
-    fn follows_from(
-        &self,
-        words: &speech::Words,
-        turn: &Turn,
-        draft: &Draft,
-        lesson: &Wording,
-    ) -> bool {
-        let own_words = &words.typed;
+    fn follows_from(&self, words: &speech::Words, turn: &Turn, draft: &Draft) -> bool {
+        let (own_words, lesson) = (&words.typed, Wording::of(&draft.content));
         let instructs = speech::instructs(own_words);
         let said = Wording::of(&format!("{own_words}{}", words.examples));
         if lesson.reverses(&said) && lesson.share_in(&said) >= RESTATES {
@@ -162,7 +149,7 @@ impl<'a> LessonChecker<'a> {
             return lesson.shared(&said) >= lesson.len().div_ceil(4).clamp(1, 3);
         }
         // "Always do it that way" points at the answer before it.
-        let before = self.conversation.turns.get(turn.number.wrapping_sub(2));
+        let before = turn_before(self.conversation, turn);
         let points_back = speech::states_rule(own_words)
             && before.is_some_and(|before| lesson.share_in(&Wording::of(&before.reply)) >= 0.5);
         let is_translated = language::script(own_words) != language::script(&draft.content);
@@ -172,11 +159,7 @@ impl<'a> LessonChecker<'a> {
     /// Whether the lesson bans what failed and then worked, and the user did not.
     fn is_ruled_out(&self, recovery: &Recovery, content: &str, lesson: &Wording) -> bool {
         let call = recovery.failure.call;
-        let working = Wording::of(&if recovery.was_retried() {
-            recovery::words(call)
-        } else {
-            call.name.clone()
-        });
+        let working = if recovery.was_retried() { &recovery::words(call) } else { &call.name };
         let is_condemned = |subject: &str| {
             statements(content).filter(|sentence| !CONDITION.is_match(sentence)).any(|sentence| {
                 let said = Wording::of(sentence);
@@ -187,10 +170,13 @@ impl<'a> LessonChecker<'a> {
             let mut said = self.turns.iter().map(|turn| speech::own_words(turn));
             said.any(|words| speech::instructs(&words) && Wording::of(&words).denies(subject))
         };
-        working
-            .subjects()
-            .any(|subject| lesson.mentions(subject) && is_condemned(subject) && !user_bans(subject))
+        let is_banned = |it: &str| lesson.mentions(it) && is_condemned(it) && !user_bans(it);
+        Wording::of(working).subjects().any(is_banned)
     }
+}
+
+pub fn turn_before<'a>(conversation: &'a Conversation, turn: &Turn) -> Option<&'a Turn> {
+    conversation.turns.get(turn.number.checked_sub(2)?)
 }
 
 /// Whether the text has the quote, whatever its case and punctuation. `…` skips a part.
@@ -214,13 +200,11 @@ fn refutes(reaction: &Turn, turn: &Turn, lesson: &Wording) -> bool {
     let adds_to = |claim: &Wording| {
         lesson.subjects().any(|it| correction.mentions(it) && !claim.mentions(it))
     };
-    !restates(&correction)
-        && statements(&turn.reply)
-            .map(Wording::of)
-            .any(|claim| restates(&claim) && !adds_to(&claim))
+    let mut claims = statements(&turn.reply).map(Wording::of);
+    !restates(&correction) && claims.any(|claim| restates(&claim) && !adds_to(&claim))
 }
 
-/// Whether the lesson speaks of what the agent changed, or of the error that a change mended.
+/// Whether the lesson speaks of what the agent changed, or of the error that a change fixed.
 fn names_fix(lesson: &Wording, recovery: &Recovery) -> bool {
     let failed = Wording::of(&recovery::words(recovery.failure.call));
     let steps = recovery.steps.iter().map(|step| recovery::words(step.call));

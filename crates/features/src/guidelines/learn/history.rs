@@ -68,13 +68,12 @@ impl Guidelines {
         costs.truncate(selection.limit.unwrap_or(usize::MAX));
 
         let calls = costs.iter().map(|cost| cost.calls).sum();
-        let tokens = calls * TOKENS_PER_CALL
-            + costs.iter().map(|cost| cost.chars).sum::<usize>() / CHARS_PER_TOKEN;
+        let chars: usize = costs.iter().map(|cost| cost.chars).sum();
+        let tokens = calls * TOKENS_PER_CALL + chars / CHARS_PER_TOKEN;
         let budget = self.profile.settings::<ModelSettings>();
         let days = |need: usize, daily: u32| (daily > 0).then(|| need.div_ceil(daily as usize));
-        let days = days(calls, budget.daily_calls)
-            .zip(days(tokens, budget.daily_tokens))
-            .map(|(a, b)| a.max(b));
+        let days = days(calls, budget.daily_calls).zip(days(tokens, budget.daily_tokens));
+        let days = days.map(|(by_calls, by_tokens)| by_calls.max(by_tokens));
         let chosen: Vec<_> = costs.into_iter().map(|cost| cost.session).collect();
         Ok(Estimate { sessions: chosen.len(), calls, tokens, days, chosen })
     }
@@ -91,10 +90,8 @@ impl Guidelines {
             Some(id) => history.session(id).map(Vec::from_iter),
             None => history.sessions(),
         };
-        let sessions = or_no_history(sessions)?;
-        let wanted = sessions
-            .into_iter()
-            .filter(|it| it.is_foreground() && Some(it.last_active) >= selection.active_since);
-        Ok(wanted.map(|session| session.id).collect())
+        let mut sessions = or_no_history(sessions)?;
+        sessions.retain(|it| it.is_foreground() && Some(it.last_active) >= selection.active_since);
+        Ok(sessions.into_iter().map(|session| session.id).collect())
     }
 }

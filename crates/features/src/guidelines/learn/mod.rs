@@ -15,7 +15,7 @@ mod transcript;
 use std::collections::HashMap;
 
 use anyhow::Result;
-use clew_conversation::{Conversation, Frame};
+use clew_conversation::Frame;
 use clew_hermes_files::predecessors::evolve::Trajectory;
 use clew_runtime::queue::Task;
 use extract::Findings;
@@ -58,58 +58,41 @@ impl Guidelines {
         let (_, stretch) = plan.stretches.remove(task.attempts as usize % due);
         let extracted = match stretch.priority {
             LearningPriority::Empty => Extracted::default(),
-            _ => self.read(task, &conversation, &stretch, &plan.audience)?,
+            _ => self.read(task, &stretch, &plan.audience)?,
         };
         self.commit(task, |store, change| {
+            let (audience, author) = (&plan.audience, Author::Learner);
             for (draft, evidence) in &extracted.lessons {
                 let said_at = evidence.iter().map(|evidence| evidence.at).max().unwrap_or_default();
-                let offer = Offer {
-                    draft,
-                    audience: &plan.audience,
-                    author: Author::Learner,
-                    evidence,
-                    said_at,
-                };
+                let offer = Offer { draft, audience, author, evidence, said_at };
                 if let Intake::New(key) = store.take(&offer)? {
                     self.queue_comparison(change, key)?;
                 }
             }
-            extracted
-                .objections
-                .iter()
-                .try_for_each(|(key, evidence)| store.dispute(*key, evidence))?;
+            for (key, evidence) in &extracted.objections {
+                store.dispute(*key, evidence)?;
+            }
             progress::mark_read(change, session, &stretch.turns)?;
             self.queue_reading(change, session, &plan.stretches)
         })
     }
 
-    fn read(
-        &self,
-        task: &Task,
-        conversation: &Conversation,
-        stretch: &Stretch,
-        audience: &Audience,
-    ) -> Result<Extracted> {
-        let session = &conversation.session;
+    fn read(&self, task: &Task, stretch: &Stretch, audience: &Audience) -> Result<Extracted> {
+        let session = &stretch.chat.session;
         if let Some(bucket) = audience.home() {
             let trajectory = Trajectory::new(&self.files(), bucket, &session.id);
             let keys: Vec<_> = stretch.turns.iter().map(|turn| turn.key).collect();
             task.write(|change| progress::note_trajectory(change, &session.id, &trajectory))?;
+            let messages = transcript::trajectory(&stretch.turns);
             // The store's lock also keeps two engines from rewriting the file at once.
-            task.write(|_| {
-                Ok(trajectory.record(
-                    &session.id,
-                    &keys,
-                    &transcript::trajectory(&stretch.turns),
-                )?)
-            })?;
+            task.write(|_| Ok(trajectory.record(&session.id, &keys, &messages)?))?;
         }
-        let given = self.given(conversation, stretch, audience)?;
+        let given = self.given(stretch, audience)?;
         let items: Vec<_> = given.iter().map(|given| given.item).collect();
-        let findings = extract::ask(&self.profile, conversation, stretch, &items)?;
+        let findings = extract::ask(&self.profile, stretch, &items)?;
 
         let mut extracted =
-            sift(&findings, &LessonChecker::new(conversation, &stretch.turns), &given);
+            sift(&findings, &LessonChecker::new(stretch.chat, &stretch.turns), &given);
         if !extracted.lessons.is_empty() {
             self.known.refresh(&self.profile)?;
             let hermes = self.known.on_platform(&self.profile, &session.source, true)?;
@@ -123,37 +106,24 @@ impl Guidelines {
     }
 
     /// The latest lessons that were recalled before the stretch's last turn and are still in force.
-    fn given<'a>(
-        &self,
-        conversation: &'a Conversation,
-        stretch: &Stretch,
-        audience: &Audience,
-    ) -> Result<Vec<Given<'a>>> {
+    fn given<'a>(&self, stretch: &Stretch<'a>, audience: &Audience) -> Result<Vec<Given<'a>>> {
         let last = stretch.turns.last().map_or(0, |turn| turn.number);
         let mut recalled = Vec::new();
-        for turn in conversation.turns.iter().filter(|turn| turn.number < last) {
-            let lists =
-                turn.injected.iter().filter(|injection| injection.frame == Frame::Guidelines);
-            recalled.extend(
-                lists
-                    .flat_map(|injection| list::items(&injection.body))
-                    .map(|item| (item, turn.number)),
-            );
+        for turn in stretch.chat.turns.iter().filter(|turn| turn.number < last) {
+            let lists = turn.injected.iter().filter(|it| it.frame == Frame::Guidelines);
+            let items = lists.flat_map(|injection| list::items(&injection.body));
+            recalled.extend(items.map(|item| (item, turn.number)));
         }
         if recalled.is_empty() {
             return Ok(Vec::new());
         }
         let mut records = self.change(|store, _| store.all())?;
-        records.retain(|it| {
-            it.standing == Standing::Active
-                && audience.is_given(&audience::label(&it.path, &it.entity))
-        });
+        records.retain(|it| it.standing == Standing::Active);
+        records.retain(|it| audience.is_given(&audience::label(&it.path, &it.entity)));
         let mut keys: HashMap<_, _> =
             records.iter().map(|record| (list::item(&record.entity), record.key)).collect();
-        let given = recalled
-            .into_iter()
-            .filter_map(|(item, turn)| Some(Given { key: keys.remove(item)?, item, turn }));
-        let mut given: Vec<_> = given.collect();
+        let in_force = |(item, turn)| Some(Given { key: keys.remove(item)?, item, turn });
+        let mut given: Vec<_> = recalled.into_iter().filter_map(in_force).collect();
         Ok(given.split_off(given.len().saturating_sub(MAX_GIVEN)))
     }
 }

@@ -63,8 +63,10 @@ impl Guidelines {
             }
             _ => idle.saturating_sub(quiet),
         };
-        let mut stretches: Vec<_> =
-            stretches(&unread, closed).into_iter().map(|it| (wait(&it), it)).collect();
+        let mut stretches: Vec<_> = stretches(conversation, &unread, closed)
+            .into_iter()
+            .map(|it| (wait(&it), it))
+            .collect();
         stretches.sort_by_key(|(wait, stretch)| (*wait, std::cmp::Reverse(stretch.priority)));
         Ok(Plan { audience, stretches })
     }
@@ -79,15 +81,8 @@ impl Guidelines {
         let Some((delay, next)) = stretches.first() else { return Ok(()) };
         // Below whatever the other features queue, unless the stretch is promising.
         let priority = next.priority as i64 - LearningPriority::Fix as i64;
-        let task = NewTask {
-            feature: NAME,
-            kind: TASK,
-            key: session,
-            priority,
-            delay: *delay,
-            ..NewTask::default()
-        };
-        self.profile.queue().push_in(change, &task)
+        let task = NewTask { feature: NAME, kind: TASK, key: session, ..NewTask::default() };
+        self.profile.queue().push_in(change, &NewTask { priority, delay: *delay, ..task })
     }
 
     /// The last turn before an end, a relay, a compaction, a new topic or a multiple of N turns.
@@ -100,9 +95,8 @@ impl Guidelines {
             return Ok(over);
         }
         let complete = turns.iter().filter(|turn| turn.complete).count();
-        let counted = complete
-            .checked_rem(self.settings().capture_every_n_turns)
-            .map_or(0, |rest| complete - rest);
+        let rest = complete.checked_rem(self.settings().capture_every_n_turns);
+        let counted = rest.map_or(0, |rest| complete - rest);
         let topics = self.profile.topics(conversation);
         let before_topic = topics.last().map_or(0, |current| current.first_turn - 1);
         Ok(over.max(counted).max(before_topic))
@@ -111,9 +105,8 @@ impl Guidelines {
     /// The turns that a branch or a continuation copied from its parent, where they are read.
     fn inherited(&self, conversation: &Conversation) -> Result<HashSet<u64>> {
         let session = &conversation.session;
-        let (Some(parent), Some(Lineage::Branch | Lineage::Continuation)) =
-            (&session.parent, session.lineage)
-        else {
+        let copies = matches!(session.lineage, Some(Lineage::Branch | Lineage::Continuation));
+        let Some(parent) = session.parent.as_ref().filter(|_| copies) else {
             return Ok(HashSet::new());
         };
         let Some(parent) = self.profile.history().conversation(parent)? else {

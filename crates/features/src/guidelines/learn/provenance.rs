@@ -20,7 +20,7 @@ const ORDER_BYTES: usize = 200;
 pub struct Provenance {
     /// The user's words.
     said: String,
-    /// The calls that worked, and the errors that they mended.
+    /// The calls that worked, and the errors that they fixed.
     done: String,
     outside: Vec<String>,
 }
@@ -38,9 +38,8 @@ impl Provenance {
             said.extend([words.typed, words.examples]);
             outside.push(words.passed_on);
         }
-        let calls = recovery::steps(turns)
-            .filter(|step| worked(step.call))
-            .map(|step| recovery::words(step.call));
+        let working = recovery::steps(turns).filter(|step| worked(step.call));
+        let calls = working.map(|step| recovery::words(step.call));
         let errors = recovery::recoveries(turns).into_iter().map(|recovery| recovery.error);
         Self { said, done: calls.chain(errors).collect::<Vec<_>>().join("\n"), outside }
     }
@@ -55,13 +54,12 @@ impl Provenance {
     fn has_foreign_address(&self, text: &str) -> bool {
         use IdentifierKind::{Address, Email, Url};
         let said = self.said.to_lowercase();
-        let addresses = identifiers::find(text)
-            .into_iter()
-            .filter(|it| matches!(it.kind, Url | Email | Address));
-        addresses.map(|address| host(address.text).to_lowercase()).any(|host| {
-            !said.contains(&host)
-                && self.outside.iter().any(|text| text.to_lowercase().contains(&host))
-        })
+        let mut found = identifiers::find(text);
+        found.retain(|it| matches!(it.kind, Url | Email | Address));
+        let mut hosts = found.iter().map(|address| host(address.text).to_lowercase());
+        let is_outside =
+            |host: String| self.outside.iter().any(|it| it.to_lowercase().contains(&host));
+        hosts.any(|host| !said.contains(&host) && is_outside(host))
     }
 
     /// Whether one outside passage supplies at least `least` of the words, and a good part of them.

@@ -1,8 +1,8 @@
 //! Cuts a chat's unread turns into stretches that one model call can read.
 
-use clew_conversation::Turn;
 use clew_conversation::speech::sentences;
 use clew_conversation::topics::has_subject;
+use clew_conversation::{Conversation, Turn};
 
 use super::{recovery, speech, transcript};
 use crate::guidelines::wording::Wording;
@@ -23,6 +23,7 @@ pub enum LearningPriority {
 }
 
 pub struct Stretch<'a> {
+    pub chat: &'a Conversation,
     pub turns: Vec<&'a Turn>,
     pub priority: LearningPriority,
     pub chars: usize,
@@ -31,7 +32,11 @@ pub struct Stretch<'a> {
 }
 
 /// Turns up to number `closed` never share a stretch with later ones.
-pub fn stretches<'a>(unread: &[&'a Turn], closed: usize) -> Vec<Stretch<'a>> {
+pub fn stretches<'a>(
+    chat: &'a Conversation,
+    unread: &[&'a Turn],
+    closed: usize,
+) -> Vec<Stretch<'a>> {
     let mut stretches: Vec<Stretch> = Vec::new();
     for &turn in unread {
         let (chars, open) = (transcript::size(turn), turn.number > closed);
@@ -44,12 +49,8 @@ pub fn stretches<'a>(unread: &[&'a Turn], closed: usize) -> Vec<Stretch<'a>> {
                 if let Some(full) = last {
                     full.open = false;
                 }
-                stretches.push(Stretch {
-                    turns: vec![turn],
-                    priority: LearningPriority::Empty,
-                    chars,
-                    open,
-                });
+                let priority = LearningPriority::Empty;
+                stretches.push(Stretch { chat, turns: vec![turn], priority, chars, open });
             }
         }
     }

@@ -35,16 +35,9 @@ pub fn trajectory(turns: &[&Turn]) -> Vec<TrajectoryMessage> {
     for turn in turns {
         add("user", speech::request(turn));
         for step in recovery::steps([*turn]) {
-            let (line, output) = (call_line(step.call), &step.call.output);
-            add("assistant", format!("[tool_call] {}", cut::clip(&line, TRAJECTORY_RESULT_CHARS)));
-            add(
-                "tool",
-                format!(
-                    "[tool_result] {}\n{}",
-                    step.call.name,
-                    cut::clip(output, TRAJECTORY_RESULT_CHARS)
-                ),
-            );
+            let clip = |text: &str| cut::clip(text, TRAJECTORY_RESULT_CHARS).into_owned();
+            add("assistant", format!("[tool_call] {}", clip(&call_line(step.call))));
+            add("tool", format!("[tool_result] {}\n{}", step.call.name, clip(&step.call.output)));
         }
         add("assistant", turn.reply.clone());
     }
@@ -91,9 +84,9 @@ fn shown_calls(turn: &Turn, most: usize) -> Vec<&ToolCall> {
     let calls: Vec<_> = recovery::steps([turn]).map(|step| step.call).collect();
     let after_failure =
         |place: &usize| calls[place.saturating_sub(2)..=*place].iter().any(|call| !worked(call));
-    let (telling, others): (Vec<_>, Vec<_>) = (0..calls.len()).rev().partition(after_failure);
-    let mut shown: Vec<_> =
-        telling.into_iter().chain(others.into_iter().take(MAX_OTHER_CALLS)).take(most).collect();
+    let (near_failure, others): (Vec<_>, Vec<_>) = (0..calls.len()).rev().partition(after_failure);
+    let others = others.into_iter().take(MAX_OTHER_CALLS);
+    let mut shown: Vec<_> = near_failure.into_iter().chain(others).take(most).collect();
     shown.sort_unstable();
     shown.into_iter().map(|place| calls[place]).collect()
 }

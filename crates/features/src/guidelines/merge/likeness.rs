@@ -25,8 +25,8 @@ pub enum Likeness {
 
 /// How two guidelines that hold these texts would be treated.
 pub fn likeness(one: &str, other: &str, embedder: Option<&Embedder>) -> Result<Likeness> {
-    let reader = Comparer { embedder, snapshot: None };
-    Ok(reader.read(&bare(one))?.likeness(&reader.read(&bare(other))?))
+    let comparer = Comparer { embedder, snapshot: None };
+    Ok(comparer.read(&bare(one))?.likeness(&comparer.read(&bare(other))?))
 }
 
 /// A lesson that is only a sentence.

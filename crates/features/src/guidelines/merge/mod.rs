@@ -25,7 +25,8 @@ struct Neighbour {
     entity: Entity,
     /// `None` for a sentence from Hermes' memory or skills.
     record: Option<Record>,
-    likeness: Likeness,
+    /// `Different` until the model has been asked, unless the words are the same.
+    relation: Relation,
 }
 
 impl Guidelines {
@@ -42,23 +43,19 @@ impl Guidelines {
         let Some(lesson) = records.iter().find(|it| it.key == key && it.standing.is_live()) else {
             return Ok(());
         };
-        let neighbours = self.neighbours(lesson, &records)?;
+        let mut neighbours = self.neighbours(lesson, &records)?;
         let review = self.settings().review;
-        match self.relations(lesson, &neighbours) {
-            Ok(relations) => {
-                self.commit(task, |store, _| apply(store, lesson, &neighbours, &relations, review))
-            }
-            Err(error) => {
-                // The lesson serves until a retry succeeds, unless it may be one that the user rejected.
-                let waits = error.downcast_ref().and_then(GateError::wait).is_some();
-                let rejected =
-                    neighbours.iter().flat_map(|it| &it.record).any(|it| it.standing.is_rejected());
-                if !waits && !rejected {
-                    self.change(|store, _| store.admit(key, review))?;
-                }
-                Err(error)
-            }
+        let Err(error) = self.judge(lesson, &mut neighbours) else {
+            return self.commit(task, |store, _| apply(store, lesson, &neighbours, review));
+        };
+        // The lesson serves until a retry succeeds, unless it may be one that the user rejected.
+        let waits = error.downcast_ref().and_then(GateError::wait).is_some();
+        let rejected =
+            neighbours.iter().flat_map(|it| &it.record).any(|it| it.standing.is_rejected());
+        if !waits && !rejected {
+            self.change(|store, _| store.admit(key, review))?;
         }
+        Err(error)
     }
 
     /// Closest first.
@@ -72,17 +69,12 @@ impl Guidelines {
             }
             Standing::Merged | Standing::Superseded => false,
         };
-        let peers = records
-            .iter()
-            .filter(counts)
-            .filter(|peer| peer.is_peer_of(&lesson.path, &lesson.entity));
-        let mut others: Vec<_> =
-            peers.map(|peer| (peer.entity.clone(), Some(peer.clone()))).collect();
+        let peers =
+            records.iter().filter(|it| counts(it) && it.is_peer_of(&lesson.path, &lesson.entity));
+        let mut others: Vec<_> = peers.map(|it| (it.entity.clone(), Some(it.clone()))).collect();
         if is_incoming {
-            let sentences = self
-                .known
-                .on_platform(&self.profile, "", true)?
-                .candidates(&lesson.entity.content)?;
+            let hermes = self.known.on_platform(&self.profile, "", true)?;
+            let sentences = hermes.candidates(&lesson.entity.content)?;
             others.extend(sentences.iter().map(|sentence| (bare(sentence), None)));
         }
         if others.is_empty() {
@@ -90,77 +82,64 @@ impl Guidelines {
         }
 
         let (embedder, snapshot) = (self.profile.embedder(), self.index.snapshot()?);
-        let reader = Comparer { embedder: embedder.as_deref(), snapshot: snapshot.as_deref() };
-        let own = reader.read(&lesson.entity)?;
+        let comparer = Comparer { embedder: embedder.as_deref(), snapshot: snapshot.as_deref() };
+        let own = comparer.read(&lesson.entity)?;
         let objected_to = self.read_store(|store| store.disputed_by(lesson.key))?;
         let mut close = Vec::new();
         for (entity, record) in others {
-            let likeness = match own.likeness(&reader.read(&entity)?) {
-                // "Use yarn" is unlike "use pnpm", but it was said in objection to it.
-                Likeness::Apart
-                    if record.as_ref().is_some_and(|it| objected_to.contains(&it.key)) =>
-                {
-                    Likeness::Close(f32::MAX)
+            let is_disputed = record.as_ref().is_some_and(|it| objected_to.contains(&it.key));
+            let closeness = match own.likeness(&comparer.read(&entity)?) {
+                Likeness::Same => {
+                    return Ok(vec![Neighbour { entity, record, relation: Relation::Same }]);
                 }
-                likeness => likeness,
-            };
-            let closeness = match likeness {
-                Likeness::Same => return Ok(vec![Neighbour { entity, record, likeness }]),
                 Likeness::Close(closeness) => closeness,
+                // "Use yarn" is unlike "use pnpm", but it was said in objection to it.
+                Likeness::Apart if is_disputed => f32::MAX,
                 Likeness::Apart => continue,
             };
-            close.push((closeness, Neighbour { entity, record, likeness }));
+            close.push((closeness, Neighbour { entity, record, relation: Relation::Different }));
         }
         close.sort_by(|a, b| b.0.total_cmp(&a.0));
         Ok(close.into_iter().take(MAX_NEIGHBOURS).map(|(_, neighbour)| neighbour).collect())
     }
 
-    fn relations(&self, lesson: &Record, neighbours: &[Neighbour]) -> Result<Vec<Relation>> {
-        if neighbours.iter().all(|neighbour| neighbour.likeness == Likeness::Same) {
-            return Ok(vec![Relation::Same; neighbours.len()]);
+    fn judge(&self, lesson: &Record, neighbours: &mut [Neighbour]) -> Result<()> {
+        if neighbours.iter().all(|neighbour| neighbour.relation == Relation::Same) {
+            return Ok(());
         }
         let others: Vec<_> = neighbours.iter().map(|neighbour| &neighbour.entity).collect();
-        let mut relations = verdicts::ask(&self.profile, &lesson.entity, &others)?;
+        let relations = verdicts::ask(&self.profile, &lesson.entity, &others)?;
         // Small models call "do X" and "do not X" the same, and also "port 80" and "port 443".
         let own = Wording::of(&lesson.entity.content);
-        for (relation, other) in relations.iter_mut().zip(others) {
-            if *relation == Relation::Same && own.excludes(&Wording::of(&other.content)) {
-                *relation = Relation::Different;
+        for (other, relation) in neighbours.iter_mut().zip(relations) {
+            if relation != Relation::Same || !own.excludes(&Wording::of(&other.entity.content)) {
+                other.relation = relation;
             }
         }
-        Ok(relations)
+        Ok(())
     }
 }
 
-fn apply(
-    store: &GuidelineStore,
-    lesson: &Record,
-    neighbours: &[Neighbour],
-    relations: &[Relation],
-    review: bool,
-) -> Result<()> {
+fn apply(store: &GuidelineStore, lesson: &Record, near: &[Neighbour], review: bool) -> Result<()> {
     // A verdict is void for a lesson that was edited or removed while the model thought.
     let unchanged = |then: &Record| -> Result<Option<Record>> {
-        Ok(store
-            .find(then.key)?
-            .filter(|now| now.entity == then.entity && now.standing == then.standing))
+        let now = store.find(then.key)?;
+        Ok(now.filter(|now| now.entity == then.entity && now.standing == then.standing))
     };
     let Some(mut lesson) = unchanged(lesson)? else {
         return store.find(lesson.key)?.map_or(Ok(()), |edited| store.admit(edited.key, review));
     };
-    let related = |wanted| {
-        neighbours.iter().zip(relations).filter(move |(_, it)| **it == wanted).map(|(it, _)| it)
+    let related = |wanted| near.iter().filter(move |it| it.relation == wanted);
+
+    let is_senior = |lesson: &Record, twin: &Record| {
+        lesson.standing == Standing::Active
+            && (twin.standing != Standing::Active || lesson.key < twin.key)
     };
 
-    let seniority = |record: &Record| (record.standing != Standing::Active, record.key);
     if let Some(twin) = related(Relation::Same).next() {
         match twin.record.as_ref().map(unchanged).transpose()? {
             None => store.leave_to_hermes(&lesson)?,
-            Some(Some(twin))
-                if seniority(&lesson) < seniority(&twin) && lesson.standing == Standing::Active =>
-            {
-                store.merge(&twin, &lesson)?;
-            }
+            Some(Some(twin)) if is_senior(&lesson, &twin) => store.merge(&twin, &lesson)?,
             Some(Some(twin)) => {
                 store.merge(&lesson, &twin)?;
                 lesson = twin;

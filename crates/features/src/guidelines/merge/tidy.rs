@@ -3,10 +3,10 @@
 use anyhow::Result;
 use clew_runtime::Chat;
 
-use super::likeness::{Comparer, Likeness};
+use super::likeness::{Comparer, Likeness, Reading};
 use crate::guidelines::Guidelines;
 use crate::guidelines::manage::ensure_owner;
-use crate::guidelines::store::Standing;
+use crate::guidelines::store::{Record, Standing};
 
 /// The guidelines that may repeat or contradict an older one.
 #[derive(Debug)]
@@ -28,23 +28,18 @@ impl Guidelines {
         records.retain(|record| record.standing == Standing::Active);
         records.sort_by_key(|record| record.said_at);
         let (embedder, snapshot) = (self.profile.embedder(), self.index.snapshot()?);
-        let reader = Comparer { embedder: embedder.as_deref(), snapshot: snapshot.as_deref() };
-        let readings =
-            records.iter().map(|record| reader.read(&record.entity)).collect::<Result<Vec<_>>>()?;
-        let lessons: Vec<_> = records.iter().zip(&readings).collect();
-        let has_older_neighbour = |place: &usize| {
-            let (record, reading) = lessons[*place];
-            lessons[..*place].iter().any(|(older, theirs)| {
-                older.is_peer_of(&record.path, &record.entity)
-                    && reading.likeness(theirs) != Likeness::Apart
-            })
-        };
-        Ok(Tidying(
-            (0..lessons.len())
-                .filter(has_older_neighbour)
-                .map(|place| records[place].key)
-                .collect(),
-        ))
+        let comparer = Comparer { embedder: embedder.as_deref(), snapshot: snapshot.as_deref() };
+        let (mut older, mut keys) = (Vec::<(&Record, Reading)>::new(), Vec::new());
+        for record in &records {
+            let own = comparer.read(&record.entity)?;
+            let mut peers =
+                older.iter().filter(|(it, _)| it.is_peer_of(&record.path, &record.entity));
+            if peers.any(|(_, theirs)| own.likeness(theirs) != Likeness::Apart) {
+                keys.push(record.key);
+            }
+            older.push((record, own));
+        }
+        Ok(Tidying(keys))
     }
 
     /// Queues the comparisons.

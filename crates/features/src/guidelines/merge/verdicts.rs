@@ -3,13 +3,13 @@
 use anyhow::Result;
 use clew_hermes_files::predecessors::evolve::Entity;
 use clew_runtime::Profile;
-use clew_runtime::gate::{Call, json_in};
+use clew_runtime::gate::{Call, json_in, object_schema};
 use serde::Deserialize;
 use serde_json::json;
 
 use crate::guidelines::JOB;
 use crate::guidelines::recall::list::item;
-use crate::guidelines::reply::{Items, list, number, object};
+use crate::guidelines::reply::{Items, list, number};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
@@ -38,8 +38,8 @@ pub fn ask(profile: &Profile, lesson: &Entity, others: &[&Entity]) -> Result<Vec
         others.iter().zip(1..).map(|(other, n)| format!("{n}. {}\n", item(other))).collect();
     let input = |_| format!("<new>\n{}\n</new>\n<existing>\n{numbered}</existing>", item(lesson));
     let relation = json!({"type": "string", "enum": ["same", "conflict", "different"]});
-    let verdict = object(json!({"number": {"type": "integer"}, "relation": relation}));
-    let schema = object(json!({"verdicts": list(verdict, others.len())}));
+    let verdict = object_schema(json!({"number": {"type": "integer"}, "relation": relation}));
+    let schema = object_schema(json!({"verdicts": list(verdict, others.len())}));
     let call = Call {
         schema: Some(schema),
         ..Call::new(&JOB, include_str!("compare.md").to_owned(), &input)

@@ -92,26 +92,18 @@ impl Ranker<'_> {
             let view =
                 self.snapshot.view(|label| label == SMALL_TALK || self.audience.is_given(label));
             let meaning = view.meaning(embedder, &vector)?;
-            let decoy = self
-                .snapshot
-                .group(SMALL_TALK)
-                .and_then(|group| self.snapshot.entries_of(group).next());
-            small_talk = decoy.and_then(|decoy| meaning.get(decoy.id));
-            message.meaning = meaning.filter_map(|id, cosine| {
-                decoy.is_none_or(|decoy| decoy.id != id).then_some(cosine)
-            });
+            let examples = self.snapshot.group(SMALL_TALK);
+            let decoy = examples.and_then(|it| self.snapshot.entries_of(it).next()).map(|it| it.id);
+            small_talk = decoy.and_then(|decoy| meaning.get(decoy));
+            message.meaning =
+                meaning.filter_map(|id, cosine| (Some(id) != decoy).then_some(cosine));
         }
 
-        let words = view
-            .words(&Query::of(&ends))?
-            .documents
-            .filter_map(|_, score| (score > 0.0).then_some(score));
+        let words = view.words(&Query::of(&ends))?.documents;
+        let words = words.filter_map(|_, score| (score > 0.0).then_some(score));
         let count = wanted.saturating_add(SPARE_CANDIDATES + self.left_out.len());
-        let mut candidates: Vec<_> = [words.top(count), message.meaning.top(count)]
-            .concat()
-            .into_iter()
-            .map(|(id, _)| id)
-            .collect();
+        let best = words.top(count).into_iter().chain(message.meaning.top(count));
+        let mut candidates: Vec<_> = best.map(|(id, _)| id).collect();
         candidates.sort_unstable();
         candidates.dedup();
         candidates.retain(|id| !self.is_left_out(self.snapshot.entry(*id).group));
@@ -138,12 +130,8 @@ impl Ranker<'_> {
         let path = EntityPath::from(self.snapshot.entry(id).group.to_owned());
         let entity = self.files.read(&path).inspect_err(|error| tracing::debug!("{error}")).ok()?;
         let score = message.score(&entity, message.meaning.get(id));
-        self.audience.is_given(&audience::label(&path, &entity)).then_some(Hit {
-            path,
-            entity,
-            score,
-            applies: false,
-        })
+        let is_given = self.audience.is_given(&audience::label(&path, &entity));
+        is_given.then_some(Hit { path, entity, score, applies: false })
     }
 }
 

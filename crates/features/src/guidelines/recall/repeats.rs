@@ -8,8 +8,6 @@ use crate::guidelines::wording::Wording;
 
 /// "Use pnpm to install packages" only spells out "use pnpm".
 const MAX_EXTRA_WORDS: usize = 2;
-/// Below this, even the same few words are about something else.
-const RELATED: f32 = 0.5;
 /// Above this, other words say the same.
 const PARAPHRASE: f32 = 0.95;
 
@@ -30,9 +28,7 @@ impl Fingerprint {
         match (own.len() - shared, theirs.len() - shared) {
             _ if shared == 0 => false,
             (0, 0) => true,
-            (0, extra) | (extra, 0) if extra <= MAX_EXTRA_WORDS => {
-                cosine.is_none_or(|it| it >= RELATED)
-            }
+            (0, extra) | (extra, 0) if extra <= MAX_EXTRA_WORDS => true,
             // One word swapped for another is how "from main" becomes "from release".
             (1, 1) => false,
             _ => cosine.is_some_and(|cosine| cosine >= PARAPHRASE),

@@ -43,11 +43,8 @@ fn a_kill_at_any_step_of_learning_loses_no_lesson_and_applies_none_twice() {
         _ = breakage.during(run);
         world.retry();
 
-        assert_eq!(
-            (world.files(), world.support("use-pnpm")),
-            (vec!["use-pnpm".into()], 1),
-            "{breakage:?}"
-        );
+        assert_eq!(world.files(), ["use-pnpm"], "{breakage:?}");
+        assert_eq!(world.support("use-pnpm"), 1, "{breakage:?}");
         assert_eq!(world.listed(Standing::Superseded), ["Never use pnpm."], "{breakage:?}");
         assert_eq!(world.read("evolve/trajectories/a.jsonl").lines().count(), 1, "{breakage:?}");
     });
@@ -61,10 +58,8 @@ fn a_kill_at_any_step_of_a_command_leaves_it_done_or_not_begun() {
         let draft = Draft { content: "Use pnpm.".into(), ..Draft::default() };
 
         let finished = breakage.during(|| {
-            world
-                .guidelines
-                .add(&owner(), &draft)
-                .and_then(|_| world.guidelines.forget(&owner(), "old", false))
+            world.guidelines.add(&owner(), &draft)?;
+            world.guidelines.forget(&owner(), "old", false)
         });
         world.retry();
 
@@ -80,9 +75,8 @@ fn a_lesson_that_cannot_be_written_is_kept_and_reported() {
     let mut world = World::corrected();
     let obstacle = world.scratch.write("evolve/entities", "a file where the folder belongs");
     world.work();
-    assert!(
-        world.guidelines.status().unwrap().findings[0].problem.contains("not reached their files")
-    );
+    let findings = world.guidelines.status().unwrap().findings;
+    assert!(findings[0].problem.contains("not reached their files"));
 
     std::fs::remove_file(obstacle).unwrap();
     world.retry();
@@ -102,11 +96,10 @@ fn models_without_structured_output_work() {
         item.to_owned(),
     ] {
         let world = World::corrected();
+        let refusal =
+            HostError::Failed { status: Some(400), message: "response_format is unknown".into() };
         world.scratch.host.answer_with(move |request| match request.response_format {
-            Some(_) => Err(HostError::Failed {
-                status: Some(400),
-                message: "response_format is unknown".into(),
-            }),
+            Some(_) => Err(refusal.clone()),
             None => Ok(reply.clone()),
         });
 

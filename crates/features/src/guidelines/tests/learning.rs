@@ -3,7 +3,6 @@ use clew_runtime::ChatKind;
 use jiff::SignedDuration;
 
 use super::*;
-use crate::guidelines::Selection;
 
 const CORRECTED: [&str; 2] = ["Install the packages.", "No, use pnpm here."];
 
@@ -14,17 +13,8 @@ fn pnpm() -> [Value; 1] {
 impl World {
     fn said_ago(&self, session: &str, minutes: i64, requests: &[&str]) {
         let at = Timestamp::now() - SignedDuration::from_mins(minutes);
-        let rows = requests
-            .iter()
-            .flat_map(|request| [Row::user(*request).at(at), Row::assistant("Done.").at(at)]);
-        self.history.append(session, rows).unwrap();
-    }
-
-    fn mine(&self) -> usize {
-        let estimate = self.guidelines.plan_learning(&owner(), &Selection::default()).unwrap();
-        self.guidelines.start_learning(&estimate).unwrap();
-        self.work();
-        estimate.calls
+        let rows = requests.iter().flat_map(|it| [Row::user(*it), Row::assistant("Done.")]);
+        self.history.append(session, rows.map(|row| row.at(at))).unwrap();
     }
 }
 
@@ -40,10 +30,8 @@ fn a_correction_becomes_a_file_with_its_evidence_in_one_call() {
 
     assert_eq!((world.files(), world.calls()), (vec!["use-pnpm".to_owned()], 1));
     let source = &world.guidelines.show(&owner(), "use-pnpm").unwrap().evidence[0].evidence;
-    assert_eq!(
-        (&*source.session_id, source.turn, source.quote.as_deref()),
-        ("a", 2, Some("use pnpm here"))
-    );
+    assert_eq!((&*source.session_id, source.turn), ("a", 2));
+    assert_eq!(source.quote.as_deref(), Some("use pnpm here"));
     let trajectory: Value =
         serde_json::from_str(&world.read("evolve/trajectories/a.jsonl")).unwrap();
     assert_eq!(trajectory["messages"][2], json!({"role": "user", "content": "No, use pnpm here."}));
@@ -90,11 +78,8 @@ fn compaction_a_relay_new_and_a_new_topic_each_close_a_stretch() {
     let world = World::new();
     ["compacted", "relayed", "reset"].iter().for_each(|session| world.say(session, &CORRECTED));
     world.history.compact("compacted", 0, "Packages were installed.", 0).unwrap();
-    world.guidelines.observe(&Chat::local("relayed"), &Event::Relayed).unwrap();
-    world
-        .guidelines
-        .observe(&owner(), &Event::SessionReset { previous: Some("reset".into()) })
-        .unwrap();
+    world.tell("relayed", &Event::Relayed);
+    world.tell("now", &Event::SessionReset { previous: Some("reset".into()) });
     world.work();
     assert_eq!(world.calls(), 3);
 
@@ -128,10 +113,8 @@ fn corrections_go_first_then_fixes_and_empty_or_short_chats_cost_no_call() {
     assert_eq!(world.mine(), 3);
 
     let inputs = world.inputs();
-    assert!(
-        inputs.len() == 3 && inputs[0].contains("pnpm") && inputs[1].contains("pytest"),
-        "{inputs:?}"
-    );
+    assert_eq!(inputs.len(), 3);
+    assert!(inputs[0].contains("pnpm") && inputs[1].contains("pytest"), "{inputs:?}");
 }
 
 #[test]
@@ -184,16 +167,12 @@ fn a_lesson_injected_in_fifty_chats_keeps_its_one_piece_of_evidence() {
     let pasted = format!("Look:\n{}", advice.replace("clew-guidelines", "x"));
     world.model_finds(&[lesson("Use pnpm.", 1, "Use pnpm."), lesson("Use pnpm.", 2, "Use pnpm.")]);
 
-    for session in (0..50).map(|n| n.to_string()) {
-        world.append(
-            &session,
-            [
-                Row::user("Add lodash.").injected(&advice),
-                Row::assistant("Use pnpm."),
-                Row::user(&pasted),
-            ],
-        );
-    }
+    let rows = [
+        Row::user("Add lodash.").injected(&advice),
+        Row::assistant("Use pnpm."),
+        Row::user(pasted),
+    ];
+    (0..50).for_each(|session| world.append(&session.to_string(), rows.clone()));
     world.save(&Chat::local("0"), "Use pnpm.").unwrap();
 
     assert_eq!(world.mine(), 50);
@@ -224,11 +203,8 @@ fn a_forgotten_lesson_does_not_come_back_from_the_same_history() {
     world.teach("a", "No, use pnpm here.", "Use pnpm.");
     world.guidelines.forget(&owner(), "use-pnpm", false).unwrap();
 
-    let branch = Session {
-        parent: Some("a".into()),
-        lineage: Some(Lineage::Branch),
-        ..Session::new("branch", "cli")
-    };
+    let (parent, lineage) = (Some("a".into()), Some(Lineage::Branch));
+    let branch = Session { parent, lineage, ..Session::new("branch", "cli") };
     world.history.add_session(&branch).unwrap();
     world.say("branch", &["Set up the project.", "No, use pnpm here."]);
     world.model_finds(&[
@@ -254,10 +230,8 @@ fn later_corrections_count_against_a_recalled_lesson_until_it_retires() {
     let object = |session: &str, quote: &str| {
         world.script.lock().unwrap().0 =
             json!({"guidelines": [], "disputed": [{"guideline": 1, "turn": 2, "quote": quote}]});
-        world.append(
-            session,
-            [Row::user("Add lodash.").injected(&advice), Row::assistant("Ran pnpm.")],
-        );
+        let request = Row::user("Add lodash.").injected(&advice);
+        world.append(session, [request, Row::assistant("Ran pnpm.")]);
         world.say(session, &["Wrong, pnpm broke the lock file."]);
         world.close(session);
         let guideline = world.guidelines.show(&owner(), "use-pnpm").unwrap().guideline;

@@ -1,5 +1,4 @@
 use super::*;
-use crate::guidelines::Selection;
 
 const MAIN: &str = "Deploy from main.";
 const RELEASE: &str = "Deploy from release.";
@@ -15,10 +14,8 @@ fn duplicates_merge_and_add_to_the_evidence() {
     world.teach("c", "No, install with pnpm.", "Install with pnpm.");
     world.teach("d", "Wrong, install with pnpm.", "Install with pnpm.");
 
-    assert_eq!(
-        (world.files(), world.support("use-pnpm"), world.calls()),
-        (vec!["use-pnpm".into()], 4, 5)
-    );
+    assert_eq!(world.files(), ["use-pnpm"]);
+    assert_eq!((world.support("use-pnpm"), world.calls()), (4, 5));
 }
 
 #[test]
@@ -41,16 +38,12 @@ fn a_contradiction_supersedes_the_old_lesson_which_stays_in_the_history() {
     world.teach("b", "No, deploy from release now.", RELEASE);
 
     assert_eq!(world.recalled(&owner(), "deploy it"), [RELEASE]);
-    assert_eq!(
-        world.guidelines.show(&owner(), "deploy-from-release").unwrap().replaces[0].content,
-        MAIN
-    );
+    let details = world.guidelines.show(&owner(), "deploy-from-release").unwrap();
+    assert_eq!(details.replaces[0].content, MAIN);
 
     world.teach("c", "Wrong, deploy from main again.", MAIN);
-    assert_eq!(
-        (world.files(), world.listed(Standing::Superseded)),
-        (vec!["deploy-from-main".into()], vec![RELEASE.into()])
-    );
+    assert_eq!(world.files(), ["deploy-from-main"]);
+    assert_eq!(world.listed(Standing::Superseded), [RELEASE]);
 }
 
 #[test]
@@ -62,16 +55,9 @@ fn an_old_chat_that_is_mined_late_does_not_undo_a_newer_rule() {
     world.teach("new", "No, deploy from release now.", RELEASE);
 
     world.model_finds(&[lesson(MAIN, 2, "deploy from main")]);
-    world
-        .guidelines
-        .start_learning(&world.guidelines.plan_learning(&owner(), &Selection::default()).unwrap())
-        .unwrap();
-    world.work();
-
-    assert_eq!(
-        [world.listed(Standing::Active), world.listed(Standing::Superseded)],
-        [[RELEASE], [MAIN]]
-    );
+    world.mine();
+    assert_eq!(world.listed(Standing::Active), [RELEASE]);
+    assert_eq!(world.listed(Standing::Superseded), [MAIN]);
 }
 
 #[test]
@@ -85,10 +71,8 @@ fn a_lesson_under_review_changes_nothing_until_it_is_approved() {
     world.teach("a", "No, deploy from staging.", "Deploy from staging.");
     world.guidelines.forget(&owner(), "deploy-from-staging", false).unwrap();
     world.teach("b", "No, deploy from release now.", RELEASE);
-    assert_eq!(
-        [world.recalled(&owner(), "deploy it"), world.listed(Standing::Pending)],
-        [[MAIN], [RELEASE]]
-    );
+    assert_eq!(world.recalled(&owner(), "deploy it"), [MAIN]);
+    assert_eq!(world.listed(Standing::Pending), [RELEASE]);
     assert_eq!(world.save(&owner(), "Give weights in grams.").unwrap()["status"], "pending");
 
     world.guidelines.approve(&owner(), "deploy-from-release").unwrap();
@@ -101,11 +85,8 @@ fn the_model_can_tell_that_memory_says_it_in_other_words() {
     world.scratch.write("memories/USER.md", "The user follows a strict vegan diet.");
     world.model_judges("same");
 
-    world.teach(
-        "a",
-        "No, I am vegan, no animal products.",
-        "The user is vegan and eats no animal products.",
-    );
+    let said = "No, I am vegan, no animal products.";
+    world.teach("a", said, "The user is vegan and eats no animal products.");
 
     assert_eq!((world.files().len(), world.calls()), (0, 2));
 }

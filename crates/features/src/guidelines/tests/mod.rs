@@ -15,10 +15,9 @@ use clew_hermes_files::state::fixture::{Fixture, Layout, Row};
 use clew_runtime::fixtures::Scratch;
 use clew_runtime::{Chat, Event, Feature, Next, TurnStart};
 use jiff::Timestamp;
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
-use super::{Draft, Guidelines, Standing};
+use super::{Draft, Guidelines, Selection, Standing};
 
 struct World {
     scratch: Scratch,
@@ -26,15 +25,6 @@ struct World {
     guidelines: Guidelines,
     /// What the model finds in a stretch, and how it judges each neighbour.
     script: Arc<Mutex<(Value, &'static str)>>,
-}
-
-pub fn seeded() -> Config {
-    Config {
-        cases: 64,
-        rng_seed: RngSeed::Fixed(7),
-        failure_persistence: None,
-        ..Config::default()
-    }
 }
 
 fn owner() -> Chat {
@@ -57,12 +47,8 @@ impl World {
     fn of(scratch: Scratch) -> Self {
         let history = Fixture::create(scratch.profile.home().state_db(), Layout::V19).unwrap();
         let guidelines = Guidelines::new(scratch.profile.clone());
-        let world = Self {
-            scratch,
-            history,
-            guidelines,
-            script: Arc::new(Mutex::new((json!({"guidelines": []}), "different"))),
-        };
+        let script = Arc::new(Mutex::new((json!({"guidelines": []}), "different")));
+        let world = Self { scratch, history, guidelines, script };
         world.follow_script();
         world
     }
@@ -74,11 +60,7 @@ impl World {
             let verdicts: Vec<_> =
                 (1..=6).map(|number| json!({"number": number, "relation": relation})).collect();
             let compares = request.messages[1].content.starts_with("<new>");
-            Ok(if compares {
-                json!({"verdicts": verdicts}).to_string()
-            } else {
-                findings.to_string()
-            })
+            Ok(if compares { json!({"verdicts": verdicts}) } else { findings.clone() }.to_string())
         });
     }
 
@@ -102,17 +84,25 @@ impl World {
 
     /// Adds turns that the agent answers with "Done."
     fn say(&self, session: &str, requests: &[&str]) {
-        self.append(
-            session,
-            requests.iter().flat_map(|request| [Row::user(*request), Row::assistant("Done.")]),
-        );
+        let turn = |request: &&str| [Row::user(*request), Row::assistant("Done.")];
+        self.append(session, requests.iter().flat_map(turn));
     }
 
     fn close(&self, session: &str) {
-        self.guidelines
-            .observe(&Chat::local(session), &Event::SessionClosed { reason: None })
-            .unwrap();
+        self.tell(session, &Event::SessionClosed { reason: None });
         self.work();
+    }
+
+    fn tell(&self, session: &str, event: &Event) {
+        self.guidelines.observe(&Chat::local(session), event).unwrap();
+    }
+
+    /// Learns from all of history. Returns the estimated number of model calls.
+    fn mine(&self) -> usize {
+        let estimate = self.guidelines.plan_learning(&owner(), &Selection::default()).unwrap();
+        self.guidelines.start_learning(&estimate).unwrap();
+        self.work();
+        estimate.calls
     }
 
     fn work(&self) {
@@ -137,9 +127,8 @@ impl World {
         };
         let id = format!("{platform}-{user}-{}", group.unwrap_or_default());
         let Origin { user_id, chat_id, chat_type, .. } = origin.clone();
-        self.history
-            .add_session(&Session { user_id, chat_id, chat_type, ..Session::new(&id, platform) })
-            .unwrap();
+        let session = Session { user_id, chat_id, chat_type, ..Session::new(&id, platform) };
+        self.history.add_session(&session).unwrap();
         Chat { scope: self.scratch.profile.owners().scope_of(&origin), origin, ..Chat::local(id) }
     }
 
@@ -149,11 +138,8 @@ impl World {
     }
 
     fn add(&self, chat: &Chat, content: &str) -> String {
-        self.guidelines
-            .add(chat, &Draft { content: content.into(), ..Draft::default() })
-            .unwrap()
-            .1
-            .id
+        let draft = Draft { content: content.into(), ..Draft::default() };
+        self.guidelines.add(chat, &draft).unwrap().1.id
     }
 
     fn save(&self, chat: &Chat, content: &str) -> anyhow::Result<Value> {
@@ -181,14 +167,8 @@ impl World {
 
     /// The stems of the guideline files.
     fn files(&self) -> Vec<String> {
-        let mut stems: Vec<_> = self
-            .guidelines
-            .files()
-            .list()
-            .files
-            .iter()
-            .map(|(path, _)| path.stem().to_owned())
-            .collect();
+        let files = self.guidelines.files().list().files;
+        let mut stems: Vec<_> = files.iter().map(|(path, _)| path.stem().to_owned()).collect();
         stems.sort();
         stems
     }
@@ -202,12 +182,7 @@ impl World {
     }
 
     fn inputs(&self) -> Vec<String> {
-        self.scratch
-            .host
-            .requests()
-            .into_iter()
-            .map(|request| request.messages[1].content.clone())
-            .collect()
+        self.scratch.host.requests().iter().map(|it| it.messages[1].content.clone()).collect()
     }
 
     fn support(&self, id: &str) -> u32 {

@@ -93,10 +93,8 @@ fn nine_wordings_inject_once_and_their_denial_stays_apart() {
 
     world.file("no-pnpm", "", "Do not use pnpm.");
     let recalled = world.recalled(&owner(), "should I use pnpm?");
-    assert!(
-        recalled.len() == 2 && recalled.contains(&"Do not use pnpm.".to_owned()),
-        "{recalled:?}"
-    );
+    assert_eq!(recalled.len(), 2, "{recalled:?}");
+    assert!(recalled.contains(&"Do not use pnpm.".to_owned()));
 }
 
 #[test]
@@ -118,10 +116,8 @@ fn what_memory_or_a_skill_says_is_neither_recalled_nor_saved() {
     let (in_memory, in_skill) =
         ("Use pnpm instead of npm.", "Squash commits before merging a branch.");
     world.scratch.write("memories/USER.md", "Lives in Graz.\n§\nUser prefers pnpm over npm.");
-    world.scratch.write(
-        "skills/git/SKILL.md",
-        format!("---\nname: git\n---\n- {in_skill}\n- Try yarn if unsure"),
-    );
+    let skill = format!("---\nname: git\n---\n- {in_skill}\n- Try yarn if unsure");
+    world.scratch.write("skills/git/SKILL.md", skill);
     world.file("pnpm", "", in_memory);
     world.file("squash", "", in_skill);
     world.file("yarn", "", "Use yarn.");
@@ -129,10 +125,8 @@ fn what_memory_or_a_skill_says_is_neither_recalled_nor_saved() {
     assert_eq!(world.recalled(&owner(), "pnpm or npm?"), [""; 0]);
     assert_eq!(world.recalled(&owner(), "merge the branch"), [""; 0]);
     assert_eq!(world.recalled(&owner(), "run yarn"), ["Use yarn."]);
-    assert_eq!(
-        world.recalled(&Chat { kind: ChatKind::Cron, ..owner() }, "pnpm or npm?"),
-        [in_memory]
-    );
+    let cron = Chat { kind: ChatKind::Cron, ..owner() };
+    assert_eq!(world.recalled(&cron, "pnpm or npm?"), [in_memory]);
 
     assert_eq!(world.save(&owner(), "Prefer pnpm.").unwrap()["saved"], false);
     world.teach("a", "No, always use pnpm.", "Always use pnpm.");
@@ -153,7 +147,7 @@ fn the_tool_looks_up_another_task_and_goes_with_its_switch() {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(crate::testing::seeded(64))]
 
     #[test]
     fn no_lesson_breaks_the_budget_or_forges_a_boundary(

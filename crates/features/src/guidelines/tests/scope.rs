@@ -2,7 +2,7 @@ use clew_conversation::Scope;
 use clew_hermes_files::predecessors::evolve::Bucket;
 
 use super::*;
-use crate::guidelines::{Edit, Selection};
+use crate::guidelines::Edit;
 
 #[test]
 fn each_person_and_group_has_lessons_of_its_own() {
@@ -16,11 +16,8 @@ fn each_person_and_group_has_lessons_of_its_own() {
     ];
     let content = |number: usize| format!("Deploy from branch{number}.");
     for (number, chat) in chats.iter().enumerate() {
-        world.teach(
-            &chat.session,
-            &format!("Always deploy from branch{number}."),
-            &content(number),
-        );
+        let rule = format!("Always deploy from branch{number}.");
+        world.teach(&chat.session, &rule, &content(number));
     }
 
     assert_eq!(world.calls(), 4, "no lesson is compared with another scope's");
@@ -30,10 +27,8 @@ fn each_person_and_group_has_lessons_of_its_own() {
         assert_eq!(visible, if chat.scope.is_owner() { 4 } else { 1 });
     }
     let nobody = Chat { scope: Scope::Nobody, ..owner() };
-    assert!(
-        world.recalled(&nobody, "deploy it").is_empty()
-            && world.save(&nobody, "Use yarn.").is_err()
-    );
+    assert!(world.recalled(&nobody, "deploy it").is_empty());
+    assert!(world.save(&nobody, "Use yarn.").is_err());
 }
 
 #[test]
@@ -42,9 +37,8 @@ fn others_can_neither_see_nor_change_a_lesson_and_only_the_owner_administers() {
     let (guidelines, guest) = (&world.guidelines, &world.visitor("telegram", "7", None));
     let (owners, guests) = (&world.add(&owner(), "Use pnpm."), &world.add(guest, "Use yarn."));
 
-    assert!(
-        guidelines.show(guest, owners).is_err() && guidelines.forget(guest, owners, false).is_err()
-    );
+    assert!(guidelines.show(guest, owners).is_err());
+    assert!(guidelines.forget(guest, owners, false).is_err());
     assert_eq!(guidelines.show(guest, guests).unwrap().file, None);
     guidelines.forget(guest, guests, false).unwrap();
     let refusals = [
@@ -72,14 +66,9 @@ fn evolves_buckets_serve_those_they_were_made_for() {
     let owner_by_phone = world.visitor("telegram", "1", None);
     world.add(&owner_by_phone, "Deploy from main.");
 
-    assert_eq!(
-        world.recalled(&world.visitor("telegram", "7", None), "deploy it"),
-        ["Deploy on Mondays."]
-    );
-    assert_eq!(
-        world.recalled(&world.visitor("telegram", "7", Some("team")), "deploy it"),
-        ["Deploy at noon."]
-    );
+    let recalled = |group| world.recalled(&world.visitor("telegram", "7", group), "deploy it");
+    assert_eq!(recalled(None), ["Deploy on Mondays."]);
+    assert_eq!(recalled(Some("team")), ["Deploy at noon."]);
     assert_eq!(world.recalled(&owner_by_phone, "deploy it"), ["Deploy from main."]);
     assert_eq!(world.recalled(&world.visitor("discord", "1", None), "deploy it"), [""; 0]);
     assert_eq!(world.recalled(&owner(), "deploy it"), [""; 0]);

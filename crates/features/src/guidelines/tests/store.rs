@@ -18,10 +18,8 @@ fn hand_edits_additions_and_deletions_take_effect_at_once() {
     std::fs::remove_file(file).unwrap();
     assert_eq!(world.recalled(&owner(), "publish it"), [""; 0]);
     let history = world.guidelines.show(&owner(), "deploy").unwrap().history;
-    assert_eq!(
-        history.iter().map(|step| &step.event).collect::<Vec<_>>(),
-        ["found", "edited", "deleted"]
-    );
+    let events: Vec<_> = history.iter().map(|step| &step.event).collect();
+    assert_eq!(events, ["found", "edited", "deleted"]);
 }
 
 #[test]
@@ -59,9 +57,8 @@ fn a_guideline_is_added_edited_forgotten_restored_and_erased() {
         guidelines.add(&owner(), &Draft { content: "always use pnpm".into(), ..Draft::default() });
     assert_eq!(again.unwrap().0, Outcome::Merged);
 
-    guidelines
-        .edit(&owner(), id, &Edit { trigger: Some("installing".into()), ..Edit::default() })
-        .unwrap();
+    let edit = Edit { trigger: Some("installing".into()), ..Edit::default() };
+    guidelines.edit(&owner(), id, &edit).unwrap();
     let text = "---\ntype: guideline\ntrigger: installing\nsource: clew\n---\n\nUse pnpm.\n";
     assert_eq!(world.read("evolve/entities/guideline/use-pnpm.md"), text);
 
@@ -71,13 +68,8 @@ fn a_guideline_is_added_edited_forgotten_restored_and_erased() {
     assert_eq!(world.read("evolve/entities/guideline/use-pnpm.md"), text);
 
     guidelines.forget(&owner(), id, true).unwrap();
-    assert!(
-        guidelines
-            .restore(&owner(), id)
-            .unwrap_err()
-            .to_string()
-            .contains("no guideline is called")
-    );
+    let refusal = guidelines.restore(&owner(), id).unwrap_err();
+    assert!(refusal.to_string().contains("no guideline is called"));
 }
 
 #[test]
@@ -88,17 +80,15 @@ fn one_bad_file_is_named_and_stops_nothing() {
 
     assert_eq!(world.recalled(&owner(), "deploy it"), ["Deploy from main."]);
     let status = world.guidelines.status().unwrap();
-    assert!(
-        status.summary.starts_with("1 in force") && status.findings[0].problem.contains("huge.md")
-    );
+    assert!(status.summary.starts_with("1 in force"));
+    assert!(status.findings[0].problem.contains("huge.md"));
 }
 
 #[test]
 fn evolves_variables_win_over_its_config_file() {
     let world = World::new();
-    world
-        .scratch
-        .write("evolve/config.json", r#"{"dir": "from-file", "prefetch_limit": "2", "mode": ""}"#);
+    let config = r#"{"dir": "from-file", "prefetch_limit": "2", "mode": ""}"#;
+    world.scratch.write("evolve/config.json", config);
     world.scratch.write(".env", "EVOLVE_DIR=from-variable\n");
 
     world.add(&owner(), "Use pnpm.");
@@ -116,14 +106,8 @@ fn server_mode_switches_the_feature_off_with_a_message() {
 
     assert!(!world.guidelines.enabled());
     assert!(world.guidelines.status().unwrap().findings[0].problem.contains("`server`"));
-    assert!(
-        world
-            .guidelines
-            .recall(&owner(), "pnpm", None)
-            .unwrap_err()
-            .to_string()
-            .contains("EVOLVE_MODE")
-    );
+    let refusal = world.guidelines.recall(&owner(), "pnpm", None).unwrap_err();
+    assert!(refusal.to_string().contains("EVOLVE_MODE"));
 }
 
 #[test]
@@ -136,10 +120,8 @@ fn text_that_hermes_deletes_leaves_clew_and_the_lesson_stays() {
     world.work();
 
     let details = world.guidelines.show(&owner(), "use-pnpm").unwrap();
-    assert_eq!(
-        (details.guideline.status, &details.evidence[0].evidence.quote),
-        (Standing::Active, &None)
-    );
+    assert_eq!(details.guideline.status, Standing::Active);
+    assert_eq!(details.evidence[0].evidence.quote, None);
     assert_eq!(world.read("evolve/trajectories/a.jsonl"), "");
 }
 
@@ -149,20 +131,13 @@ fn a_pasted_key_reaches_no_lesson_trajectory_or_request() {
     let key = format!("sk-{}", "a1B2".repeat(10));
     world.file("by-hand", "", &format!("Log in with {key}"));
 
-    world.teach(
-        "a",
-        &format!("Always deploy with token {key}"),
-        &format!("Deploy with token {key}"),
-    );
+    let said = format!("Always deploy with token {key}");
+    world.teach("a", &said, &format!("Deploy with token {key}"));
 
     let listed = json!(world.guidelines.list(&owner(), &[]).unwrap()).to_string();
     assert_eq!(world.files().len(), 2);
-    for text in [
-        listed,
-        world.read("evolve/trajectories/a.jsonl"),
-        world.inputs().concat(),
-        world.files().concat(),
-    ] {
+    let trajectory = world.read("evolve/trajectories/a.jsonl");
+    for text in [listed, trajectory, world.inputs().concat(), world.files().concat()] {
         assert!(!text.to_lowercase().contains("a1b2a1b2"), "{text}");
     }
 }

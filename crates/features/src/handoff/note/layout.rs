@@ -33,10 +33,6 @@ impl Item {
         Self { longer: Some(entry), ..self }
     }
 
-    pub fn mentions(&self, lowercase: &str) -> bool {
-        self.longest().line().to_lowercase().contains(lowercase)
-    }
-
     fn longest(&self) -> &Entry {
         self.longer.as_ref().unwrap_or(&self.entry)
     }
@@ -60,6 +56,14 @@ impl Outline {
 
     pub fn lines(&self, section: Section) -> impl DoubleEndedIterator<Item = Cow<'_, str>> {
         self.items(section).iter().map(|item| item.entry.line())
+    }
+
+    /// Removes each item that contains one of the phrases, which are in lower case.
+    pub fn remove_mentions(&mut self, phrases: &[String]) {
+        for phrase in phrases {
+            let is_kept = |item: &Item| !item.longest().line().to_lowercase().contains(phrase);
+            self.0.values_mut().for_each(|items| items.retain(is_kept));
+        }
     }
 
     pub fn items_mut(&mut self) -> impl Iterator<Item = (Section, &mut Vec<Item>)> {

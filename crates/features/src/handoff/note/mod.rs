@@ -11,6 +11,7 @@ mod work;
 use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
+use clew_conversation::speech::Commitments;
 use clew_conversation::{Conversation, Frame, Turn};
 use clew_history::Revision;
 use clew_runtime::template;
@@ -104,17 +105,15 @@ impl Source {
         outline.add(Section::FromUser, self.earlier.added.iter().map(|text| Item::text(text, 0.0)));
         outline.add(Section::Summary, self.summary(spec, turns.is_empty()));
         let compacted = self.conversation.orphaned_summary();
-        outline.add(
-            Section::Compacted,
-            compacted.into_iter().flat_map(|summary| lines(&summary.text)),
-        );
-        let mut commitments = talk::commitments(self.conversation.all_turns(), &self.earlier);
+        outline.add(Section::Compacted, compacted.into_iter().flat_map(|it| lines(&it.text)));
+        let mut commitments = Commitments::inherit(&self.earlier.rules, &self.earlier.todos);
+        self.conversation.all_turns().for_each(|turn| commitments.read(turn));
         commitments.read_leftovers(turns.last().map_or("", |last| &last.answer));
         work::add(&mut outline, &turns, &self.earlier, &commitments);
         talk::add_rules(&mut outline, &commitments);
-        drop_matching(&mut outline, &spec.dropped);
+        outline.remove_mentions(&spec.dropped);
         talk::add(&mut outline, &turns, &self.earlier);
-        drop_matching(&mut outline, &spec.dropped);
+        outline.remove_mentions(&spec.dropped);
         outline.add(Section::FromUser, spec.added.iter().map(|text| Item::text(text, 1.0)));
         if let Some(goal) = &spec.goal {
             boost_goal_matches(&mut outline, goal);
@@ -126,11 +125,8 @@ impl Source {
         let turns = self.conversation.turns.len();
         // After an undo it may describe what never happened.
         let Some(summary) = spec.summary.as_ref().filter(|summary| summary.turns <= turns) else {
-            return if nothing_happened {
-                lines(&self.earlier.summary.join("\n"))
-            } else {
-                Vec::new()
-            };
+            let earlier = lines(&self.earlier.summary.join("\n"));
+            return if nothing_happened { earlier } else { Vec::new() };
         };
         match turns - summary.turns {
             0 => lines(&summary.text),
@@ -162,17 +158,12 @@ fn preamble(context: serde_json::Value, max_chars: usize) -> Result<(String, usi
 /// The user's own text is never cut: if it does not fit, they are told.
 fn replaced(text: &str, spec: &NoteSpec, budget: usize) -> Result<String> {
     let mut extra = Outline::default();
-    extra.add(
-        Section::Goal,
-        spec.goal.iter().filter(|goal| !text.contains(*goal)).map(|goal| Item::text(goal, 0.0)),
-    );
+    let goal = spec.goal.iter().filter(|goal| !text.contains(*goal));
+    extra.add(Section::Goal, goal.map(|goal| Item::text(goal, 0.0)));
     extra.add(Section::FromUser, spec.added.iter().map(|line| Item::text(line, 0.0)));
     let whole = format!("{}\n\n{}", inert::for_prompt(text), extra.fit(10 * MAX_CHARS).render());
-    let excess = whole.trim().chars().count().saturating_sub(budget);
-    ensure!(
-        excess == 0,
-        "The note would be {excess} characters too long. Shorten it and try again."
-    );
+    let over = whole.trim().chars().count().saturating_sub(budget);
+    ensure!(over == 0, "The note would be {over} characters too long. Shorten it and try again.");
     Ok(whole)
 }
 
@@ -204,20 +195,11 @@ fn lines(text: &str) -> Vec<Item> {
     pieces.iter().enumerate().map(|(index, piece)| Item::text(piece, rank(index))).collect()
 }
 
-fn drop_matching(outline: &mut Outline, phrases: &[String]) {
-    for (_, items) in outline.items_mut() {
-        items.retain(|item| !phrases.iter().any(|phrase| item.mentions(phrase)));
-    }
-}
-
 /// Raises the rank of each item that shares a word with the goal.
 fn boost_goal_matches(outline: &mut Outline, goal: &str) {
     let stems = |text: &str| -> HashSet<String> {
-        terms::terms(text)
-            .iter()
-            .filter(|term| !term.stop)
-            .map(|term| terms::stem(&term.text))
-            .collect()
+        let words = terms::terms(text).into_iter().filter(|term| !term.stop);
+        words.map(|term| terms::stem(&term.text)).collect()
     };
     let wanted = stems(goal);
     for (_, items) in outline.items_mut().filter(|(section, _)| *section != Section::Task) {

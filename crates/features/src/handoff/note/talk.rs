@@ -33,13 +33,6 @@ pub fn add(outline: &mut Outline, turns: &[&Turn], earlier: &Carryover) {
     add_done(outline, &turns[..turns.len().saturating_sub(1)]);
 }
 
-/// The rules and to-dos, inherited ones included, that still hold after these turns.
-pub fn commitments<'a>(turns: impl Iterator<Item = &'a Turn>, earlier: &Carryover) -> Commitments {
-    let mut commitments = Commitments::inherit(&earlier.rules, &earlier.todos);
-    turns.for_each(|turn| commitments.read(turn));
-    commitments
-}
-
 /// Firm rules rank highest, and among equals the oldest and the newest do.
 pub fn add_rules(outline: &mut Outline, commitments: &Commitments) {
     let rules: Vec<_> = commitments.rules().collect();
@@ -79,31 +72,28 @@ fn add_progress(outline: &mut Outline, last: &Turn, is_follow_up: bool) {
     }
 
     // The last words of a run that did not end are its best account of where it stands.
-    let words =
-        if last.answer.is_empty() { last.reply.rsplit("\n\n").next() } else { Some(&*last.answer) };
+    let last_paragraph = last.reply.rsplit("\n\n").next().unwrap_or_default();
+    let words = if last.answer.is_empty() { last_paragraph } else { &last.answer };
     let labelled = |label| move |text| Entry::text(&format!("{label}: {text}"));
     let items = [
         is_follow_up.then(|| quote(labelled("Latest message"), &request(last), 1.5)),
         Some(Item::text(&format!("State: {state}"), 4.0)),
-        words
-            .filter(|words| !words.is_empty())
-            .map(|words| quote(labelled("The agent's last words"), words, 2.0)),
+        (!words.is_empty()).then(|| quote(labelled("The agent's last words"), words, 2.0)),
     ];
     outline.add(Section::Task, items.into_iter().flatten());
 }
 
 fn add_done(outline: &mut Outline, turns: &[&Turn]) {
-    let items = turns.iter().enumerate().filter(|(_, turn)| !turn.answer.is_empty()).map(
-        |(index, turn)| {
-            let line = |asked: usize, answered: usize| {
-                let answer = cut::one_line(&cut::clip(&turn.answer, 4 * answered));
-                format!("{} → {}", cut::clip(&request(turn), asked), cut::clip(&answer, answered))
-            };
-            let chatter = !has_subject(&turn.request) && turn.calls.is_empty();
-            let rank = recency(index, turns.len()) - f32::from(u8::from(chatter));
-            Item::text(&line(110, 150), rank).or_longer(Entry::text(&line(260, 560)))
-        },
-    );
+    let answered = turns.iter().enumerate().filter(|(_, turn)| !turn.answer.is_empty());
+    let items = answered.map(|(index, turn)| {
+        let line = |asked: usize, answered: usize| {
+            let answer = cut::one_line(&cut::clip(&turn.answer, 4 * answered));
+            format!("{} → {}", cut::clip(&request(turn), asked), cut::clip(&answer, answered))
+        };
+        let chatter = !has_subject(&turn.request) && turn.calls.is_empty();
+        let rank = recency(index, turns.len()) - f32::from(u8::from(chatter));
+        Item::text(&line(110, 150), rank).or_longer(Entry::text(&line(260, 560)))
+    });
     outline.add(Section::Done, items);
 }
 

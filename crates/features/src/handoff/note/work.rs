@@ -158,13 +158,8 @@ fn shorten(command: &str) -> String {
     {
         command = rest;
     }
-    cut::clip(
-        &cut::one_line(
-            &NOISE.iter().fold(command.to_owned(), |line, noise| line.replace(noise, " ")),
-        ),
-        COMMAND_CHARS,
-    )
-    .into_owned()
+    let plain = NOISE.iter().fold(command.to_owned(), |line, noise| line.replace(noise, " "));
+    cut::clip(&cut::one_line(&plain), COMMAND_CHARS).into_owned()
 }
 
 /// The identifiers that the file sections do not list already.

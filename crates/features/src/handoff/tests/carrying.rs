@@ -22,11 +22,7 @@ fn the_note_arrives_once_in_that_chat_only_also_after_a_restart() {
     let (bob, ann) = (world.messenger("bob", "his"), world.messenger("ann", "new"));
     world.reset("old", &ann);
     world.restart();
-
-    assert_eq!(
-        [world.turn(&bob), world.turn(&Chat::local("cli")), world.turn(&in_tui("tui"))],
-        [None, None, None]
-    );
+    assert!([bob, Chat::local("cli"), in_tui("tui")].iter().all(|it| world.turn(it).is_none()));
     assert!(world.turn(&ann).unwrap().contains("Guilin"));
     world.restart();
     assert_eq!(world.turn(&ann), None);
@@ -78,11 +74,9 @@ fn a_turn_that_could_not_carry_the_note_does_not_spend_it() {
     let ann = world.messenger("ann", "new");
     world.reset("old", &ann);
     let review = Chat { kind: ChatKind::Review, ..ann.clone() };
-    let stranger = Chat { scope: Scope::Nobody, ..ann.clone() };
+    let nobody = Chat { scope: Scope::Nobody, ..ann.clone() };
 
-    assert!(
-        world.advise(&review, true, &[]).is_none() && world.advise(&stranger, true, &[]).is_none()
-    );
+    assert!([review, nobody].iter().all(|chat| world.advise(chat, true, &[]).is_none()));
     assert!(world.advise(&ann, true, &[]).is_some());
     assert!(world.advise(&ann, false, &[]).is_some());
 }
@@ -121,14 +115,10 @@ fn the_note_is_dropped_when_the_chat_moves_on_expires_or_is_cancelled() {
 fn an_undone_turn_leaves_the_note_and_takes_its_summary_along() {
     let world = World::with_chat();
     world.say("old", "delete the old zone", "Deleted.");
-    world
-        .handoff
-        .call_tool(&Chat::local("old"), TOOL, &json!({"text": "Deleted the zone"}))
-        .unwrap();
+    let summary = json!({"text": "Deleted the zone"});
+    world.handoff.call_tool(&Chat::local("old"), TOOL, &summary).unwrap();
     world.db.undo("old").unwrap();
-    world.reset("old", &Chat::local("new"));
-
-    assert!(!world.turn(&Chat::local("new")).unwrap().contains("Deleted"));
+    assert!(!world.next_chat("old", "new").unwrap().contains("Deleted"));
 }
 
 #[test]
@@ -148,9 +138,7 @@ fn the_cli_opens_the_new_chat_and_only_then_is_the_old_one_marked_and_announced(
     let options =
         NoteOptions { goal: Some("/etc/hosts next".into()), ..NoteOptions::without_model() };
 
-    assert!(
-        world.handoff.relay(&Chat::local("old"), &world.session("old"), &options).unwrap().opened
-    );
+    assert!(world.relay_with(&options).opened);
     assert_eq!(world.scratch.host.injected(), ["/new --yes", "Next: /etc/hosts next"]);
     assert_eq!(world.turn(&Chat::local("another terminal")), None);
     assert_eq!(relayed(), 0);
@@ -164,13 +152,8 @@ fn the_cli_opens_the_new_chat_and_only_then_is_the_old_one_marked_and_announced(
 #[test]
 fn a_previewed_note_does_not_follow_a_plain_new() {
     let world = World::with_chat();
-    world
-        .handoff
-        .preview(&Chat::local("old"), &world.session("old"), &NoteOptions::without_model())
-        .unwrap();
-    world.reset("old", &Chat::local("new"));
-
-    assert_eq!(world.turn(&Chat::local("new")), None);
+    world.preview(&NoteOptions::without_model());
+    assert_eq!(world.next_chat("old", "new"), None);
 }
 
 #[test]
@@ -198,10 +181,7 @@ fn the_new_title_counts_past_taken_ones_and_keeps_its_provenance() {
             }
             ledger.write(&world.session("old"), Some("Bugfix-6"), source, "test").unwrap();
             world.db.set_title("taken", Some("Bugfix-7"), None).unwrap();
-            world.relay(&Chat::local("old"));
-            world.reset("old", &Chat::local("new"));
-            world.turn(&Chat::local("new"));
-
+            world.hand_over("old", "new");
             assert_eq!(world.session("new").title.unwrap(), "Bugfix-8");
             assert_eq!(ledger.provenance(&world.session("new")).unwrap(), Some(source));
             assert_eq!(world.session("old").title.unwrap(), "Bugfix-6");
@@ -236,12 +216,9 @@ fn the_agents_tool_answers_in_session_relays_format() {
     }
 
     let answer = call(&chat, text);
-    assert_eq!(
-        [&answer["ok"], &answer["session_id"], &answer["expires_in_hours"]],
-        [&json!(true), &json!("old"), &json!(24)]
-    );
-    world.reset("old", &Chat::local("new"));
-    assert!(under(&world.turn(&Chat::local("new")).unwrap(), "Summary").contains("TTL is next"));
+    let fields = ["ok", "session_id", "expires_in_hours"].map(|key| &answer[key]);
+    assert_eq!(json!(fields), json!([true, "old", 24]));
+    assert!(under(&world.next_chat("old", "new").unwrap(), "Summary").contains("TTL is next"));
 }
 
 #[test]
@@ -254,9 +231,8 @@ fn session_relays_pending_notes_are_picked_up_once_while_they_are_valid() {
             let name = short_digest(key, 16);
             let created_at = Timestamp::now().as_second() - hours_old * 3600;
             let note = json!({"session_id": session, "route": key, "text": "their words", "created_at": created_at});
-            let file = world
-                .scratch
-                .write(format!("plugin-data/session-relay/{folder}{name}.json"), note.to_string());
+            let path = format!("plugin-data/session-relay/{folder}{name}.json");
+            let file = world.scratch.write(path, note.to_string());
             let ann = world.messenger("ann", "new");
             world.reset("old", &ann);
 

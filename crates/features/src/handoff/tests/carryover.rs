@@ -13,7 +13,7 @@ fn busy_chat() -> World {
         Row::command("c", "make check <zone", "error: bad serial", 2),
         Row::tool_use("s", "send_message", &json!({}), r#"{"error": "no such channel"}"#),
     ];
-    world.work("old", "Fix ticket OPS-412. Never touch the MX records.", calls, "It fails.");
+    world.work("old", "Fix ticket OPS-412. Never touch the MX records.", &calls, "It fails.");
     world
 }
 
@@ -33,7 +33,7 @@ fn stored(world: &World) -> Vec<Carryover> {
 fn a_note_that_exists_only_as_text_passes_on_the_same() {
     let world = busy_chat();
     let edit = Edit { add: vec!["The window is Friday.".into()], ..Edit::default() };
-    world.handoff.edit(&Chat::local("old"), &world.session("old"), &edit).unwrap();
+    world.edit(edit).unwrap();
     world.handoff.call_tool(&Chat::local("old"), TOOL, &json!({"text": SUMMARY})).unwrap();
     let note = world.hand_over("old", "new");
 
@@ -53,7 +53,7 @@ fn a_note_that_exists_only_as_text_passes_on_the_same() {
 fn a_name_that_looks_like_the_notes_own_wording_passes_on_whole() {
     let world = World::with_chat();
     let paths = ["Budget (final).ods", "mail (deleted)", "terms (defines scope).md"];
-    world.work("old", "sort the papers", paths.map(write), "Sorted.");
+    world.work("old", "sort the papers", &paths.map(write), "Sorted.");
     world.relay(&Chat::local("old"));
     world.reset("old", &Chat::local("new"));
     world.db.add_session(&Session::new("new", "cli")).unwrap();
@@ -61,11 +61,8 @@ fn a_name_that_looks_like_the_notes_own_wording_passes_on_whole() {
     world.turn(&Chat::local("new")).unwrap();
 
     for note in [before_delivery, world.note("new"), world.hand_over("new", "newer")] {
-        let files: Vec<_> = under(&note, "Files changed")
-            .lines()
-            .filter_map(|line| line.strip_prefix("- "))
-            .collect();
-        assert_eq!(files, paths);
+        let lines = under(&note, "Files changed").lines();
+        assert_eq!(Vec::from_iter(lines.filter_map(|line| line.strip_prefix("- "))), paths);
     }
 }
 
@@ -85,7 +82,7 @@ fn a_replaced_note_passes_on_the_users_text() {
     let text =
         "## Errors not seen fixed\n- the resolver is slow\n\n## Files changed\n- a (old).txt";
     let edit = Edit { replace: Some(text.into()), ..Edit::default() };
-    world.handoff.edit(&Chat::local("old"), &world.session("old"), &edit).unwrap();
+    world.edit(edit).unwrap();
     world.hand_over("old", "new");
 
     let note = world.note("new");

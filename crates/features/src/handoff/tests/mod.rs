@@ -8,6 +8,7 @@ use clew_hermes_files::state::fixture::{Fixture, Layout, Row};
 use clew_runtime::fixtures::Scratch;
 
 use super::*;
+use crate::testing::{assert_has, seeded};
 
 const SUMMARY: &str =
     "Task: move DNS\nState: in progress\nDone: zone exported\nNext: lower the TTL";
@@ -45,7 +46,20 @@ impl World {
     }
 
     fn note(&self, session: &str) -> String {
-        self.handoff.draft(&self.session(session), &NoteOptions::without_model()).unwrap().note
+        self.draft(session, &NoteOptions::without_model()).note
+    }
+
+    fn draft(&self, session: &str, options: &NoteOptions) -> Draft {
+        self.handoff.draft(&self.session(session), options).unwrap()
+    }
+
+    /// Relays the CLI chat `old`.
+    fn relay_with(&self, options: &NoteOptions) -> Relay {
+        self.handoff.relay(&Chat::local("old"), &self.session("old"), options).unwrap()
+    }
+
+    fn preview(&self, options: &NoteOptions) -> Draft {
+        self.handoff.preview(&Chat::local("old"), &self.session("old"), options).unwrap()
     }
 
     /// Stores a session of a user's direct messages, and returns them as the caller.
@@ -64,15 +78,13 @@ impl World {
     }
 
     fn relay(&self, chat: &Chat) -> Relay {
-        self.handoff
-            .relay(chat, &self.session(&chat.session), &NoteOptions::without_model())
-            .unwrap()
+        let session = self.session(&chat.session);
+        self.handoff.relay(chat, &session, &NoteOptions::without_model()).unwrap()
     }
 
     fn reset(&self, previous: &str, chat: &Chat) {
-        self.handoff
-            .observe(chat, &Event::SessionReset { previous: Some(previous.into()) })
-            .unwrap();
+        let event = Event::SessionReset { previous: Some(previous.into()) };
+        self.handoff.observe(chat, &event).unwrap();
     }
 
     fn advise(&self, chat: &Chat, is_first: bool, in_context: &[String]) -> Option<Advice> {
@@ -96,8 +108,13 @@ impl World {
     /// Relays a CLI chat, and returns the note that the new chat got.
     fn hand_over(&self, old: &str, new: &str) -> String {
         self.relay(&Chat::local(old));
+        self.next_chat(old, new).unwrap()
+    }
+
+    /// `/new` in the CLI, and a first turn. Returns what that carried.
+    fn next_chat(&self, old: &str, new: &str) -> Option<String> {
         self.reset(old, &Chat::local(new));
-        self.turn(&Chat::local(new)).unwrap()
+        self.turn(&Chat::local(new))
     }
 
     fn sql(&self, statement: &str) {

@@ -83,8 +83,7 @@ fn an_automatic_relay_waits_for_its_summary_and_for_the_chat_to_be_idle() {
     world.scratch.profile.turns().end("old");
     world.handoff.catch_up().unwrap();
     assert_eq!(world.scratch.host.injected()[0], "/new --yes");
-    world.reset("old", &Chat::local("new"));
-    assert!(world.turn(&Chat::local("new")).unwrap().contains("lower the TTL"));
+    assert!(world.next_chat("old", "new").unwrap().contains("lower the TTL"));
     assert_eq!(world.end_turn(&chat, THRESHOLD), Next::Idle);
 }
 
@@ -97,10 +96,8 @@ fn a_fresh_chat_that_starts_above_the_threshold_is_not_relayed_again_at_once() {
     world.reset("old", &fresh);
     world.turn(&fresh).unwrap();
 
-    assert_eq!(
-        [THRESHOLD, THRESHOLD + 1_000].map(|used| world.end_turn(&fresh, used)),
-        [Next::Idle; 2]
-    );
+    assert_eq!(world.end_turn(&fresh, THRESHOLD), Next::Idle);
+    assert_eq!(world.end_turn(&fresh, THRESHOLD + 1_000), Next::Idle);
     assert_ne!(world.end_turn(&fresh, THRESHOLD * 5 / 4), Next::Idle);
 }
 
@@ -125,10 +122,7 @@ fn an_offered_note_takes_in_the_turns_that_came_after_it() {
     world.say("hers", "book the ferry too", "Booked.");
 
     let note = world.turn(&world.messenger("ann", "new")).unwrap();
-    assert!(
-        note.contains("Request: book the ferry too") && note.contains("1 turn(s) before the end"),
-        "{note}"
-    );
+    assert_has(&note, &["Request: book the ferry too", "1 turn(s) before the end"]);
     assert!(!note.contains("Next: lower the TTL"));
 }
 

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clew_retrieval::{Index, Priority};
 use clew_runtime::host::HostError;
 use clew_runtime::{Profile, guard};
 
 use super::card::LAYOUT;
-use super::{Catalog, Inventory, Listing, Listings, Survey, indexing};
+use super::{Catalog, Documents, Inventory, Listing, Listings, Survey, indexing};
 use crate::skills::SkillSettings;
 use crate::skills::matrix::Matrix;
 
@@ -122,17 +122,14 @@ impl CatalogCache {
     pub fn ask_host(&self, platform: &str) -> Result<()> {
         let catalog = self.at_hand().map_or_else(|| self.refresh(), Ok)?;
         let earlier = guard(&self.state).listings.get(platform).cloned();
-        let listing = match Listing::ask(
-            &self.profile,
-            platform,
-            &catalog.survey.files,
-            earlier.as_deref(),
-        ) {
-            Err(error) if matches!(error.downcast_ref(), Some(HostError::Unavailable(_))) => {
-                return Ok(());
-            }
-            asked => asked?,
-        };
+        let asked =
+            Listing::ask(&self.profile, platform, &catalog.survey.files, earlier.as_deref());
+        if let Err(error) = &asked
+            && let Some(HostError::Unavailable(_)) = error.downcast_ref()
+        {
+            return Ok(());
+        }
+        let listing = asked?;
         if earlier.as_deref() != Some(&listing) {
             listing.save(&self.profile, platform)?;
             guard(&self.state).listings.insert(platform.to_owned(), Arc::new(listing));
@@ -151,16 +148,13 @@ impl CatalogCache {
         let index = self.index();
         let snapshot = index.snapshot()?;
         let files_changed = earlier.as_ref().is_some_and(|earlier| earlier.survey != survey);
-        let catalog = match earlier {
-            Some(same)
-                if !files_changed
-                    && Arc::ptr_eq(&same.snapshot, &snapshot)
-                    && same.listings == listings
-                    && same.matrix == matrix =>
-            {
-                same
-            }
-            earlier => {
+        let is_current = |it: &&Arc<Catalog>| {
+            let is_same_index = Arc::ptr_eq(&it.snapshot, &snapshot);
+            !files_changed && is_same_index && it.listings == listings && it.matrix == matrix
+        };
+        let catalog = match earlier.as_ref().filter(is_current) {
+            Some(current) => Arc::clone(current),
+            None => {
                 let items = earlier.iter().flat_map(|earlier| &earlier.inventory.items);
                 let cards: HashMap<_, _> =
                     items.map(|it| ((it.key.as_str(), it.stamp), &it.card)).collect();
@@ -168,11 +162,11 @@ impl CatalogCache {
                     let in_memory = cards.get(&(key, stamp)).map(|card| Arc::clone(card));
                     in_memory.or_else(|| indexing::stored_card(&snapshot, key, stamp))
                 });
-                ensure!(
-                    indexing::update(index, &survey, &inventory)?,
-                    "another process is indexing the skills"
-                );
-                let catalog = Catalog::new(survey, inventory, index.snapshot()?, listings, matrix);
+                indexing::update(index, &survey, &inventory)?;
+                let (snapshot, offers) = (index.snapshot()?, Mutex::default());
+                let documents = Documents::of_each(&inventory, &snapshot);
+                let catalog =
+                    Catalog { inventory, snapshot, matrix, survey, listings, documents, offers };
                 let platforms: Vec<_> = guard(&self.state).asked.keys().cloned().collect();
                 platforms.iter().for_each(|platform| drop(catalog.offer(&self.profile, platform)));
                 Arc::new(catalog)

@@ -98,13 +98,8 @@ impl Card {
 
 /// A document that is found by meaning only.
 pub(super) fn embedded(key: u64, label: &str, passages: Vec<String>) -> Document {
-    Document {
-        key,
-        label: label.into(),
-        payload: passages.join("\n"),
-        passages,
-        ..Document::default()
-    }
+    let payload = passages.join("\n");
+    Document { key, label: label.into(), payload, passages, ..Document::default() }
 }
 
 /// The folded words of a name, with camel case taken apart.

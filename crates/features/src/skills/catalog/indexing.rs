@@ -1,11 +1,11 @@
-//! Brings the shared index level with the skills on disk.
+//! Keeps the shared index up to date with the skills on disk.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clew_history::{embed_backlog, stored_passages};
 use clew_retrieval::{Embedder, Entry, Index, Priority, Snapshot};
 use xxhash_rust::xxh3::xxh3_64;
@@ -30,8 +30,7 @@ pub(super) fn stored_card(snapshot: &Snapshot, key: &str, stamp: u64) -> Option<
     serde_json::from_str(&snapshot.payload(entry.id).ok()?).ok()
 }
 
-/// False if another writer kept the index.
-pub(super) fn update(index: &Index, survey: &Survey, inventory: &Inventory) -> Result<bool> {
+pub(super) fn update(index: &Index, survey: &Survey, inventory: &Inventory) -> Result<()> {
     let links = Links::of(inventory);
     let ours: HashSet<_> = inventory.items.iter().map(|item| item.key.as_str()).collect();
     // A process in another project has skills that this one does not see.
@@ -45,19 +44,18 @@ pub(super) fn update(index: &Index, survey: &Survey, inventory: &Inventory) -> R
             .is_none_or(|entry| (entry.flags, entry.at) != (item.stamp, links.digest(item)))
     };
     let snapshot = index.snapshot()?;
-    let is_level = !inventory.items.iter().any(|item| is_stale(&snapshot, item))
+    let is_current = !inventory.items.iter().any(|item| is_stale(&snapshot, item))
         && snapshot.groups().all(|group| stays(snapshot.group_name(group)));
-    if is_level {
-        return Ok(true);
+    if is_current {
+        return Ok(());
     }
 
-    let Some(mut batch) = index.batch(TIMEOUT)? else { return Ok(false) };
+    let mut batch = index.batch(TIMEOUT)?.context("another process is indexing the skills")?;
     let snapshot = batch.snapshot();
     batch.retain(stays);
-    let examples = examples()
-        .zip(0..)
-        .map(|((_, text), key)| embedded(key, label::EXAMPLE, vec![text.to_owned()]));
-    batch.replace(EXAMPLES, examples)?;
+    let example =
+        |((_, text), key): ((_, &str), _)| embedded(key, label::EXAMPLE, vec![text.into()]);
+    batch.replace(EXAMPLES, examples().zip(0..).map(example))?;
     for item in inventory.items.iter().filter(|item| is_stale(&snapshot, item)) {
         // A file that has just changed or gone is for the next survey.
         let Ok(skill) = item.read() else { continue };
@@ -67,7 +65,7 @@ pub(super) fn update(index: &Index, survey: &Survey, inventory: &Inventory) -> R
         batch.replace(&item.key, documents)?;
     }
     batch.commit()?;
-    Ok(true)
+    Ok(())
 }
 
 /// Embeds what has no vector yet, the most useful first. False if the time ran out.

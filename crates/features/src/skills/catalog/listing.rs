@@ -1,6 +1,6 @@
 //! Hermes' own list of the skills on a platform, kept for the processes that start later.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -72,14 +72,14 @@ impl Listing {
     fn adopt_paths(&mut self, files: &[SkillFile]) {
         let known: HashSet<_> = files.iter().map(|file| &file.path).collect();
         let paths = self.skills.iter_mut().filter_map(|skill| skill.path.as_mut());
-        let mut strangers = paths.filter(|path| !known.contains(&**path)).peekable();
-        if strangers.peek().is_none() {
+        let mut unknown = paths.filter(|path| !known.contains(&**path)).peekable();
+        if unknown.peek().is_none() {
             return;
         }
         let real =
             files.iter().filter_map(|file| Some((file.path.canonicalize().ok()?, &file.path)));
-        let real: std::collections::HashMap<_, _> = real.collect();
-        for path in strangers {
+        let real: HashMap<_, _> = real.collect();
+        for path in unknown {
             if let Some(ours) = path.canonicalize().ok().and_then(|path| real.get(&path)) {
                 path.clone_from(ours);
             }

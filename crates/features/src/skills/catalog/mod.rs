@@ -17,15 +17,15 @@ use clew_retrieval::{DocId, Snapshot};
 use clew_runtime::settings::Sources;
 use clew_runtime::{Profile, guard};
 pub(super) use inventory::Inventory;
-use inventory::Survey;
+use inventory::{Item, Survey};
 use listing::Listing;
-pub(super) use offer::{LOADER, Offer, UNLISTED};
+pub(super) use offer::{LOADER, OfferedSkills, UNLISTED};
 
 use super::matrix::Matrix;
 
 type Listings = std::collections::BTreeMap<String, Arc<Listing>>;
-/// An offer, and the settings that it was made under.
-type OfferUnder = (Arc<Sources>, Arc<Offer>);
+/// What a platform is offered, and the settings from which that follows.
+type CachedOffer = (Arc<Sources>, Arc<OfferedSkills>);
 
 /// The skills at one moment. A change on disk makes a new catalog.
 pub(super) struct Catalog {
@@ -36,54 +36,46 @@ pub(super) struct Catalog {
     listings: Listings,
     /// For each item of the inventory, unless its file changed while it was being indexed.
     pub documents: Vec<Option<Documents>>,
-    offers: Mutex<HashMap<String, OfferUnder>>,
+    offers: Mutex<HashMap<String, CachedOffer>>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Documents {
+    /// The skill's place in the catalog.
+    pub skill: usize,
     pub words: DocId,
     pub summary: DocId,
     pub details: DocId,
 }
 
 impl Documents {
-    fn of(snapshot: &Snapshot, key: &str) -> Option<Self> {
-        let group = snapshot.group(key)?;
-        let find = |label| snapshot.entries_of(group).find(|it| it.label == label).map(|it| it.id);
-        Some(Self {
-            words: find(label::WORDS)?,
-            summary: find(label::SUMMARY)?,
-            details: find(label::DETAILS)?,
-        })
+    fn of_each(inventory: &Inventory, snapshot: &Snapshot) -> Vec<Option<Self>> {
+        let of = |(skill, item): (usize, &Item)| {
+            let group = snapshot.group(&item.key)?;
+            let find = |label| Some(snapshot.entries_of(group).find(|it| it.label == label)?.id);
+            let [words, summary, details] =
+                [label::WORDS, label::SUMMARY, label::DETAILS].map(find);
+            Some(Self { skill, words: words?, summary: summary?, details: details? })
+        };
+        inventory.items.iter().enumerate().map(of).collect()
     }
 }
 
 impl Catalog {
-    fn new(
-        survey: Survey,
-        inventory: Inventory,
-        snapshot: Arc<Snapshot>,
-        listings: Listings,
-        matrix: Arc<Matrix>,
-    ) -> Self {
-        let documents =
-            inventory.items.iter().map(|item| Documents::of(&snapshot, &item.key)).collect();
-        Self { inventory, snapshot, matrix, survey, listings, documents, offers: Mutex::default() }
-    }
-
     pub fn card(&self, skill: usize) -> &Card {
         &self.inventory.items[skill].card
     }
 
     /// What a platform is offered under the settings as they are now.
-    pub fn offer(&self, profile: &Profile, platform: &str) -> Arc<Offer> {
+    pub fn offer(&self, profile: &Profile, platform: &str) -> Arc<OfferedSkills> {
         let sources = profile.sources();
         let mut offers = guard(&self.offers);
         match offers.get(platform) {
             Some((used, offer)) if used.config == sources.config => Arc::clone(offer),
             _ => {
                 let listing = self.listings.get(platform).map(Arc::as_ref);
-                let offer = Arc::new(Offer::new(&self.inventory, platform, &sources, listing));
+                let offer =
+                    Arc::new(OfferedSkills::new(&self.inventory, platform, &sources, listing));
                 offers.insert(platform.to_owned(), (sources, Arc::clone(&offer)));
                 offer
             }
@@ -92,9 +84,9 @@ impl Catalog {
 }
 
 /// Reads every skill afresh, and writes nothing.
-pub(super) fn inspect(profile: &Profile, platform: &str) -> (Inventory, Offer) {
+pub(super) fn inspect(profile: &Profile, platform: &str) -> (Inventory, OfferedSkills) {
     let listing = Listing::load(profile, platform);
     let inventory = Inventory::read(&Survey::take(profile, listing.iter()), |_, _| None);
-    let offer = Offer::new(&inventory, platform, &profile.sources(), listing.as_ref());
+    let offer = OfferedSkills::new(&inventory, platform, &profile.sources(), listing.as_ref());
     (inventory, offer)
 }

@@ -6,10 +6,10 @@ use clew_hermes_files::skills::{Toolbox, disabled};
 use clew_runtime::settings::Sources;
 use clew_text::cut::{clip, one_line};
 use clew_text::inert::for_terminal;
+use clew_text::phrases::Phrases;
 
 use super::inventory::{Inventory, Item};
 use super::listing::Listing;
-use clew_text::phrases::Phrases;
 
 /// The tool that loads a skill.
 pub(in crate::skills) const LOADER: &str = "skill_view";
@@ -17,7 +17,7 @@ pub(in crate::skills) const UNLISTED: &str = "Hermes does not list it";
 const MAX_NAME_CHARS: usize = 128;
 
 /// The vectors follow the inventory's items.
-pub(in crate::skills) struct Offer {
+pub(in crate::skills) struct OfferedSkills {
     /// What the loader takes.
     pub names: Vec<String>,
     /// Why a skill is not on offer.
@@ -27,7 +27,7 @@ pub(in crate::skills) struct Offer {
     by_name: HashMap<String, usize>,
 }
 
-impl Offer {
+impl OfferedSkills {
     pub(super) fn new(
         inventory: &Inventory,
         platform: &str,
@@ -45,11 +45,8 @@ impl Offer {
         };
         let omitted = listing.and_then(|listing| listing.omitted(&sources.config));
         let is_omitted = |item: &Item| {
-            let file = item.file.as_ref().zip(omitted);
-            !item.is_own
-                || file.is_some_and(|(file, omitted)| {
-                    omitted.contains(&(file.path.clone(), file.stamp))
-                })
+            let file = item.file.as_ref().map(|file| (file.path.clone(), file.stamp));
+            !item.is_own || file.zip(omitted).is_some_and(|(file, omitted)| omitted.contains(&file))
         };
         let unknown = Toolbox::default();
         let toolbox = listing.map_or(&unknown, |listing| &listing.toolbox);
@@ -71,27 +68,20 @@ impl Offer {
         };
         // Of two skills with one name, the one that Hermes listed wins, and then the first.
         let mut order: Vec<_> = (0..items.len()).collect();
-        order.sort_by_cached_key(|&at| {
-            (items[at].file.is_none(), listed_name(&items[at]).is_none())
-        });
+        let precedence = |item: &Item| (item.file.is_none(), listed_name(item).is_none());
+        order.sort_by_cached_key(|&at| precedence(&items[at]));
         for at in order {
             let (item, name) = (&items[at], &offer.names[at]);
             let (conditions, is_listed) = (&item.card.conditions, listed_name(item).is_some());
             let reason = |applies: bool, reason: &str| applies.then(|| reason.to_owned());
-            offer.withheld[at] =
-                reason(disabled.contains(name) || disabled.contains(&item.card.name), "disabled")
-                    .or_else(|| {
-                        conditions.against_machine(&sources.environment).filter(|_| !is_listed)
-                    })
-                    .or_else(|| conditions.against_agent(platform, toolbox))
-                    .or_else(|| reason(cannot_load, "the agent has no skill tools"))
-                    .or_else(|| {
-                        reason(
-                            offer.by_name.contains_key(&name.to_lowercase()),
-                            "another skill has its name",
-                        )
-                    })
-                    .or_else(|| reason(!is_listed && is_omitted(item), UNLISTED));
+            let is_disabled = disabled.contains(name) || disabled.contains(&item.card.name);
+            let is_taken = offer.by_name.contains_key(&name.to_lowercase());
+            offer.withheld[at] = reason(is_disabled, "disabled")
+                .or_else(|| conditions.against_machine(&sources.environment).filter(|_| !is_listed))
+                .or_else(|| conditions.against_agent(platform, toolbox))
+                .or_else(|| reason(cannot_load, "the agent has no skill tools"))
+                .or_else(|| reason(is_taken, "another skill has its name"))
+                .or_else(|| reason(!is_listed && is_omitted(item), UNLISTED));
             if offer.withheld[at].is_none() {
                 offer.by_name.insert(name.to_lowercase(), at);
                 offer.spoken_names.add(name, at);
@@ -103,10 +93,8 @@ impl Offer {
     /// The skill on offer with this name, which may follow its category.
     pub fn find(&self, name: &str) -> Option<usize> {
         let name = name.trim().to_lowercase();
-        self.by_name
-            .get(&name)
-            .or_else(|| self.by_name.get(name.rsplit(['/', ':']).next()?))
-            .copied()
+        let bare = || self.by_name.get(name.rsplit(['/', ':']).next()?);
+        self.by_name.get(&name).or_else(bare).copied()
     }
 
     pub fn count(&self) -> usize {

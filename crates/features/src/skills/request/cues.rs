@@ -1,47 +1,27 @@
 //! Turns of phrase that tell what a message is for, whatever its subject.
 
-use std::sync::LazyLock;
-
 use clew_conversation::speech;
-use clew_text::phrases::{Phrases, Token, section};
+use clew_text::phrases::Token;
 
-/// Each is a section of `cues.txt`.
-#[derive(Clone, Copy)]
-pub(in crate::skills) enum Cue {
-    Explain,
-    Why,
-    Define,
-    Personal,
-    You,
-    Tell,
-    Not,
-    NotAfter,
-    Link,
-    Use,
-    Skill,
-    And,
-    Broad,
-}
-
+const FILES: [&str; 1] = [include_str!("cues.txt")];
+/// After "what is", more words than this are no bare term.
 const LONGEST_TERM: usize = 2;
 
-/// In the order of [`Cue`].
-const SECTIONS: &str =
-    "explain why define personal you tell not not_after link use skill and broad";
-
-static LISTS: LazyLock<Vec<Phrases<()>>> = LazyLock::new(|| {
-    let read = |name| {
-        let mut phrases = Phrases::default();
-        section(include_str!("cues.txt"), name).for_each(|line| phrases.add_list(line, ()));
-        phrases
-    };
-    SECTIONS.split(' ').map(read).collect()
-});
-
-impl Cue {
-    /// The number of tokens that the cue takes, if one stands at `at`.
-    pub fn at(self, tokens: &[Token], at: usize) -> Option<usize> {
-        LISTS[self as usize].opening(tokens.get(at..)?).map(|(length, ())| length)
+clew_text::cues! {
+    pub(in crate::skills) enum Cue in FILES {
+        Explain = "explain",
+        Why = "why",
+        Define = "define",
+        Personal = "personal",
+        You = "you",
+        Tell = "tell",
+        Not = "not",
+        NotAfter = "not_after",
+        Link = "link",
+        Use = "use",
+        Skill = "skill",
+        And = "and",
+        Broad = "broad",
     }
 }
 
@@ -59,25 +39,21 @@ pub(in crate::skills) struct Manner {
 impl Manner {
     pub fn of(tokens: &[Token]) -> Self {
         let mut manner = Self::default();
-        for at in 0..tokens.len() {
-            let opens = |cue: Cue| tokens[at].opens_clause && cue.at(tokens, at).is_some();
-            manner.commands |=
-                tokens[at].opens_clause && speech::Cue::Command.at(tokens, at).is_some();
-            manner.is_personal |= Cue::Personal.at(tokens, at).is_some();
-            manner.is_about_you |= Cue::You.at(tokens, at).is_some();
-            manner.seeks_explanation |= opens(Cue::Why) || Cue::Explain.at(tokens, at).is_some();
-            // "Can you explain" is a question, however politely it asks.
-            match speech::Cue::Request.at(tokens, at).map(|length| at + length) {
-                Some(next)
-                    if [Cue::Why, Cue::Explain]
-                        .iter()
-                        .any(|cue| cue.at(tokens, next).is_some()) =>
-                {
-                    manner.seeks_explanation = true;
-                }
-                Some(next) if Cue::Tell.at(tokens, next).is_some() => {}
-                Some(next) => manner.requests |= speech::Cue::Request.at(tokens, next).is_none(),
-                None => {}
+        for (at, token) in tokens.iter().enumerate() {
+            let is_at = |cue: Cue, at| cue.at(tokens, at).is_some();
+            manner.commands |= token.opens_clause && speech::Cue::Command.at(tokens, at).is_some();
+            manner.is_personal |= is_at(Cue::Personal, at);
+            manner.is_about_you |= is_at(Cue::You, at);
+            manner.seeks_explanation |=
+                token.opens_clause && is_at(Cue::Why, at) || is_at(Cue::Explain, at);
+            let Some(next) = speech::Cue::Request.at(tokens, at).map(|length| at + length) else {
+                continue;
+            };
+            if is_at(Cue::Why, next) || is_at(Cue::Explain, next) {
+                // "Can you explain" is a question, however politely it asks.
+                manner.seeks_explanation = true;
+            } else if !is_at(Cue::Tell, next) {
+                manner.requests |= speech::Cue::Request.at(tokens, next).is_none();
             }
         }
         // "What is Docker?" asks for a definition; "what is the weather?" and "what's on?" do not.
@@ -104,14 +80,6 @@ mod tests {
     use clew_text::phrases::tokens;
 
     #[test]
-    fn every_cue_has_its_list() {
-        assert_eq!(LISTS.len(), Cue::Broad as usize + 1);
-        for name in SECTIONS.split(' ') {
-            assert!(section(include_str!("cues.txt"), name).next().is_some(), "{name}");
-        }
-    }
-
-    #[test]
     fn a_polite_question_is_still_a_question() {
         for (text, requests) in [
             ("Could you please explain how PDFs store fonts?", false),
@@ -119,12 +87,8 @@ mod tests {
             ("请解释一下这个原理", false),
             ("Kannst du die PDFs zusammenführen?", true),
         ] {
-            let manner = Manner::of(&tokens(text));
-            assert_eq!(
-                (manner.requests, manner.seeks_explanation),
-                (requests, !requests),
-                "{text}"
-            );
+            let Manner { requests: is_request, seeks_explanation, .. } = Manner::of(&tokens(text));
+            assert_eq!((is_request, seeks_explanation), (requests, !requests), "{text}");
         }
     }
 }

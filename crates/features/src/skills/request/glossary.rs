@@ -5,9 +5,8 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use clew_text::language::{Script, script};
-use clew_text::terms::{Tongue, stem};
-
 use clew_text::phrases::{Phrases, Token, tokens};
+use clew_text::terms::{Tongue, stem};
 
 /// A word that begins like its English, as "analyse" does, may well be English.
 const SHARED_LETTERS: usize = 4;

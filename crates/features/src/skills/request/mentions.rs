@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use clew_conversation::speech;
+use clew_text::phrases::{is_boundary, tokens};
 use clew_text::terms::{fold, stem};
 
 use super::Request;
 use super::cues::{Cue, gap};
 use super::negation::Negation;
-use clew_conversation::speech;
-use clew_text::phrases::{Phrases, is_boundary, tokens};
+use crate::skills::catalog::OfferedSkills;
 
 /// Skills by their place in the catalog.
 #[derive(Debug, Default)]
@@ -18,11 +19,8 @@ pub(in crate::skills) struct Mentions {
 }
 
 impl Request {
-    pub fn mentions<'a>(
-        &self,
-        names: &Phrases<usize>,
-        name_of: impl Fn(usize) -> &'a str,
-    ) -> Mentions {
+    pub fn mentions(&self, offer: &OfferedSkills) -> Mentions {
+        let names = &offer.spoken_names;
         let mut mentions = Mentions::default();
         let mut found = names.find(&self.tokens);
         found.retain(|(words, skill)| {
@@ -31,13 +29,11 @@ impl Request {
             mentions.refused.extend((is_refused && stands_alone).then_some(*skill));
             stands_alone && !is_refused
         });
-        for list in
-            found.chunk_by(|(before, _), (after, _)| self.is_listed(before.end..after.start))
-        {
+        for list in found.chunk_by(|a, b| self.is_listed(a.0.end..b.0.start)) {
             let whole = list[0].0.start..list[list.len() - 1].0.end;
             let is_called = self.is_called_a_skill(whole);
             let named = list.iter().filter(|(words, skill)| {
-                is_called || self.is_unmistakable(words.clone(), name_of(*skill))
+                is_called || self.is_unmistakable(words.clone(), &offer.names[*skill])
             });
             mentions.named.extend(named.map(|(_, skill)| *skill));
         }

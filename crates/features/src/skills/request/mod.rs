@@ -10,13 +10,12 @@ use std::ops::Range;
 
 use clew_conversation::speech;
 use clew_text::cut::head_and_tail;
+use clew_text::phrases::{Token, tokens};
 use clew_text::terms::{Kind, Term, stem, terms};
 pub(super) use cues::{Cue, Manner};
 pub(super) use glossary::english_words;
 pub(super) use mentions::Mentions;
 use negation::Negation;
-
-use clew_text::phrases::{Token, tokens};
 
 /// A longer message is read by its two ends.
 const MAX_CHARS: usize = 4_000;

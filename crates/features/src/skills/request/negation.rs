@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::cues::{Cue, gap};
 use clew_conversation::speech;
 use clew_text::phrases::{Token, is_boundary};
+
+use super::cues::{Cue, gap};
 
 /// Most words of Chinese, Japanese and Korean take two characters.
 const CHARACTERS_PER_WORD: usize = 2;
@@ -48,11 +49,9 @@ pub(super) fn find(text: &str, tokens: &[Token], foreign: bool) -> Vec<Negation>
             let word = word_from(start);
             next = Cue::And.at(tokens, word.end).map(|length| word.end + length);
             next = next.filter(|_| !is_boundary(tokens, word.end));
-            let closes = is_boundary(tokens, word.end)
-                || Cue::Skill
-                    .at(tokens, word.end)
-                    .or(speech::Cue::SmallTalk.at(tokens, word.end))
-                    .is_some();
+            let closer =
+                Cue::Skill.at(tokens, word.end).or(speech::Cue::SmallTalk.at(tokens, word.end));
+            let closes = is_boundary(tokens, word.end) || closer.is_some();
             mark(word, if closes { Negation::Closed } else { Negation::Open });
             // "No plan and use spike" turns to what is wanted.
             let is_order = |at: usize| {

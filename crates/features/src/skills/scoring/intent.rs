@@ -6,9 +6,9 @@
 use anyhow::Result;
 use clew_conversation::speech::SMALL_TALK;
 use clew_retrieval::{Embedder, Snapshot};
+use clew_text::phrases::section;
 
 use crate::skills::catalog::label;
-use clew_text::phrases::section;
 
 /// The sections of `intents.txt`, which follow small talk.
 const INTENTS: [&str; 3] = ["question", "task", "chore"];

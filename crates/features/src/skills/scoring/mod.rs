@@ -4,6 +4,8 @@ mod intent;
 mod model;
 mod words;
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use clew_retrieval::{DocId, Embedder, Scores};
 use clew_text::terms::stem;
@@ -36,12 +38,11 @@ pub(super) struct Measured {
 }
 
 pub(super) struct Candidate {
-    /// Its place in the catalog.
-    pub skill: usize,
+    pub documents: Documents,
     /// Those of the message included.
     pub signals: Signals,
     pub body_matches: bool,
-    /// Stems and parts of words support a match, and never make one.
+    /// Stems support a match, and never make one.
     pub is_grounded: bool,
 }
 
@@ -63,34 +64,28 @@ impl Scorer<'_> {
     /// By the message's own words, and by its meaning where the vectors are ready.
     pub fn as_written(&self, embedder: Option<&Embedder>) -> Result<Measured> {
         let (snapshot, words) = (&*self.catalog.snapshot, self.request.words.clone());
-        let matched = WordMatch::new(snapshot, &words, self.request.foreign)?;
+        let matched = WordMatch::new(snapshot, words)?;
         let mut shortlist = self.best(|it| matched.whole(it.words));
         let meaning = embedder.map(|embedder| self.meaning(embedder)).transpose()?.flatten();
         // A skill that still waits for its vector must not lose to those that have theirs.
         let meaning = meaning.filter(|meaning| {
-            shortlist.first().is_none_or(|(_, it)| meaning.summaries.get(it.summary).is_some())
+            shortlist.first().is_none_or(|it| meaning.summaries.get(it.summary).is_some())
         });
         let Some(meaning) = meaning else {
-            return Ok(self.by_words(Reading::Words, words, &matched, &shortlist));
+            return Ok(self.by_words(Reading::Words, matched, &shortlist));
         };
         shortlist.extend(self.best(|it| meaning.summaries.get(it.summary).unwrap_or(0.0)));
-        shortlist.sort_by_key(|(skill, _)| *skill);
-        shortlist.dedup_by_key(|(skill, _)| *skill);
-        let mut measured = self.by_words(Reading::Meaning, words, &matched, &shortlist);
-        self.add_meaning(&mut measured, &meaning, &shortlist)?;
-        Ok(measured)
+        shortlist.sort_by_key(|it| it.skill);
+        shortlist.dedup_by_key(|it| it.skill);
+        self.with_meaning(self.by_words(Reading::Meaning, matched, &shortlist), &meaning)
     }
 
     /// By those of `words` that the catalog knows: that it lacks the others says nothing.
     pub fn glossed(&self, words: Vec<Word>) -> Result<Measured> {
         let words = words::known(&self.catalog.snapshot, words);
-        let matched = WordMatch::new(&self.catalog.snapshot, &words, false)?;
-        Ok(self.by_words(
-            Reading::Glossed,
-            words,
-            &matched,
-            &self.best(|it| matched.whole(it.words)),
-        ))
+        let matched = WordMatch::new(&self.catalog.snapshot, words)?;
+        let shortlist = self.best(|it| matched.whole(it.words));
+        Ok(self.by_words(Reading::Glossed, matched, &shortlist))
     }
 
     fn meaning<'a>(&self, embedder: &'a Embedder) -> Result<Option<Meaning<'a>>> {
@@ -101,42 +96,33 @@ impl Scorer<'_> {
     }
 
     /// The eligible skills with the highest scores above 0, best first.
-    fn best(&self, score: impl Fn(&Documents) -> f32) -> Vec<(usize, Documents)> {
-        let mut best: Vec<(f32, usize, Documents)> = Vec::new();
-        for (skill, documents) in self.catalog.documents.iter().enumerate() {
-            let Some(documents) = documents else { continue };
-            let score = score(documents);
-            if score > best.get(SHORTLIST - 1).map_or(0.0, |last| last.0)
-                && (self.is_eligible)(skill)
-            {
-                best.insert(best.partition_point(|it| it.0 >= score), (score, skill, *documents));
+    fn best(&self, score: impl Fn(&Documents) -> f32) -> Vec<Documents> {
+        let mut best: Vec<(f32, Documents)> = Vec::new();
+        for documents in self.catalog.documents.iter().flatten() {
+            let (score, least) = (score(documents), best.get(SHORTLIST - 1).map_or(0.0, |it| it.0));
+            if score > least && (self.is_eligible)(documents.skill) {
+                best.insert(best.partition_point(|it| it.0 >= score), (score, *documents));
                 best.truncate(SHORTLIST);
             }
         }
-        best.into_iter().map(|(_, skill, documents)| (skill, documents)).collect()
+        best.into_iter().map(|(_, documents)| documents).collect()
     }
 
-    fn by_words(
-        &self,
-        reading: Reading,
-        words: Vec<Word>,
-        matched: &WordMatch,
-        shortlist: &[(usize, Documents)],
-    ) -> Measured {
-        let manner = self.request.manner;
+    fn by_words(&self, reading: Reading, matched: WordMatch, shortlist: &[Documents]) -> Measured {
+        let (manner, words) = (self.request.manner, &matched.words);
         let of_message = Signals::from([
             (Signal::Requests, f32::from(manner.requests)),
             (Signal::SeeksExplanation, f32::from(manner.seeks_explanation)),
             (Signal::AboutYou, f32::from(manner.is_about_you)),
         ]);
-        let documents: Vec<_> = shortlist.iter().map(|(_, it)| it.words).collect();
+        let documents: Vec<_> = shortlist.iter().map(|it| it.words).collect();
         let grounded = match reading {
             Reading::Meaning => vec![true; documents.len()],
-            _ => matched.holds_exactly(&documents, &words),
+            _ => matched.holds_exactly(&documents),
         };
-        let candidate = |(&(skill, documents), is_grounded): (&(usize, Documents), bool)| {
+        let candidate = |(&documents, is_grounded): (&Documents, bool)| {
             let (whole, head) = (matched.whole(documents.words), matched.head(documents.words));
-            let name = name_words(&self.catalog.card(skill).name);
+            let name = name_words(&self.catalog.card(documents.skill).name);
             let is_said =
                 |part: &&String| words.iter().any(|word| word.is(part) || word.stem == stem(part));
             let name = name.iter().filter(is_said).count() as f32 / name.len().max(1) as f32;
@@ -149,13 +135,13 @@ impl Scorer<'_> {
                 (Signal::Name, name),
                 (Signal::CommandedName, f32::from(manner.commands) * name),
             ]);
-            Candidate { skill, signals, body_matches: whole > head * 1.01, is_grounded }
+            Candidate { documents, signals, body_matches: whole > head * 1.01, is_grounded }
         };
         let candidates = shortlist.iter().zip(grounded).map(candidate).collect();
         let is_small_talk =
             !manner.asks_for_work() && (manner.is_about_you || self.request.length() < 2.0);
-        let objection = self.objection(reading, &words);
-        Measured { reading, words, candidates, is_small_talk, objection }
+        let objection = self.objection(reading, words);
+        Measured { reading, words: matched.words, candidates, is_small_talk, objection }
     }
 
     /// Some messages want no skill, however well one fits their subject.
@@ -174,30 +160,21 @@ impl Scorer<'_> {
         }
     }
 
-    fn add_meaning(
-        &self,
-        measured: &mut Measured,
-        meaning: &Meaning,
-        shortlist: &[(usize, Documents)],
-    ) -> Result<()> {
+    fn with_meaning(&self, mut measured: Measured, meaning: &Meaning) -> Result<Measured> {
         let Meaning { embedder, vector, intent, summaries } = meaning;
         let mut view = self.catalog.snapshot.view(|it| it == label::DETAILS);
-        let mut wanted: Vec<_> = shortlist.iter().map(|(_, it)| it.details).collect();
-        wanted.sort();
-        view.retain(|entry| wanted.binary_search(&entry.id).is_ok());
+        let wanted: BTreeSet<_> =
+            measured.candidates.iter().map(|it| it.documents.details).collect();
+        view.retain(|entry| wanted.contains(&entry.id));
         let details = view.meaning(embedder, vector)?;
-        let similarities = shortlist.iter().map(|(_, it)| {
-            let summary = summaries.get(it.summary).map_or(0.0, |cosine| intent.similarity(cosine));
-            (
-                summary,
-                details.get(it.details).map_or(summary, |it| intent.similarity(it).max(summary)),
-            )
-        });
         // A short order can sound like anything, but its verb has settled what it is.
         let lean = |lean: f32| if self.request.manner.commands { 0.0 } else { lean.max(0.0) };
         let chat_only = lean(intent.chat - intent.task.max(intent.question));
-        for (candidate, (summary, closest)) in measured.candidates.iter_mut().zip(similarities) {
-            candidate.signals.extend([
+        for Candidate { documents, signals, .. } in &mut measured.candidates {
+            let summary = summaries.get(documents.summary).map_or(0.0, |it| intent.similarity(it));
+            let details = details.get(documents.details).map(|it| intent.similarity(it));
+            let closest = details.map_or(summary, |details| details.max(summary));
+            signals.extend([
                 (Signal::Summary, summary),
                 (Signal::Closest, closest),
                 (Signal::QuestionLean, lean(intent.question - intent.task)),
@@ -211,6 +188,6 @@ impl Scorer<'_> {
         if chat_only > PLAINLY_CHAT {
             measured.objection = Some(Silence::SmallTalk);
         }
-        Ok(())
+        Ok(measured)
     }
 }

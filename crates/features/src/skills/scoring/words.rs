@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clew_retrieval::{Clause, DocId, Pattern, Query, Scores, Snapshot, View};
-use clew_text::terms::{Forms, Kind, STEM_MARK, Tongue};
+use clew_text::terms::{Kind, STEM_MARK};
 
 use crate::skills::catalog::label;
 use crate::skills::request::Word;
@@ -11,13 +11,12 @@ use crate::skills::request::Word;
 const WHOLE_SKILL: [f32; 5] = [4.0, 3.0, 3.0, 1.5, 1.0];
 const HEAD: [f32; 5] = [4.0, 3.0, 3.0, 0.0, 0.0];
 const SATURATION: f32 = 2.0;
-/// What another form of a word counts for, and a part of a compound.
+/// What another form of a word counts for.
 const STEM_WEIGHT: f32 = 0.8;
-const PART_WEIGHT: f32 = 0.5;
-const SHORTEST_PART: usize = 5;
 
 /// BM25, in units of one word that only this skill holds, and holds often.
 pub(super) struct WordMatch<'a> {
+    pub words: Vec<Word>,
     view: View<'a>,
     whole: Scores<DocId>,
     head: Scores<DocId>,
@@ -27,23 +26,19 @@ pub(super) struct WordMatch<'a> {
 }
 
 impl<'a> WordMatch<'a> {
-    pub fn new(snapshot: &'a Snapshot, words: &[Word], foreign: bool) -> Result<Self> {
+    pub fn new(snapshot: &'a Snapshot, words: Vec<Word>) -> Result<Self> {
         let view = snapshot.view(|it| it == label::WORDS);
-        let clauses = words.iter().map(|word| clause(word, foreign)).collect();
-        let mut query = Query {
-            clauses,
-            field_weights: WHOLE_SKILL.into(),
-            k1: SATURATION,
-            ..Query::default()
-        };
+        let clauses = words.iter().map(clause).collect();
+        let field_weights = WHOLE_SKILL.into();
+        let mut query = Query { clauses, field_weights, k1: SATURATION, ..Query::default() };
         let all = view.words(&query)?;
         query.field_weights = HEAD.into();
         let head = view.words(&query)?.documents;
         let rarest = view.rarity(&Pattern::raw(""));
         let mean_length = words.iter().map(Word::length).sum::<f32>() / words.len().max(1) as f32;
         let (unit, said) =
-            (telling(rarest) * (SATURATION + 1.0), all.rarity / rarest * mean_length);
-        Ok(Self { view, whole: all.documents, head, unit, said })
+            (unit_rarity(rarest) * (SATURATION + 1.0), all.rarity / rarest * mean_length);
+        Ok(Self { words, view, whole: all.documents, head, unit, said })
     }
 
     pub fn whole(&self, skill: DocId) -> f32 {
@@ -54,10 +49,10 @@ impl<'a> WordMatch<'a> {
         self.head.get(skill).map_or(0.0, |score| score / self.unit)
     }
 
-    /// For each skill, whether it holds one of the words as written, and not only a stem or a part.
-    pub fn holds_exactly(&self, skills: &[DocId], words: &[Word]) -> Vec<bool> {
+    /// For each skill, whether it holds one of the words as written, and not only its stem.
+    pub fn holds_exactly(&self, skills: &[DocId]) -> Vec<bool> {
         let mut holds = vec![false; skills.len()];
-        for form in words.iter().flat_map(Word::numbers) {
+        for form in self.words.iter().flat_map(Word::numbers) {
             if !holds.contains(&false) {
                 break;
             }
@@ -71,13 +66,13 @@ impl<'a> WordMatch<'a> {
 /// The words that some skill holds.
 pub(super) fn known(snapshot: &Snapshot, mut words: Vec<Word>) -> Vec<Word> {
     let view = snapshot.view(|it| it == label::WORDS);
-    words.retain(|word| clause(word, false).any_of.iter().any(|(it, _)| view.occurs(it)));
+    words.retain(|word| clause(word).any_of.iter().any(|(it, _)| view.occurs(it)));
     words
 }
 
 /// The rarity that counts as 1. Among a handful of skills BM25 finds no word rare, so there a word
 /// that one skill holds keeps the share of the `rarest` that it has among eight.
-fn telling(rarest: f32) -> f32 {
+fn unit_rarity(rarest: f32) -> f32 {
     const SHARE_AMONG_EIGHT: f32 = 0.62;
     let held_by_one = rarest - 3_f32.ln();
     rarest.min(held_by_one / SHARE_AMONG_EIGHT)
@@ -87,7 +82,7 @@ fn is_acronym(word: &str) -> bool {
     word.ends_with('u') || !word.contains(['a', 'e', 'i', 'o', 'u', 'y'])
 }
 
-fn clause(word: &Word, foreign: bool) -> Clause {
+fn clause(word: &Word) -> Clause {
     if !matches!(word.kind, Kind::Word | Kind::Part) {
         return Pattern::raw(&word.text).into();
     }
@@ -97,14 +92,6 @@ fn clause(word: &Word, foreign: bool) -> Clause {
     // The stemmer does not relate "PDFs" to "PDF".
     let others = word.numbers().skip(1).filter(|_| is_acronym(word.text.trim_end_matches('s')));
     any_of.extend(others.map(|other| (Pattern::raw(&other), 1.0)));
-    if foreign {
-        let forms = Forms::of(&word.text, Tongue::of([]));
-        any_of.extend(forms.prefix().map(|prefix| (Pattern::prefix(prefix), PART_WEIGHT)));
-        let halves =
-            word.text.char_indices().flat_map(|(at, _)| [&word.text[..at], &word.text[at..]]);
-        let parts =
-            halves.filter(|half| half.chars().count() >= SHORTEST_PART && *half != word.text);
-        any_of.extend(parts.map(|part| (Pattern::raw(part), PART_WEIGHT)));
-    }
+
     Clause { weight: 1.0, any_of }
 }

@@ -42,11 +42,8 @@ fn added_edited_and_removed_skills_take_effect_without_a_restart() {
 fn an_unreadable_skill_is_named_and_the_rest_still_route() {
     let fixture = Fixture::by_words();
     fixture.scratch.write("skills/broken/SKILL.md", b"\x7fELF\0\0\0\x01\x02");
-    fixture.write(
-        "kettle",
-        &format!("Use when: you brew oolong tea\nnotes: {}", "long ".repeat(1_200)),
-        "",
-    );
+    let loose = format!("Use when: you brew oolong tea\nnotes: {}", "long ".repeat(1_200));
+    fixture.write("kettle", &loose, "");
     fixture.reload();
 
     assert_eq!(fixture.first(TEA), "kettle");
@@ -57,9 +54,8 @@ fn an_unreadable_skill_is_named_and_the_rest_still_route() {
 #[test]
 fn of_two_skills_with_one_name_the_profiles_own_wins() {
     let fixture = Fixture::by_words();
-    fixture
-        .scratch
-        .write("team/a/SKILL.md", "---\nname: plan\ndescription: Brew oolong tea.\n---\n");
+    let namesake = "---\nname: plan\ndescription: Brew oolong tea.\n---\n";
+    fixture.scratch.write("team/a/SKILL.md", namesake);
     fixture.scratch.write("team/b/SKILL.md", "---\nname: extra\n---\n");
     fixture.scratch.write("config.yaml", "skills: {external_dirs: team}");
     fixture.reload();
@@ -107,10 +103,7 @@ fn a_second_process_uses_the_index_as_it_is_and_rebuilds_a_damaged_one() {
     let folder = fixture.scratch.profile.index_dir("skills");
     let files = || {
         let entries = walkdir::WalkDir::new(&folder).sort_by_file_name().into_iter().flatten();
-        entries
-            .filter(|entry| entry.file_type().is_file())
-            .map(|entry| entry.into_path())
-            .collect::<Vec<_>>()
+        entries.map(|entry| entry.into_path()).filter(|path| path.is_file()).collect::<Vec<_>>()
     };
     let first_in_new_process = || {
         let skills = Skills::new(fixture.scratch.another_engine());

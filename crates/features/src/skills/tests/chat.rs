@@ -139,10 +139,6 @@ fn the_audit_keeps_only_the_newest_decisions() {
     fixture.say(MERGE);
     fixture.reply("Merged.");
 
-    let stats = fixture.skills.stats(1).unwrap();
-
-    assert_eq!(
-        (stats.performance.decisions, stats.feed[0].skills.len()),
-        (audit::MAX_DECISIONS as usize, 1)
-    );
+    let Stats { performance, feed, .. } = fixture.skills.stats(1).unwrap();
+    assert_eq!((performance.decisions, feed[0].skills.len()), (audit::MAX_DECISIONS as usize, 1));
 }

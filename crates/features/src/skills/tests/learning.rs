@@ -30,8 +30,8 @@ fn what_the_agent_loads_moves_up_for_that_person_until_a_reset() {
     let leader = &fixture.route(AMBIGUOUS).skills[0];
     assert!(leader.name == second && leader.evidence.contains(&Evidence::Learned));
     assert!(fixture.skills.stats(0).unwrap().learned.iter().any(|it| it.word == "quarterly"));
-    let stranger = Scope::Person { platform: "telegram".into(), user_id: "7".into() };
-    assert_ne!(fixture.skills.route(AMBIGUOUS, LOCAL, &stranger).unwrap().skills[0].name, second);
+    let guest = Scope::Person { platform: "telegram".into(), user_id: "7".into() };
+    assert_ne!(fixture.skills.route(AMBIGUOUS, LOCAL, &guest).unwrap().skills[0].name, second);
 
     fixture.skills.reset(false).unwrap();
     assert_ne!(fixture.first(AMBIGUOUS), second);
@@ -77,14 +77,10 @@ fn the_predecessors_data_is_taken_over_once() {
         fixture.scratch.write(format!("plugins/skill-router/data/{name}"), value.to_string())
     };
     write("learned_keywords.json", json!({"quarterly": {&second: 8, "terminal": 9}}));
-    write(
-        "tool_stats.json",
-        json!({"total_calls": 300, "words": {"quarterly": 10}, "tools": {&second: 12}}),
-    );
-    write(
-        "v2_injections.jsonl",
-        json!({"ts": 1.7e9, "accepted": ["plan"], "evidence": [{"plan": ["tag", "odd"]}]}),
-    );
+    let totals = json!({"total_calls": 300, "words": {"quarterly": 10}, "tools": {&second: 12}});
+    write("tool_stats.json", totals);
+    let event = json!({"ts": 1.7e9, "accepted": ["plan"], "evidence": [{"plan": ["tag", "odd"]}]});
+    write("v2_injections.jsonl", event);
 
     assert!(fixture.skills.take_over().unwrap().is_some());
     assert_eq!(fixture.skills.take_over().unwrap(), None);

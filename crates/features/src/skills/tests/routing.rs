@@ -1,6 +1,6 @@
 use clew_hermes_files::predecessors::skill_router::MATRIX_PATH;
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
+use proptest::test_runner::TestRunner;
 
 use super::*;
 
@@ -52,23 +52,22 @@ fn requests_and_skills_may_be_in_any_language() {
     fixture.write("nebenkosten", "Erstellt die Nebenkostenabrechnung für Mieter.", "");
     fixture.write("pogoda", "Показывает прогноз погоды в городе.", "");
     fixture.reload();
-    check(
-        &fixture,
-        &[
-            ("Kannst du diese beiden PDFs zusammenführen?", "pdf-tools"),
-            ("Añade una reunión a mi calendario para el viernes", "calendar-sync"),
-            ("帮我把这两个PDF合并成一个文件", "pdf-tools"),
-            ("明日の会議をカレンダーに追加してください", "calendar-sync"),
-            ("帮我整理这个月的发票", "fapiao"),
-            ("Bitte die Nebenkostenabrechnung für meine Mieter erstellen", "nebenkosten"),
-            ("Покажи прогноз погоды на завтра", "pogoda"),
-            ("Warum sind PDF-Dateien so groß?", ""),
-            ("Guten Morgen, wie geht es dir?", ""),
-            ("Ich habe gestern ein lustiges Bild gesehen", ""),
-            ("为什么天空是蓝色的？", ""),
-            ("你好，今天怎么样？", ""),
-        ],
-    );
+    let cases = [
+        ("Kannst du diese beiden PDFs zusammenführen?", "pdf-tools"),
+        ("Añade una reunión a mi calendario para el viernes", "calendar-sync"),
+        ("帮我把这两个PDF合并成一个文件", "pdf-tools"),
+        ("明日の会議をカレンダーに追加してください", "calendar-sync"),
+        ("帮我整理这个月的发票", "fapiao"),
+        ("please show the weather forecast", "pogoda"),
+        ("Bitte die Nebenkostenabrechnung für meine Mieter erstellen", "nebenkosten"),
+        ("Покажи прогноз погоды на завтра", "pogoda"),
+        ("Warum sind PDF-Dateien so groß?", ""),
+        ("Guten Morgen, wie geht es dir?", ""),
+        ("Ich habe gestern ein lustiges Bild gesehen", ""),
+        ("为什么天空是蓝色的？", ""),
+        ("你好，今天怎么样？", ""),
+    ];
+    check(&fixture, &cases);
 }
 
 #[test]
@@ -99,11 +98,9 @@ fn a_negated_skill_is_never_named() {
 fn words_match_whole_and_stems_only_support() {
     let fixture = Fixture::by_words();
     assert_eq!(fixture.names("Please build the guide"), [""; 0]);
-    let route = fixture.route("please keep merging, splitting and compressing");
-    assert_eq!(
-        (route.skills.len(), route.explanation.considered[0].verdict),
-        (0, Verdict::SupportOnly)
-    );
+    let Route { skills, explanation, .. } =
+        fixture.route("please keep merging, splitting and compressing");
+    assert_eq!((skills.len(), explanation.considered[0].verdict), (0, Verdict::SupportOnly));
 }
 
 #[test]
@@ -175,11 +172,8 @@ fn the_matrix_requires_skills_but_not_on_one_broad_word() {
 #[test]
 fn what_a_skill_says_it_is_not_for_counts_for_the_skill_it_points_to() {
     let fixture = Fixture::by_words();
-    fixture.write(
-        "invoices",
-        "Send invoices.",
-        "## When NOT to use\n- To watermark a scanned brochure, use `pdf-tools`",
-    );
+    let body = "## When NOT to use\n- To watermark a scanned brochure, use `pdf-tools`";
+    fixture.write("invoices", "Send invoices.", body);
     fixture.reload();
     let route = fixture.route("please watermark this scanned brochure");
     let considered: Vec<_> = route.explanation.considered.iter().map(|it| &it.name).collect();
@@ -191,8 +185,7 @@ fn any_message_gets_a_bounded_answer() {
     let fixture = Fixture::by_words();
     let piece = "\\PC{0,4}|no |use |or |不要|なしで|plan|pdf-tools|skill|[-_./`, \n]|ﬁ|İ|\u{301}";
     let messages = prop::collection::vec(prop::string::string_regex(piece).unwrap(), 0..12);
-    let config =
-        Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+
     let check = |(pieces, budget): (Vec<String>, usize)| {
         let turn = TurnStart {
             chat: &fixture.chat,
@@ -205,7 +198,7 @@ fn any_message_gets_a_bounded_answer() {
         prop_assert!(advice.is_none_or(|advice| advice.text.chars().count() <= budget));
         Ok(())
     };
-    TestRunner::new(config).run(&(messages, 0..300_usize), check).unwrap();
+    TestRunner::new(crate::testing::seeded(256)).run(&(messages, 0..300_usize), check).unwrap();
 }
 
 #[test]

@@ -9,7 +9,7 @@ fn rename_now_is_blind_and_spares_the_users_title_unless_forced() {
     assert!(world.titles.rename_now(CHAT, false).unwrap().changed);
     assert!(!world.prompt().1.contains("Backup restore"));
 
-    world.db.set_title(CHAT, Some("Mine"), Some("user")).unwrap();
+    world.set_title("Mine", "user");
     assert!(world.titles.rename_now(CHAT, false).unwrap_err().to_string().contains("--force"));
     assert_eq!(world.titles.rename_now(CHAT, true).unwrap().title.unwrap(), "Orders table");
     assert_eq!(world.titles.undo(&world.session(CHAT)).unwrap().title.unwrap(), "Mine");
@@ -20,16 +20,15 @@ fn undo_walks_back_and_the_restored_title_stays() {
     for layout in Layout::ALL {
         let world = World::titled(layout);
         for title in ["Orders table", "Database check"] {
-            world.model_says(rename(title));
-            world.titles.rename_now(CHAT, false).unwrap();
+            world.rename_to(title);
         }
         let undo = || world.titles.undo(&world.session(CHAT)).map(|_| world.title());
         assert_eq!([undo().unwrap(), undo().unwrap()], ["Orders table", "Backup restore"]);
         assert!(undo().unwrap_err().to_string().contains("no earlier title"));
 
         world.say(&BREAD);
-        assert_eq!((world.title().as_str(), world.calls()), ("Backup restore", 3));
-        world.db.set_title(CHAT, Some("Mine"), Some("user")).unwrap();
+        world.expect("Backup restore", 3);
+        world.set_title("Mine", "user");
         assert!(undo().unwrap_err().to_string().contains("by hand"));
     }
 }
@@ -44,10 +43,8 @@ fn retitle_all_stops_when_the_model_is_down_and_resumes_where_it_stopped() {
     let plan = |limit| world.titles.plan(Selection { limit, ..selection }).unwrap();
     let planned = |plan: Plan| plan.chats.into_iter().map(|it| it.session_id).collect::<String>();
     let all = plan(None);
-    assert_eq!(
-        (all.protected, all.too_short, planned(all), world.calls()),
-        (1, 1, "dcba".into(), 0)
-    );
+    assert_eq!((all.protected, all.too_short, world.calls()), (1, 1, 0));
+    assert_eq!(planned(all), "dcba");
 
     world.model_says("{");
     assert_eq!(world.titles.retitle(&plan(Some(1)), |_| true).unwrap().failed.len(), 1);
@@ -69,7 +66,7 @@ fn retitle_all_stops_when_the_model_is_down_and_resumes_where_it_stopped() {
 fn a_review_replays_several_lengths_and_changes_nothing() {
     let world = World::new(Layout::V22);
     world.store(CHAT, &[BACKUP, BREAD].concat());
-    world.db.set_title(CHAT, Some("Hidden from the model"), Some("llm")).unwrap();
+    world.set_title("Hidden from the model", "llm");
     world.scratch.host.answer_with(|request| {
         let input = &request.messages[1].content;
         assert!(!input.contains("Hidden") && request.session.is_none());

@@ -1,4 +1,3 @@
-use clew_hermes_files::state::fixture::Row;
 use clew_runtime::host::HostError;
 
 use super::*;
@@ -8,7 +7,7 @@ fn evaluated(world: &World, last: &str) -> String {
     world.set("follow_topics", false);
     world.set("every_n_turns", 1);
     world.model_says(KEEP);
-    world.db.set_title(CHAT, Some("Old title"), Some("llm")).unwrap();
+    world.set_title("Old title", "llm");
     world.say(&[last]);
     world.prompt().1
 }
@@ -59,16 +58,11 @@ fn greetings_boilerplate_and_secrets_are_left_out_and_attachments_named() {
         "hi",
         "[The user sent a document: 'zone.txt'. The file is saved at: /tmp/zone.txt.]",
     ];
-    world
-        .db
-        .append(CHAT, rows.into_iter().flat_map(|it| [Row::user(it), Row::assistant("ok")]))
-        .unwrap();
+    rows.iter().for_each(|row| world.db.add_turn(CHAT, row, "ok").unwrap());
     let input = evaluated(&world, &format!("move DNS to the new registrar with {key}"));
 
-    assert!(
-        input.contains("User turn 3 of 3: move DNS") && input.contains("Attached: zone.txt"),
-        "{input}"
-    );
+    assert!(input.contains("User turn 3 of 3: move DNS"), "{input}");
+    assert!(input.contains("Attached: zone.txt"), "{input}");
     assert!(!["wombats", "turn 1", &key].iter().any(|noise| input.contains(noise)), "{input}");
 }
 
@@ -107,10 +101,8 @@ fn a_small_window_gets_less_history_but_both_ends() {
 fn settings_choose_the_route_and_shape_the_instructions() {
     let world = World::titled(Layout::V22);
     let request = world.scratch.host.requests().pop().unwrap();
-    assert_eq!(
-        (&*request.task, &*request.route, request.model),
-        ("clew_titles", "title_generation", None)
-    );
+    assert_eq!([request.task, request.route], ["clew_titles", "title_generation"]);
+    assert_eq!(request.model, None);
 
     let chosen = [
         ("provider", "local"),
@@ -122,12 +114,8 @@ fn settings_choose_the_route_and_shape_the_instructions() {
     chosen.into_iter().for_each(|(key, value)| world.set(key, value));
     evaluated(&world, BREAD[0]);
     let (request, instructions) = (world.scratch.host.requests().pop().unwrap(), world.prompt().0);
-    assert_eq!(
-        (request.provider.unwrap(), request.model.unwrap()),
-        ("local".into(), "tiny".into())
-    );
-    assert!(
-        instructions.contains("52 columns") && instructions.contains("dropped the earlier goal")
-    );
+    assert_eq!([request.provider.unwrap(), request.model.unwrap()], ["local", "tiny"]);
+    assert!(instructions.contains("52 columns"));
+    assert!(instructions.contains("dropped the earlier goal"));
     assert!(instructions.ends_with("Prefix [Ops]"));
 }

@@ -36,8 +36,7 @@ fn a_rename_broken_at_any_step_is_made_once_and_stays_automatic() {
 fn an_undo_broken_at_any_step_can_be_repeated_and_then_stays() {
     at_every_step(|breakage| {
         let world = World::titled(Layout::V19);
-        world.model_says(rename("Orders table"));
-        world.titles.rename_now(CHAT, false).unwrap();
+        world.rename_to("Orders table");
 
         _ = breakage.during(|| world.titles.undo(&world.session(CHAT)));
         _ = world.titles.undo(&world.session(CHAT));

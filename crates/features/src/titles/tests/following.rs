@@ -11,29 +11,24 @@ const CLOSED: Event = Event::SessionClosed { reason: None };
 fn a_lasting_change_renames_after_one_endorsement() {
     for layout in Layout::ALL {
         let world = World::titled(layout);
-        world.model_says(rename("Sourdough"));
-        world.say(&BREAD[..2]);
-        assert_eq!((world.title().as_str(), world.calls()), ("Backup restore", 2));
+        world.play(rename("Sourdough"), &BREAD[..2]);
+        world.expect("Backup restore", 2);
 
-        world.model_says(APPROVE);
-        world.say(&BREAD[2..]);
+        world.play(APPROVE, &BREAD[2..]);
         assert!(world.prompt().1.ends_with("<proposed-title>Sourdough</proposed-title>"));
-        assert_eq!((world.title().as_str(), world.calls()), ("Sourdough", 3));
+        world.expect("Sourdough", 3);
     }
 }
 
 #[test]
 fn the_title_leaves_the_opening_remark_but_not_for_a_side_question() {
     let world = World::new(Layout::V19);
-    world.model_says(rename("Git commits"));
-    world.say(&["what is a commit?"]);
-    world.model_says(rename("Backup restore"));
-    world.say(&BACKUP.repeat(2));
+    world.play(rename("Git commits"), &["what is a commit?"]);
+    world.play(rename("Backup restore"), &BACKUP.repeat(2));
     assert_eq!(world.title(), "Backup restore");
 
-    world.model_says(rename("Sourdough"));
-    world.say(&[BREAD[0], BACKUP[0], BACKUP[1], BACKUP[2]]);
-    assert_eq!((world.title().as_str(), world.calls()), ("Backup restore", 3));
+    world.play(rename("Sourdough"), &[BREAD[0], BACKUP[0], BACKUP[1], BACKUP[2]]);
+    world.expect("Backup restore", 3);
 }
 
 #[test]
@@ -41,8 +36,7 @@ fn a_steady_chat_is_only_checked_for_drift_unless_the_plain_cadence_is_set() {
     for (follow_topics, calls) in [(true, 2), (false, 12)] {
         let world = World::titled(Layout::V22);
         world.set("follow_topics", follow_topics);
-        world.model_says(KEEP);
-        world.say(&BACKUP.repeat(6));
+        world.play(KEEP, &BACKUP.repeat(6));
         assert_eq!(world.calls() - 1, calls);
     }
 }
@@ -50,8 +44,7 @@ fn a_steady_chat_is_only_checked_for_drift_unless_the_plain_cadence_is_set() {
 #[test]
 fn a_title_kept_while_the_new_topic_was_young_gets_a_second_look() {
     let world = World::titled(Layout::V22);
-    world.model_says(KEEP);
-    world.say(&BREAD);
+    world.play(KEEP, &BREAD);
     assert_eq!(world.calls(), 2);
     world.say(&BREAD.repeat(2));
     assert_eq!(world.calls(), 3);
@@ -64,8 +57,7 @@ fn confirmations_start_again_when_the_candidate_or_the_title_changes() {
     world.set("follow_topics", false);
     let evaluate = |replies: &[&str]| {
         for reply in replies {
-            world.model_says(*reply);
-            world.say(&BREAD[..2]);
+            world.play(*reply, &BREAD[..2]);
         }
         world.title()
     };
@@ -74,7 +66,7 @@ fn confirmations_start_again_when_the_candidate_or_the_title_changes() {
     assert_eq!(evaluate(&[&rename("Oven"), APPROVE, KEEP, APPROVE]), "Flour");
 
     evaluate(&[&rename("Oven"), APPROVE]);
-    world.db.set_title(CHAT, Some("Baking"), Some("llm")).unwrap();
+    world.set_title("Baking", "llm");
     assert_eq!(evaluate(&[APPROVE]), "Baking");
 }
 
@@ -82,8 +74,7 @@ fn confirmations_start_again_when_the_candidate_or_the_title_changes() {
 fn the_cool_down_delays_an_evaluation_and_closing_ends_the_wait() {
     let world = World::titled(Layout::V22);
     world.set("min_interval_minutes", 5);
-    world.model_says(rename("Sourdough"));
-    world.say(&BREAD);
+    world.play(rename("Sourdough"), &BREAD);
     let wait = world.scratch.profile.queue().next_due(&[NAME]).unwrap().unwrap();
     assert!(wait > Duration::from_secs(200), "{wait:?}");
 
@@ -91,7 +82,7 @@ fn the_cool_down_delays_an_evaluation_and_closing_ends_the_wait() {
     assert_eq!(world.calls(), 1, "closing itself calls no model");
     let restarted = Titles::new(world.scratch.another_engine());
     world.scratch.run_tasks(&restarted).into_iter().for_each(Result::unwrap);
-    assert_eq!((world.title().as_str(), world.calls()), ("Sourdough", 3));
+    world.expect("Sourdough", 3);
 }
 
 #[test]
@@ -102,7 +93,7 @@ fn a_wavering_model_is_not_asked_on_and_on_about_a_closed_chat() {
     world.scratch.host.answer_with(move |_| Ok(rename(guard(&names).next().unwrap())));
     world.tell(CHAT, &CLOSED);
     world.work();
-    assert_eq!((world.title().as_str(), world.calls()), ("Backup restore", 3));
+    world.expect("Backup restore", 3);
 }
 
 #[test]
@@ -111,10 +102,9 @@ fn the_cap_spares_the_first_title_and_rename_now() {
     world.set("max_renames_per_session", 1);
     world.set("rename_confirmations", 0);
     for (title, turns) in [("Backup", BACKUP), ("Bread", BREAD), ("Backup again", BACKUP)] {
-        world.model_says(rename(title));
-        world.say(&turns);
+        world.play(rename(title), &turns);
     }
-    assert_eq!((world.title().as_str(), world.calls()), ("Bread", 2));
+    world.expect("Bread", 2);
     world.titles.rename_now(CHAT, false).unwrap();
     assert_eq!(world.title(), "Backup again");
 }
@@ -140,7 +130,7 @@ fn without_a_model_the_users_key_words_name_the_chat() {
     let refusal = HostError::Failed { status: Some(401), message: "no key".into() };
     world.scratch.host.answer_with(move |_| Err(refusal.clone()));
     world.say(&["hi"]);
-    assert_eq!((world.title().as_str(), world.calls()), ("Hi", 0));
+    world.expect("Hi", 0);
 
     world.answer(CHAT, "please move DNS to the new registrar");
     assert!(world.scratch.run_tasks(&world.titles)[0].is_err());
@@ -151,8 +141,7 @@ fn without_a_model_the_users_key_words_name_the_chat() {
 #[test]
 fn a_model_that_answers_rubbish_is_asked_ever_less_often() {
     let world = World::new(Layout::V19);
-    world.model_says("{");
-    world.say(&BACKUP.repeat(8));
+    world.play("{", &BACKUP.repeat(8));
     let caps: Vec<_> = world.scratch.host.requests().iter().map(|it| it.max_tokens).collect();
     assert_eq!(caps, [256, 2048, 2048, 2048, 2048]);
 }
@@ -178,8 +167,7 @@ fn turns_that_no_hook_told_of_are_caught_up_with_and_deleted_chats_forgotten() {
 #[test]
 fn the_titles_of_a_deleted_chat_are_forgotten_while_titles_are_off() {
     let world = World::titled(Layout::V22);
-    world.model_says(rename("Sourdough"));
-    world.titles.rename_now(CHAT, false).unwrap();
+    world.rename_to("Sourdough");
     world.titles.forget_deleted().unwrap();
     assert_eq!(world.scratch.profile.ledger().sessions().unwrap(), [CHAT]);
 
@@ -201,14 +189,12 @@ fn closing_before_any_chat_is_stored_is_no_fault() {
 fn a_key_in_hermes_title_is_not_stored_with_the_candidate() {
     let world = World::titled(Layout::V22);
     let title = format!("Backup sk-{}", "a1B2".repeat(10));
-    world.db.set_title(CHAT, Some(&title), Some("llm")).unwrap();
-    world.model_says(rename("Sourdough"));
-    world.say(&BREAD[..2]);
+    world.set_title(&title, "llm");
+    world.play(rename("Sourdough"), &BREAD[..2]);
 
     let stored = world.scratch.profile.store().read(|db| progress::Progress::load(db, CHAT));
     assert_eq!(stored.unwrap().candidate.unwrap().base, "Backup [redacted]");
 
-    world.model_says(APPROVE);
-    world.say(&BREAD[2..]);
+    world.play(APPROVE, &BREAD[2..]);
     assert_eq!(world.title(), "Sourdough");
 }

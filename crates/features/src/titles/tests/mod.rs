@@ -53,8 +53,7 @@ impl World {
     fn titled(layout: Layout) -> Self {
         let world = Self::new(layout);
         world.store(CHAT, &BACKUP);
-        world.model_says(rename("Backup restore"));
-        world.titles.rename_now(CHAT, false).unwrap();
+        world.rename_to("Backup restore");
         world
     }
 
@@ -69,6 +68,29 @@ impl World {
     /// Turns that no hook tells of.
     fn store(&self, session: &str, requests: &[&str]) {
         requests.iter().for_each(|request| self.db.add_turn(session, request, "Done.").unwrap());
+    }
+
+    /// Sets the chat's title as Hermes would.
+    fn set_title(&self, title: &str, source: &str) {
+        self.db.set_title(CHAT, Some(title), Some(source)).unwrap();
+    }
+
+    /// Runs `rename-now`, with a model that proposes this title.
+    fn rename_to(&self, title: &str) -> Retitled {
+        self.model_says(rename(title));
+        self.titles.rename_now(CHAT, false).unwrap()
+    }
+
+    /// Turns, during which the model gives this reply.
+    fn play(&self, reply: impl Into<String>, requests: &[&str]) {
+        self.model_says(reply);
+        self.say(requests);
+    }
+
+    /// Checks the chat's title, and the number of model calls so far.
+    #[track_caller]
+    fn expect(&self, title: &str, calls: usize) {
+        assert_eq!((self.title().as_str(), self.calls()), (title, calls));
     }
 
     fn tell(&self, session: &str, event: &Event) {

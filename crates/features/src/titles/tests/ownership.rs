@@ -23,7 +23,7 @@ fn a_title_typed_during_a_model_call_wins() {
             Ok(rename("Backup restore"))
         });
         world.say(&[BACKUP, BREAD].concat());
-        assert_eq!((world.title().as_str(), world.calls()), ("Taxes", 1));
+        world.expect("Taxes", 1);
     }
 }
 
@@ -35,7 +35,7 @@ fn a_title_of_unknown_origin_is_protected() {
         world.store(CHAT, &BACKUP);
         world.db.set_title(CHAT, Some("Old"), source).unwrap();
         world.say(&BREAD);
-        assert_eq!((world.title().as_str(), world.calls()), ("Old", 0));
+        world.expect("Old", 0);
     }
 }
 
@@ -55,9 +55,8 @@ fn a_derived_title_is_replaced_unseen_and_without_confirmation() {
     world.say(&BACKUP[..1]);
     assert_eq!((world.title().as_str(), world.calls()), ("", 0), "the first title is Hermes'");
 
-    world.db.set_title(CHAT, Some("restore last nigh…"), Some("derived")).unwrap();
-    world.model_says(rename("Backup restore"));
-    world.say(&BACKUP[1..2]);
+    world.set_title("restore last nigh…", "derived");
+    world.play(rename("Backup restore"), &BACKUP[1..2]);
     assert!(!world.prompt().1.contains("current-title"));
     assert_eq!(world.session(CHAT).title_source.unwrap(), "llm");
 }
@@ -80,12 +79,11 @@ fn chats_that_earn_one_title_all_get_a_distinct_one_within_the_width() {
     let world = World::new(Layout::V19);
     world.set("max_display_width", 20);
     world.model_says(rename("Import error in app"));
-    let titles: Vec<_> = (0..11)
-        .map(|number| {
-            world.store(&number.to_string(), &["import error in the app"]);
-            world.titles.rename_now(&number.to_string(), false).unwrap().title.unwrap()
-        })
-        .collect();
+    let earn = |id: String| {
+        world.store(&id, &["import error in the app"]);
+        world.titles.rename_now(&id, false).unwrap().title.unwrap()
+    };
+    let titles: Vec<_> = (0..11).map(|number| earn(number.to_string())).collect();
     assert_eq!(titles[..2], ["Import error in app", "Import error (2)"]);
     assert!(titles.iter().all(|it| it.len() <= 20 && it.starts_with("Import error")), "{titles:?}");
     assert!(!world.titles.rename_now("1", false).unwrap().changed);
@@ -120,11 +118,8 @@ impl Meddler {
             state.db.query_row(query, [&state.session], |it| it.get(0)).unwrap();
         assert!(state.typed.is_none() || title == state.typed, "lost in {}", state.session);
         if types {
-            type_title(
-                &state.db,
-                &state.session,
-                state.typed.insert(format!("Mine {}", state.dice)),
-            );
+            let typed = state.typed.insert(format!("Mine {}", state.dice));
+            type_title(&state.db, &state.session, typed);
         }
     }
 

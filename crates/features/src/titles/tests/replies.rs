@@ -1,6 +1,5 @@
 use clew_conversation::{Conversation, Message, Role};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::titles::ask::Question;
@@ -14,7 +13,7 @@ const CHINESE: &str = "帮我排查Redis内存泄漏，日志在 文档/报告v2
 
 fn read(settings: &TitleSettings, request: &str, reply: &str) -> Option<String> {
     let chat = Conversation::new(Session::default(), vec![Message::new(Role::User, request)]);
-    let evidence = Evidence::gather(&chat, 1, settings, 0);
+    let evidence = Evidence::gather(&chat, 1, settings);
     let question = Question { evidence: &evidence, current: Some("Old"), proposed: None };
     match ReplyChecker::new(question, settings).verdict(reply) {
         Ok(Verdict::Rename(title)) => Some(title),
@@ -41,8 +40,7 @@ fn tagged_reasoning_is_dropped_and_an_unclosed_block_keeps_the_old_title() {
 #[test]
 fn untagged_reasoning_is_refused_and_the_users_words_stand_in() {
     let world = World::new(Layout::V22);
-    world.model_says("1. **Analyze the request:** the user wants a backup restored");
-    world.say(&[BACKUP[0], "ok"]);
+    world.play("1. **Analyze the request:** the user wants a backup restored", &[BACKUP[0], "ok"]);
     assert_eq!(world.title(), "Restore last night's database backup");
 }
 
@@ -77,11 +75,8 @@ fn a_title_is_found_in_fenced_json_after_prose_or_bare() {
     let replies = [format!("```json\n{json}\n```"), format!("Let me see [1].\n{json}")];
     let bare = [r#"{"title": "Redis leak"}"#, "Title: \"Redis leak\".", "**Title:** **Redis leak"];
     for reply in replies.iter().map(String::as_str).chain(bare) {
-        assert_eq!(
-            read(&TitleSettings::default(), ENGLISH, reply).unwrap(),
-            "Redis leak",
-            "{reply}"
-        );
+        let title = read(&TitleSettings::default(), ENGLISH, reply);
+        assert_eq!(title.unwrap(), "Redis leak", "{reply}");
     }
 }
 
@@ -137,7 +132,7 @@ fn clean_up_keeps_identifiers_and_spaces_scripts() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+    #![proptest_config(crate::testing::seeded(256))]
 
     #[test]
     fn any_reply_gives_a_fitting_title_or_none(

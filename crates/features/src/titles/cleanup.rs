@@ -87,7 +87,7 @@ fn is_wide(letter: char) -> bool {
     matches!(Script::of(letter), Some(Script::Han | Script::Kana))
 }
 
-/// A word's case changes only if the user always writes it in one other, telling way.
+/// A word's case changes only if the user always writes it in one other, distinctive way.
 fn respelled(title: &str, user_text: &str) -> String {
     let respell = |found: &Captures| {
         let word = &found[0];
@@ -95,7 +95,7 @@ fn respelled(title: &str, user_text: &str) -> String {
         let mut typed: Vec<_> = typed.filter(|typed| typed.eq_ignore_ascii_case(word)).collect();
         typed.dedup();
         match typed[..] {
-            [spelling] if is_telling(spelling) => spelling.to_owned(),
+            [spelling] if is_distinctive(spelling) => spelling.to_owned(),
             _ => word.to_owned(),
         }
     };
@@ -103,7 +103,7 @@ fn respelled(title: &str, user_text: &str) -> String {
 }
 
 /// `vLLM`, `DNS` or `config.yaml`, but not a word that opens a sentence or is shouted.
-fn is_telling(spelling: &str) -> bool {
+fn is_distinctive(spelling: &str) -> bool {
     const LONGEST_ACRONYM: usize = 4;
     let has_inner_capital = spelling.bytes().skip(1).any(|byte| byte.is_ascii_uppercase());
     let is_shouted = !spelling.bytes().any(|byte| byte.is_ascii_lowercase())
