@@ -8,29 +8,16 @@ use clew_conversation::Session;
 use clew_features::handoff::{Handoff, NoteOptions};
 use clew_hermes_files::state::fixture::{Fixture, Layout, Row};
 use clew_runtime::fixtures::Scratch;
-use serde::Deserialize;
 use serde_json::Value;
 
+use crate::Sets;
 use crate::table::{Table, note};
-use crate::{Sets, transcript};
+use crate::transcript::{self, Transcript};
 
 const NOTE_CHARS: usize = 8_000;
 const FACTS_TARGET: f64 = 0.85;
 const RULE: &str = "never push without asking";
 const LONG_CHAT_TURNS: usize = 200;
-
-#[derive(Deserialize)]
-struct Transcript {
-    id: String,
-    messages: Vec<Value>,
-    #[serde(default)]
-    probes: Vec<Probe>,
-}
-
-#[derive(Deserialize)]
-struct Probe {
-    expected_facts: Vec<String>,
-}
 
 pub fn run(sets: &Sets) -> Result<()> {
     let header = ["Chat", "Wanted", "Last 8,000", "Note", "Target", "Met", "Characters", "ms"];
@@ -47,14 +34,8 @@ pub fn run(sets: &Sets) -> Result<()> {
         measure(&mut table, &transcript.id, "facts", &literal, FACTS_TARGET, rows)?;
     }
     for transcript in read("agent-swe")? {
-        measure(
-            &mut table,
-            &transcript.id,
-            "changed files",
-            &transcript.changed_files(),
-            1.0,
-            transcript.rows(),
-        )?;
+        let (files, rows) = (transcript.changed_files(), transcript.rows());
+        measure(&mut table, &transcript.id, "changed files", &files, 1.0, rows)?;
     }
     let calls = read("agent-tau-airline")?;
     if !calls.is_empty() {
@@ -90,24 +71,13 @@ fn measure(
     }
     let percent = |share: f64| format!("{:.0}%", 100.0 * share);
     let met = share(&draft.note) >= target && draft.characters <= NOTE_CHARS;
-    table.row(&[
-        &name,
-        &format!("{} {what}", wanted.len()),
-        &percent(share(&tail)),
-        &percent(share(&draft.note)),
-        &percent(target),
-        &if met { "yes" } else { "no" },
-        &draft.characters,
-        &elapsed,
-    ]);
+    let [before, after, target] = [share(&tail), share(&draft.note), target].map(percent);
+    let (wanted, met) = (format!("{} {what}", wanted.len()), if met { "yes" } else { "no" });
+    table.row(&[&name, &wanted, &before, &after, &target, &met, &draft.characters, &elapsed]);
     Ok(())
 }
 
 impl Transcript {
-    fn rows(&self) -> Vec<Row> {
-        self.messages.iter().map(Row::from_openai).filter(|row| row.role != "system").collect()
-    }
-
     /// Read from the editor's calls directly, so that the note is not checked against itself.
     fn changed_files(&self) -> Vec<String> {
         let calls =

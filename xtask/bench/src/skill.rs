@@ -16,6 +16,10 @@ pub struct Skill {
 }
 
 impl Skill {
+    pub fn with_suffix(&self, suffix: &str) -> Self {
+        Self { name: format!("{}{suffix}", self.name), ..self.clone() }
+    }
+
     /// Makes `folder` this skill's.
     pub fn write(&self, folder: &Path) -> io::Result<()> {
         let Self { name, description, tags, body, .. } = self;

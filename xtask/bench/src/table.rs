@@ -20,6 +20,10 @@ impl Table {
         self.rows.push(cells.iter().map(ToString::to_string).collect());
     }
 
+    pub fn labelled_row(&mut self, label: &str, cells: impl IntoIterator<Item = String>) {
+        self.rows.push([label.to_owned()].into_iter().chain(cells).collect());
+    }
+
     pub fn print(&self) {
         let columns = self.rows.iter().map(Vec::len).max().unwrap_or(0);
         let widest = |column| {

@@ -1,6 +1,27 @@
-//! A chat as plain text.
+//! An agent's recorded run, and a chat as plain text.
 
 use clew_hermes_files::state::fixture::Row;
+use serde::Deserialize;
+use serde_json::Value;
+
+#[derive(Deserialize)]
+pub struct Transcript {
+    pub id: String,
+    pub messages: Vec<Value>,
+    #[serde(default)]
+    pub probes: Vec<Probe>,
+}
+
+#[derive(Deserialize)]
+pub struct Probe {
+    pub expected_facts: Vec<String>,
+}
+
+impl Transcript {
+    pub fn rows(&self) -> Vec<Row> {
+        self.messages.iter().map(Row::from_openai).filter(|row| row.role != "system").collect()
+    }
+}
 
 pub fn text(rows: &[Row]) -> String {
     let parts =

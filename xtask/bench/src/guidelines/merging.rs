@@ -33,10 +33,8 @@ pub fn run(sets: &Sets) -> Result<()> {
         Table::new(format!("{SET} (targets: .90 brought, at most .01 merged unasked)"), &header);
     let mut row = |method: &str, outcomes: Vec<Likeness>| {
         let rate = |labels: &[&str], counts: fn(&Likeness) -> bool| -> Rate {
-            let labelled = pairs
-                .iter()
-                .zip(&outcomes)
-                .filter(|(pair, _)| labels.contains(&pair.label.as_str()));
+            let labelled =
+                pairs.iter().zip(&outcomes).filter(|(it, _)| labels.contains(&&*it.label));
             labelled.map(|(_, outcome)| counts(outcome)).collect()
         };
         let (brought, merged) =
@@ -51,10 +49,8 @@ pub fn run(sets: &Sets) -> Result<()> {
     };
     let embedder = sets.model.cached()?;
     for (method, embedder) in [("Clew", Some(&*embedder)), ("Clew, words only", None)] {
-        row(
-            method,
-            pairs.iter().map(|pair| likeness(&pair.a, &pair.b, embedder)).collect::<Result<_>>()?,
-        );
+        let outcomes = pairs.iter().map(|pair| likeness(&pair.a, &pair.b, embedder));
+        row(method, outcomes.collect::<Result<_>>()?);
     }
     row("Evolve's terms, half or all shared", pairs.iter().map(by_terms).collect());
     table.print();

@@ -55,21 +55,16 @@ impl Requests {
         score: &mut Score,
         recall: impl Fn(&str) -> Result<Vec<String>>,
     ) -> Result<()> {
-        for request in self
-            .covered
-            .iter()
-            .filter(|it| store.iter().any(|lesson| it.relevant.contains(&lesson.id)))
-        {
-            score
-                .hits
-                .count(recall(&request.query)?.iter().any(|id| request.relevant.contains(id)));
-        }
-        for (requests, rate) in
-            [(&self.small_talk, &mut score.small_talk), (&self.other_work, &mut score.other_work)]
-        {
-            for request in requests {
-                rate.count(recall(&request.query)?.is_empty());
+        for Request { query, relevant } in &self.covered {
+            if store.iter().any(|lesson| relevant.contains(&lesson.id)) {
+                score.hits.count(recall(query)?.iter().any(|id| relevant.contains(id)));
             }
+        }
+        for request in &self.small_talk {
+            score.small_talk.count(recall(&request.query)?.is_empty());
+        }
+        for request in &self.other_work {
+            score.other_work.count(recall(&request.query)?.is_empty());
         }
         Ok(())
     }
@@ -91,17 +86,14 @@ pub fn quality(sets: &Sets) -> Result<()> {
     ];
 
     let header = ["Store", "Method", "hit@5", "Silent on small talk", "Silent on other work"];
-    let mut table = Table::new(
-        format!("{SET} (target, whole store: hit@5 .23, silent on small talk .90)"),
-        &header,
-    );
+    let title = format!("{SET} (target, whole store: hit@5 .23, silent on small talk .90)");
+    let mut table = Table::new(title, &header);
     let embedder = sets.model.cached()?;
     for (name, stores) in stores {
         let mut scores: [Score; 3] = Default::default();
         for store in &stores {
-            for (scratch, score) in
-                [Scratch::with_embedder(embedder.clone()), Scratch::new()].iter().zip(&mut scores)
-            {
+            let scratches = [Scratch::with_embedder(embedder.clone()), Scratch::new()];
+            for (scratch, score) in scratches.iter().zip(&mut scores) {
                 let guidelines =
                     filled(scratch, store.iter().map(|it| (it.id.clone(), it.content.clone())))?;
                 requests.score(store, score, |text| {
@@ -114,9 +106,8 @@ pub fn quality(sets: &Sets) -> Result<()> {
             terms.sort_by(|a, b| a.0.cmp(&b.0));
             requests.score(store, &mut scores[2], |text| Ok(term_overlap(&terms, text)))?;
         }
-        for (method, score) in
-            ["Clew", "Clew, words only", "Evolve's term overlap"].iter().zip(&scores)
-        {
+        let methods = ["Clew", "Clew, words only", "Evolve's term overlap"];
+        for (method, score) in methods.iter().zip(&scores) {
             table.row(&[&name, method, &score.hits, &score.small_talk, &score.other_work]);
         }
     }
@@ -141,10 +132,8 @@ fn filled(
     let folder = scratch.profile.home().root().join("evolve/entities/guideline");
     std::fs::create_dir_all(&folder)?;
     for (id, content) in lessons {
-        std::fs::write(
-            folder.join(format!("{id}.md")),
-            format!("---\ntype: guideline\n---\n\n{content}\n"),
-        )?;
+        let text = format!("---\ntype: guideline\n---\n\n{content}\n");
+        std::fs::write(folder.join(format!("{id}.md")), text)?;
     }
     let guidelines = Guidelines::new(scratch.profile.clone());
     guidelines.index()?;
@@ -163,10 +152,8 @@ pub fn speed(sets: &Sets) -> Result<()> {
     filled(&indexed, copies)?;
 
     // The timed profile takes over that store and index, with a model that has no cache.
-    let (timed, root) = (
-        Scratch::with_embedder(sets.model.uncached()?.into()),
-        indexed.profile.home().root().join("evolve"),
-    );
+    let timed = Scratch::with_embedder(sets.model.uncached()?.into());
+    let root = indexed.profile.home().root().join("evolve");
     let profile = &timed.profile;
     timed.set("guidelines.dir", &root);
     std::fs::create_dir_all(profile.data_dir())?;
@@ -186,17 +173,13 @@ pub fn speed(sets: &Sets) -> Result<()> {
             let read = |(path, _): &(_, _)| {
                 Ok((format!("{path}"), evolve_terms(&std::fs::read_to_string(store.file(path))?)))
             };
-            Ok(term_overlap(
-                &store.list().files.iter().map(read).collect::<Result<Vec<_>>>()?,
-                &request.query,
-            ))
+            let lessons = store.list().files.iter().map(read).collect::<Result<Vec<_>>>()?;
+            Ok(term_overlap(&lessons, &request.query))
         })?;
     }
 
-    let mut table = Table::new(
-        format!("Recall at {LARGE_STORE} guidelines (target: 15 ms)"),
-        &["Step", "p50 / p95"],
-    );
+    let title = format!("Recall at {LARGE_STORE} guidelines (target: 15 ms)");
+    let mut table = Table::new(title, &["Step", "p50 / p95"]);
     table.row(&[&"A turn, embedding its message", &fresh]);
     table.row(&[&"A turn whose message another feature has embedded", &embedded]);
     table.row(&[&"Once, when the engine starts", &start]);

@@ -2,48 +2,34 @@
 
 use anyhow::Result;
 use clew_features::guidelines::{Guidelines, Selection, Standing};
-use clew_hermes_files::state::fixture::{Fixture, Layout, Row};
+use clew_hermes_files::state::fixture::{Fixture, Layout};
 use clew_runtime::fixtures::Scratch;
 use clew_runtime::host::ModelRequest;
 use clew_runtime::{Chat, Feature, Next};
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::Sets;
 use crate::table::Table;
+use crate::transcript::Transcript;
 
 pub const SET: &str = "agent-tau-airline";
 
-#[derive(Deserialize)]
-struct Run {
-    id: String,
-    messages: Vec<Value>,
-}
-
 pub fn run(sets: &Sets) -> Result<()> {
-    let runs: Vec<Run> = sets.rows(SET, "transcripts.jsonl")?;
+    let runs: Vec<Transcript> = sets.rows(SET, "transcripts.jsonl")?;
     let scratch = Scratch::with_embedder(sets.model.cached()?);
     scratch.set("budget.daily_calls", 10_000);
     scratch.set("budget.daily_tokens", 10_000_000);
     scratch.host.answer_with(|request| Ok(scripted(request).to_string()));
     let history = Fixture::create(scratch.profile.home().state_db(), Layout::V19)?;
-    for run in &runs {
-        let spoken = run.messages.iter().filter(|message| message["role"] != "system");
-        history.append(&run.id, spoken.map(Row::from_openai))?;
-    }
+    runs.iter().try_for_each(|run| history.append(&run.id, run.rows()))?;
 
     let header =
         ["Pass", "Calls estimated", "Model calls", "New files", "Guidelines", "Evolve's calls"];
     let mut table =
         Table::new(format!("{SET}, scripted model (target: a second pass does nothing)"), &header);
     let (chat, root) = (Chat::local(""), scratch.profile.home().root().join("evolve"));
-    let files = || {
-        walkdir::WalkDir::new(&root)
-            .into_iter()
-            .flatten()
-            .filter(|it| it.file_type().is_file())
-            .count()
-    };
+    let entries = || walkdir::WalkDir::new(&root).into_iter().flatten();
+    let files = || entries().filter(|it| it.file_type().is_file()).count();
     for pass in ["first", "second"] {
         let (calls_before, files_before) = (scratch.host.requests().len(), files());
         let guidelines = Guidelines::new(scratch.another_engine());
@@ -53,15 +39,9 @@ pub fn run(sets: &Sets) -> Result<()> {
         scratch.run_tasks(&guidelines).into_iter().collect::<Result<()>>()?;
         let in_force = guidelines.list(&chat, &[Standing::Active])?.guidelines.len();
         let calls = scratch.host.requests().len() - calls_before;
+        let new_files = files() - files_before;
         // Evolve captures each session whenever it ends.
-        table.row(&[
-            &pass,
-            &estimate.calls,
-            &calls,
-            &(files() - files_before),
-            &in_force,
-            &runs.len(),
-        ]);
+        table.row(&[&pass, &estimate.calls, &calls, &new_files, &in_force, &runs.len()]);
         // As after a retry: the same messages under new row ids.
         runs.iter().try_for_each(|run| history.rewrite(&run.id))?;
     }

@@ -76,6 +76,15 @@ impl Chat {
         Ok(&row.content)
     }
 
+    /// The labels' number for the turn that Clew says began at this time. Clew's own numbers differ,
+    /// since it leaves out the messages that no user sent.
+    pub fn turn_at(&self, at: Timestamp) -> Result<usize> {
+        // The database keeps seconds as a float.
+        let is_then = |sent: Timestamp| sent.as_microsecond().abs_diff(at.as_microsecond()) < 500;
+        let index = self.requests().position(|row| row.at.is_some_and(is_then));
+        Ok(index.with_context(|| format!("the user sent nothing in {} at {at}", self.id))? + 1)
+    }
+
     /// The chat as it was when it had this many messages.
     pub fn cut(&self, messages: usize) -> Result<Self> {
         let rows = self.rows.get(..messages);
@@ -113,6 +122,15 @@ pub fn store<'a>(state_db: &Path, chats: impl IntoIterator<Item = &'a Chat>) -> 
         }
         Ok(())
     })
+}
+
+#[cfg(test)]
+impl Chat {
+    /// Turn N is at second N.
+    pub fn of_turns(turns: i64) -> Self {
+        let rows = (1..=turns).map(|turn| Row::user("more").at(Timestamp::constant(turn, 0)));
+        Self { id: "a".into(), language: None, cwd: None, rows: rows.collect() }
+    }
 }
 
 #[cfg(test)]

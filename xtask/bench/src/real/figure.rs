@@ -25,7 +25,8 @@ impl Part {
 pub struct Figure {
     pub name: String,
     kind: Kind,
-    samples: Vec<Sample>,
+    /// Each sample's chat, group and value.
+    samples: Vec<(String, String, usize)>,
 }
 
 enum Kind {
@@ -35,31 +36,19 @@ enum Kind {
     MeanShare(&'static str),
 }
 
-struct Sample {
-    chat: String,
-    group: String,
-    value: usize,
-}
-
 impl Figure {
     /// From each try's chat, and whether it succeeded.
-    pub fn share<'a>(
-        name: impl ToString,
-        tries: impl IntoIterator<Item = (&'a str, bool)>,
-    ) -> Self {
+    pub fn share<'a>(name: &str, tries: impl IntoIterator<Item = (&'a str, bool)>) -> Self {
         Self::new(name, Kind::Share, tries.into_iter().map(|(chat, hit)| (chat, "", hit.into())))
     }
 
-    pub fn mean<'a>(
-        name: impl ToString,
-        values: impl IntoIterator<Item = (&'a str, usize)>,
-    ) -> Self {
+    pub fn mean<'a>(name: &str, values: impl IntoIterator<Item = (&'a str, usize)>) -> Self {
         Self::new(name, Kind::Mean, values.into_iter().map(|(chat, value)| (chat, "", value)))
     }
 
     /// The mean of the groups' shares, from each try's chat, group and success.
     pub fn mean_share<'a>(
-        name: impl ToString,
+        name: &str,
         groups: &'static str,
         tries: impl IntoIterator<Item = (&'a str, &'a str, bool)>,
     ) -> Self {
@@ -68,20 +57,16 @@ impl Figure {
     }
 
     fn new<'a>(
-        name: impl ToString,
+        name: &str,
         kind: Kind,
         samples: impl Iterator<Item = (&'a str, &'a str, usize)>,
     ) -> Self {
-        let sample = |(chat, group, value): (&str, &str, usize)| Sample {
-            chat: chat.into(),
-            group: group.into(),
-            value,
-        };
-        Self { name: name.to_string(), kind, samples: samples.map(sample).collect() }
+        let samples = samples.map(|(chat, group, value)| (chat.into(), group.into(), value));
+        Self { name: name.into(), kind, samples: samples.collect() }
     }
 
     pub fn chats(&self) -> BTreeSet<&str> {
-        self.samples.iter().map(|sample| &*sample.chat).collect()
+        self.samples.iter().map(|(chat, ..)| &**chat).collect()
     }
 
     /// The figure over the chosen chats, with its count.
@@ -124,9 +109,9 @@ impl Figure {
 
     fn groups(&self, is_chosen: &dyn Fn(&str) -> bool) -> BTreeMap<&str, Rate> {
         let mut groups = BTreeMap::<_, Rate>::new();
-        for sample in self.samples.iter().filter(|sample| is_chosen(&sample.chat)) {
-            let group = groups.entry(&*sample.group).or_default();
-            group.hits += sample.value;
+        for (_, group, value) in self.samples.iter().filter(|(chat, ..)| is_chosen(chat)) {
+            let group = groups.entry(&**group).or_default();
+            group.hits += value;
             group.tries += 1;
         }
         groups

@@ -78,29 +78,20 @@ fn read(options: &Options) -> Result<Lessons> {
     Ok(lessons)
 }
 
-fn score(lessons: &Lessons, replays: &Replays) -> Result<Report> {
+fn score<'a>(lessons: &'a Lessons, replays: &'a Replays) -> Result<Report> {
     let (due, given) = (due(lessons, replays)?, given(lessons, replays)?);
-    let apt = |given: &Given<'_>| given.is_apt;
+    let in_time = || due.iter().map(|it| (it.turn.chat, it.id, it.is_in_time()));
+    let quiet = replays.turns.iter().map(|it| (it.chat, it.guidelines.is_empty()));
+    let apt = |it: &Given<'a>| (it.turn.chat, it.is_apt);
+    let after_source = given.iter().filter(|it| it.is_after_source);
+    let needed_now = given.iter().map(|it| (it.turn.chat, it.is_needed_now));
     let figures = vec![
-        Figure::share("In time", due.iter().map(|it| (it.turn.chat, it.is_in_time()))),
-        Figure::mean_share(
-            "In time, mean over lessons",
-            "lessons",
-            due.iter().map(|it| (it.turn.chat, it.id, it.is_in_time())),
-        ),
-        Figure::share(
-            "Quiet turns",
-            replays.turns.iter().map(|it| (it.chat, it.guidelines.is_empty())),
-        ),
-        Figure::share("Apt", given.iter().map(|it| (it.turn.chat, apt(it)))),
-        Figure::share(
-            "Apt, from the lesson's source on",
-            given.iter().filter(|it| it.is_after_source).map(|it| (it.turn.chat, apt(it))),
-        ),
-        Figure::share(
-            "Needed at that very turn",
-            given.iter().map(|it| (it.turn.chat, it.is_needed_now)),
-        ),
+        Figure::share("In time", in_time().map(|(chat, _, is_in_time)| (chat, is_in_time))),
+        Figure::mean_share("In time, mean over lessons", "lessons", in_time()),
+        Figure::share("Quiet turns", quiet),
+        Figure::share("Apt", given.iter().map(apt)),
+        Figure::share("Apt, from the lesson's source on", after_source.map(apt)),
+        Figure::share("Needed at that very turn", needed_now),
     ];
     let late = due.iter().filter(|it| !it.is_in_time()).map(Due::miss);
     let misses =
@@ -188,26 +179,19 @@ impl Due<'_> {
 mod tests {
     use super::*;
 
-    fn lesson(
-        id: &str,
-        (session, turn): (&str, usize),
-        applies_at: &[(&str, usize)],
-    ) -> (String, Lesson) {
+    fn lesson(id: &str, source: &str, applies_at: &[(&str, usize)]) -> (String, Lesson) {
         let applies_at = applies_at.iter().map(|&(chat, turn)| (chat.into(), turn)).collect();
-        (id.into(), Lesson { session: session.into(), turn, applies_at, ..Lesson::default() })
+        (id.into(), Lesson { session: source.into(), turn: 1, applies_at, ..Lesson::default() })
     }
 
     #[test]
     fn a_lesson_is_due_once_in_a_chat_at_its_first_label() {
         let lessons = Lessons::from([
-            lesson("lint", ("z", 1), &[("a", 3), ("b", 1), ("a", 2), ("c", 1)]),
-            lesson("tabs", ("z", 1), &[("a", 1)]),
+            lesson("lint", "z", &[("a", 3), ("b", 1), ("a", 2), ("c", 1)]),
+            lesson("tabs", "z", &[("a", 1)]),
         ]);
-        let replays = Replays::giving(&[
-            ("a", &[&["lint"], &["tabs"], &[]]),
-            ("b", &[&["lint"]]),
-            ("c", &[&[]]),
-        ]);
+        let long: &[&[&str]] = &[&["lint"], &["tabs"], &[]];
+        let replays = Replays::giving(&[("a", long), ("b", &[&["lint"]]), ("c", &[&[]])]);
         let report = score(&lessons, &replays).unwrap();
         assert_eq!(
             report.totals()[..3],
@@ -217,15 +201,13 @@ mod tests {
                 "Quiet turns: .400 (2/5)"
             ]
         );
-        assert_eq!(
-            report.faults(),
-            [(1, "never given"), (1, "not given until turn 2"), (2, "not apt")]
-        );
+        let faults = [(1, "never given"), (1, "not given until turn 2"), (2, "not apt")];
+        assert_eq!(report.faults(), faults);
     }
 
     #[test]
     fn a_lesson_is_apt_while_the_chat_still_needs_it() {
-        let lessons = Lessons::from([lesson("lint", ("source", 1), &[("later", 2)])]);
+        let lessons = Lessons::from([lesson("lint", "source", &[("later", 2)])]);
         let replays = Replays::giving(&[
             ("earlier", &[&["lint"]]),
             ("source", &[&["lint"]]),

@@ -108,12 +108,8 @@ fn score(points: &[Point]) -> Report {
         size(|point| &point.summary),
     ]);
     let title = format!("Facts kept in a hand-off with no model, {CODING}");
-    Report {
-        title,
-        split: Split::Folds,
-        figures,
-        misses: points.iter().filter_map(Point::miss).collect(),
-    }
+    let misses = points.iter().filter_map(Point::miss).collect();
+    Report { title, split: Split::Folds, figures, misses }
 }
 
 fn without_identifiers(note: &str) -> String {
@@ -130,9 +126,8 @@ impl Point {
         let prose = Readable::text(&without_identifiers(&self.note));
         let Probe { session, facts, .. } = &self.probe;
         let lost = facts.iter().filter(|fact| !prose.holds_any(&fact.any_of));
-        let lost: Vec<_> = lost
-            .map(|it| format!("{}: {} [{}]", it.kind, it.what, it.any_of.join(" | ")))
-            .collect();
+        let line = |it: &Fact| format!("{}: {} [{}]", it.kind, it.what, it.any_of.join(" | "));
+        let lost: Vec<_> = lost.map(line).collect();
         let fault = format!("the note lacks {} of {} facts", lost.len(), facts.len());
         let miss = Miss::at(session, self.turn, fault).with_whole("wanted", &lost.join("\n"));
         (!lost.is_empty()).then(|| miss.with_whole("given", &self.note))

@@ -1,6 +1,5 @@
 //! Search, skills, guidelines, hand-off and topics on real chats, through the `clew` binary.
 
-mod alignment;
 mod chat;
 mod figure;
 mod guidelines;

@@ -1,9 +1,9 @@
 //! What `clew replay` adds at each turn, under the turn numbers of the labels.
 
 use anyhow::{Context, Result};
+use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::alignment::align;
 use super::chat::Chat;
 use super::figure::Figure;
 use super::report::{Report, Split};
@@ -43,7 +43,7 @@ struct Answer {
 
 #[derive(Deserialize)]
 struct Added {
-    request: String,
+    at: Timestamp,
     chars: usize,
     skills: Vec<Advice>,
     guidelines: Vec<Advice>,
@@ -62,8 +62,7 @@ impl<'a> Replays<'a> {
         for chat in chats {
             let answer: Answer = clew.json(&["replay", &chat.id])?;
             seen += answer.turns.len();
-            let numbered = answer.numbered(chat);
-            turns.extend(numbered.with_context(|| format!("the labels do not fit {}", chat.id))?);
+            turns.extend(answer.numbered(chat)?);
         }
         note(format!("Clew sees {seen} turns in the {} messages from users", turns.len()));
         Ok(Self { set, turns })
@@ -72,9 +71,7 @@ impl<'a> Replays<'a> {
     /// The turn that a label names.
     pub fn turn(&self, chat: &str, number: usize) -> Result<&Turn<'a>> {
         let turn = self.in_chat(chat).find(|turn| turn.number == number);
-        turn.with_context(|| {
-            format!("a label names turn {number} of {chat}, which is not in the data")
-        })
+        turn.with_context(|| format!("a label names turn {number} of {chat}, which the data lacks"))
     }
 
     pub fn in_chat(&self, chat: &str) -> impl Iterator<Item = &Turn<'a>> {
@@ -84,19 +81,15 @@ impl<'a> Replays<'a> {
 
 impl Answer {
     fn numbered(self, chat: &Chat) -> Result<Vec<Turn<'_>>> {
-        let messages: Vec<_> = chat.requests().map(|row| &*row.content).collect();
-        let requests: Vec<_> = self.turns.iter().map(|turn| &*turn.request).collect();
-        let places = align(&requests, &messages)?;
-        let (chat, language) = (&*chat.id, chat.language.as_deref());
+        let (id, language) = (&*chat.id, chat.language.as_deref());
+        let requests = chat.requests().map(|row| &*row.content);
         let silent =
-            |(request, number)| Turn { chat, language, number, request, ..Turn::default() };
-        let mut turns: Vec<_> = messages.into_iter().zip(1..).map(silent).collect();
-        for (added, place) in self.turns.into_iter().zip(places) {
-            let at_calls = added.calls.into_iter().flat_map(|call| call.guidelines);
-            let turn = &mut turns[place];
-            turn.chars = added.chars;
-            turn.skills = added.skills;
-            turn.guidelines = added.guidelines.into_iter().chain(at_calls).collect();
+            |(request, number)| Turn { chat: id, language, number, request, ..Turn::default() };
+        let mut turns: Vec<_> = requests.zip(1..).map(silent).collect();
+        for Added { at, chars, skills, mut guidelines, calls } in self.turns {
+            guidelines.extend(calls.into_iter().flat_map(|call| call.guidelines));
+            let turn = &mut turns[chat.turn_at(at)? - 1];
+            (turn.chars, turn.skills, turn.guidelines) = (chars, skills, guidelines);
         }
         Ok(turns)
     }
@@ -114,8 +107,8 @@ pub fn cost(sets: &[&Replays]) -> Report {
         let each = turns.iter().map(|turn| (turn.chat, turn.chars));
         let chats = turns.chunk_by(|a, b| a.chat == b.chat);
         let sums = chats.map(|chat| (chat[0].chat, chat.iter().map(|turn| turn.chars).sum()));
-        figures.push(Figure::mean(format!("{set}, in a turn"), each));
-        figures.push(Figure::mean(format!("{set}, in a chat"), sums));
+        figures.push(Figure::mean(&format!("{set}, in a turn"), each));
+        figures.push(Figure::mean(&format!("{set}, in a chat"), sums));
     }
     let title = "Characters that all features add, by replay".into();
     Report { title, split: Split::Parts, figures, misses: Vec::new() }
@@ -139,18 +132,16 @@ impl<'a> Replays<'a> {
 
 #[cfg(test)]
 mod tests {
-    use clew_hermes_files::state::fixture::Row;
+
     use serde_json::json;
 
     use super::*;
 
     #[test]
     fn advice_goes_to_the_labelled_turn_and_includes_that_at_calls() {
-        let rows =
-            vec![Row::user("[The job ended]"), Row::assistant("Good."), Row::user("ship it")];
-        let chat = Chat { id: "a".into(), language: None, cwd: None, rows };
+        let chat = Chat::of_turns(2);
         let answer = json!({"turns": [{
-            "turn": 1, "request": "ship it", "chars": 90,
+            "turn": 1, "at": "1970-01-01T00:00:02Z", "chars": 90,
             "skills": [{"name": "release", "reason": "named"}],
             "guidelines": [{"id": "test-first", "reason": "words"}],
             "calls": [{"guidelines": [{"id": "lint-first", "reason": "command"}]}],

@@ -135,9 +135,8 @@ mod tests {
             .with_whole("given", "one\r\n\ntwo\u{202e}");
         let text = miss.to_string();
         let (_part, rest) = text.split_once("] ").unwrap();
-        assert_eq!(
-            rest,
-            "a, turn 4: too late\n  user     paint it red\n  given    one\n\n           two\n"
-        );
+        let shown =
+            "a, turn 4: too late\n  user     paint it red\n  given    one\n\n           two\n";
+        assert_eq!(rest, shown);
     }
 }

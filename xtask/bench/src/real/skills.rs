@@ -123,14 +123,13 @@ fn figures(
     is_chosen: impl Fn(Option<&str>) -> bool,
 ) -> [Figure; 3] {
     let chosen = || outcomes.iter().filter(|outcome| is_chosen(outcome.language));
+    let hit = chosen().filter_map(|it| Some((it.source, it.hit?)));
+    let silent = chosen().filter_map(|it| Some((it.source, it.silent?)));
     let apt = chosen().flat_map(|it| it.apt.iter().map(|&is_apt| (it.source, is_apt)));
     [
-        Figure::share(format!("Hit{suffix}"), chosen().filter_map(|it| Some((it.source, it.hit?)))),
-        Figure::share(
-            format!("Silent{suffix}"),
-            chosen().filter_map(|it| Some((it.source, it.silent?))),
-        ),
-        Figure::share(format!("Apt{suffix}"), apt),
+        Figure::share(&format!("Hit{suffix}"), hit),
+        Figure::share(&format!("Silent{suffix}"), silent),
+        Figure::share(&format!("Apt{suffix}"), apt),
     ]
 }
 
@@ -202,10 +201,8 @@ mod tests {
         ];
         let report = score_chats(&labels, &replays).unwrap();
         assert_eq!(report.totals(), ["Hit: .000 (0/1)", "Silent: - (0)", "Apt: .667 (2/3)"]);
-        assert_eq!(
-            report.faults(),
-            [(1, "no relevant skill was named"), (3, "a skill is not apt")]
-        );
+        let faults = [(1, "no relevant skill was named"), (3, "a skill is not apt")];
+        assert_eq!(report.faults(), faults);
     }
 
     #[test]
@@ -225,9 +222,7 @@ mod tests {
         let requests = [request("en", &["pdf"]), request("de", &["maps"]), request("ja", &[])];
         let totals = score_requests(&requests, &[pdf(), pdf(), pdf()]).totals();
         assert_eq!(totals[3..5], ["Hit, English: 1.000 (1/1)", "Silent, English: - (0)"]);
-        assert_eq!(
-            totals[6..8],
-            ["Hit, other languages: .000 (0/1)", "Silent, other languages: .000 (0/1)"]
-        );
+        assert_eq!(totals[6], "Hit, other languages: .000 (0/1)");
+        assert_eq!(totals[7], "Silent, other languages: .000 (0/1)");
     }
 }

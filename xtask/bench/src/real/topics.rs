@@ -1,6 +1,6 @@
 //! Whether `clew topics` splits a chat where its task changes, and only there.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jiff::Timestamp;
 use serde::Deserialize;
 
@@ -29,7 +29,7 @@ struct Outline {
 #[derive(Deserialize)]
 struct Topic {
     label: String,
-    /// The time of its first turn. Unlike that turn's number, it is the same in the data.
+    /// The time of its first turn.
     at: Timestamp,
 }
 
@@ -43,20 +43,19 @@ pub fn measure(options: &Options, chats: &Chats, clew: &Clew) -> Result<Report> 
 }
 
 fn score(outlines: Vec<(&Chat, Vec<usize>, Outline)>) -> Result<Report> {
-    let (mut found, mut right, mut whole, mut misses) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let [mut found, mut right, mut whole] = [const { Vec::new() }; 3];
+    let mut misses = Vec::new();
     for (chat, mut shifts, Outline { topics }) in outlines {
         shifts.sort_unstable();
         let starts =
-            topics.iter().map(|topic| topic.first_turn(chat)).collect::<Result<Vec<_>>>()?;
+            topics.iter().map(|topic| chat.turn_at(topic.at)).collect::<Result<Vec<_>>>()?;
         let splits = starts.get(1..).unwrap_or_default();
         let pairs = pair(&shifts, splits);
         let miss = |turn, fault| -> Result<Miss> {
             let given =
                 starts.iter().zip(&topics).map(|(at, it)| format!("from turn {at}: {}", it.label));
-            Ok(Miss::at(&chat.id, turn, fault)
-                .with("user", chat.request(turn)?)
-                .with_each("given", given))
+            let miss = Miss::at(&chat.id, turn, fault).with("user", chat.request(turn)?);
+            Ok(miss.with_each("given", given))
         };
         for &shift in &shifts {
             let is_found = pairs.iter().any(|pair| pair.0 == shift);
@@ -92,36 +91,13 @@ fn pair(shifts: &[usize], splits: &[usize]) -> Vec<(usize, usize)> {
     shifts.iter().filter_map(partner).collect()
 }
 
-impl Topic {
-    /// As the labels count turns.
-    fn first_turn(&self, chat: &Chat) -> Result<usize> {
-        // The database keeps seconds as a float.
-        let is_then = |at: Timestamp| at.as_microsecond().abs_diff(self.at.as_microsecond()) < 500;
-        let index = chat.requests().position(|row| row.at.is_some_and(is_then));
-        index.map(|index| index + 1).with_context(|| {
-            format!("a topic of {} begins at {}, when the user sent nothing", chat.id, self.at)
-        })
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use clew_hermes_files::state::fixture::Row;
 
     use super::*;
 
-    fn at(second: i64) -> Timestamp {
-        Timestamp::from_second(second).unwrap()
-    }
-
-    /// Turn N is at second N.
-    fn chat() -> Chat {
-        let rows = (1..=12).map(|turn| Row::user("more").at(at(turn))).collect();
-        Chat { id: "a".into(), language: None, cwd: None, rows }
-    }
-
     fn outline(seconds: &[i64]) -> Outline {
-        let topic = |&second| Topic { label: String::new(), at: at(second) };
+        let topic = |&second| Topic { label: String::new(), at: Timestamp::constant(second, 0) };
         Outline { topics: seconds.iter().map(topic).collect() }
     }
 
@@ -134,10 +110,10 @@ mod tests {
 
     #[test]
     fn the_first_topic_is_no_split() {
-        let chat = chat();
-        let report =
-            score(vec![(&chat, vec![12, 3], outline(&[1, 5, 8])), (&chat, vec![], outline(&[1]))])
-                .unwrap();
+        let chat = Chat::of_turns(12);
+        let outlines =
+            vec![(&chat, vec![12, 3], outline(&[1, 5, 8])), (&chat, vec![], outline(&[1]))];
+        let report = score(outlines).unwrap();
         assert_eq!(
             report.totals(),
             [
@@ -154,6 +130,6 @@ mod tests {
 
     #[test]
     fn a_topic_that_begins_at_no_request_is_an_error() {
-        assert!(score(vec![(&chat(), vec![], outline(&[1, 99]))]).is_err());
+        assert!(score(vec![(&Chat::of_turns(12), vec![], outline(&[1, 99]))]).is_err());
     }
 }

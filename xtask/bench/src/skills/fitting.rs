@@ -14,6 +14,9 @@ const RANK_PENALTY: f64 = 1e-3;
 const GATE_PENALTY: f64 = 3e-3;
 const GLOSSED_CAUTION: f64 = 2.0;
 
+/// The kind of request whose skill is not installed. It wants silence, though a neighbour may do.
+pub const ORPHAN: &str = "orphan";
+
 /// Examples of one kind share `weight` between them, so that a large set does not outvote a small one.
 #[derive(Clone, Copy)]
 pub struct Kind {
@@ -31,14 +34,13 @@ pub struct Example {
 }
 
 impl Example {
-    pub fn measure(skills: &Skills, query: &Query, kind: Kind, is_covered: bool) -> Result<Self> {
+    pub fn measure(skills: &Skills, query: &Query, kind: Kind) -> Result<Self> {
+        let is_covered = !query.relevant.is_empty() && kind.name != ORPHAN;
         let mut candidates = HashMap::new();
         for reading in READINGS {
             let measured = skills.measure(&query.query, reading)?.into_iter();
-            candidates.insert(
-                reading,
-                measured.map(|(name, signals)| (signals, query.relevant.contains(&name))).collect(),
-            );
+            let judged = measured.map(|(name, signals)| (signals, query.relevant.contains(&name)));
+            candidates.insert(reading, judged.collect());
         }
         Ok(Self { kind, is_covered, candidates })
     }
@@ -68,14 +70,8 @@ pub fn weights<'a>(examples: impl Iterator<Item = &'a Example> + Clone) -> Weigh
 
 /// The largest difference between two weights for the same signal.
 pub fn distance(left: &Weights, right: &Weights) -> f32 {
-    let all = |model: &Model| {
-        model
-            .rank
-            .values()
-            .chain(model.gate.values())
-            .chain([&model.bias])
-            .copied()
-            .collect::<Vec<_>>()
+    let all = |it: &Model| {
+        Vec::from_iter(it.rank.values().chain(it.gate.values()).copied().chain([it.bias]))
     };
     let pairs = left.0.values().flat_map(all).zip(right.0.values().flat_map(all));
     pairs.map(|(left, right)| (left - right).abs()).fold(0.0, f32::max)
@@ -83,9 +79,9 @@ pub fn distance(left: &Weights, right: &Weights) -> f32 {
 
 fn fit_rank(model: &mut Model, reading: Reading, examples: &[(&Example, f64)]) {
     let choice = |(example, weight): &(&Example, f64)| {
-        let options = example.candidates[&reading]
-            .iter()
-            .map(|(signals, is_right)| (features(&model.rank, signals), *is_right));
+        let options = example.candidates[&reading].iter();
+        let options =
+            options.map(|(signals, is_right)| (features(&model.rank, signals), *is_right));
         Some(Choice { options: options.collect(), weight: *weight })
             .filter(|it| it.options.iter().any(|(_, is_right)| *is_right))
     };
@@ -99,11 +95,7 @@ fn fit_rank(model: &mut Model, reading: Reading, examples: &[(&Example, f64)]) {
 /// Covered and uncovered requests count the same in all, except where Clew understands only a few words.
 fn fit_gate(model: &mut Model, reading: Reading, examples: &[(&Example, f64)]) {
     let total = |is_covered| {
-        examples
-            .iter()
-            .filter(|(it, _)| it.is_covered == is_covered)
-            .map(|(_, weight)| weight)
-            .sum::<f64>()
+        examples.iter().filter(|it| it.0.is_covered == is_covered).map(|it| it.1).sum::<f64>()
     };
     let caution = if reading == Reading::Glossed { GLOSSED_CAUTION } else { 1.0 };
     let totals = [total(false) / caution, total(true)];

@@ -13,7 +13,7 @@ use clew_conversation::Scope;
 use clew_features::skills::calibration::Weights;
 use clew_features::skills::{LOCAL, Reading, SkillSettings, Skills};
 use clew_retrieval::Embedder;
-use fitting::{Example, Kind};
+use fitting::{Example, Kind, ORPHAN};
 
 use crate::Sets;
 use crate::measure::{Rate, scratch_folder};
@@ -43,18 +43,12 @@ struct Set {
 /// `--only quality` and `--only speed` run one half.
 pub fn run(options: &Sets) -> Result<()> {
     let read = |(name, weight, _)| -> Result<_> {
-        Ok(Set {
-            name,
-            weight,
-            skills: options.rows(name, "skills.jsonl")?,
-            queries: options.rows(name, "queries.jsonl")?,
-        })
+        let skills = options.rows(name, "skills.jsonl")?;
+        Ok(Set { name, weight, skills, queries: options.rows(name, "queries.jsonl")? })
     };
     let sets: Vec<_> = SETS.into_iter().map(read).collect::<Result<_>>()?;
-    anyhow::ensure!(
-        options.wants("quality") || options.wants("speed"),
-        "--only takes quality or speed here"
-    );
+    let is_known = options.wants("quality") || options.wants("speed");
+    anyhow::ensure!(is_known, "--only takes quality or speed here");
     if options.wants("quality") {
         quality(&sets, &options.rows(SMALL_TALK, "queries.jsonl")?, &options.model.cached()?)?;
     }
@@ -72,26 +66,15 @@ fn quality(sets: &[Set], small_talk: &[Query], embedder: &Arc<Embedder>) -> Resu
         examples.extend(set.examples(&whole.skills, small_talk, embedder)?);
         installed.push(whole);
     }
-    let unseen: Vec<_> = sets
-        .iter()
-        .map(|set| fitting::weights(examples.iter().filter(|it| it.kind.catalog != set.name)))
-        .collect();
+    let without =
+        |set: &Set| fitting::weights(examples.iter().filter(|it| it.kind.catalog != set.name));
+    let unseen: Vec<_> = sets.iter().map(without).collect();
 
     let header: Vec<_> =
         [""].into_iter().chain(sets.iter().map(|set| set.name)).chain([SMALL_TALK]).collect();
     let mut table = Table::new("Hit@3 on covered requests / silence on the rest", &header);
-    let mut row = |label: &str, cells: Vec<String>| {
-        table.row(
-            &[label]
-                .into_iter()
-                .chain(cells.iter().map(String::as_str))
-                .collect::<Vec<_>>()
-                .iter()
-                .map(|cell| cell as _)
-                .collect::<Vec<_>>(),
-        );
-    };
-    row("Target", SETS.iter().map(|set| set.2).chain(["- / .97"]).map(str::to_owned).collect());
+    let targets = SETS.iter().map(|set| set.2).chain(["- / .97"]);
+    table.labelled_row("Target", targets.map(str::to_owned));
     // Small talk is reported on the first catalog.
     let columns =
         || sets.iter().map(|set| set.queries.as_slice()).enumerate().chain([(0, small_talk)]);
@@ -107,7 +90,7 @@ fn quality(sets: &[Set], small_talk: &[Query], embedder: &Arc<Embedder>) -> Resu
             let weights = if is_unseen { unseen[at].clone() } else { Weights::default() };
             routed(&Skills::new(Arc::clone(profile)).with_weights(weights), queries)
         };
-        row(label, columns().map(cell).collect::<Result<_>>()?);
+        table.labelled_row(label, columns().map(cell).collect::<Result<Vec<_>>>()?);
     }
     let kinds = || (0..sets.len()).map(|at| (at, "whole")).chain([(0, "small talk")]);
     let of_kind = |at: usize, kind: &'static str| {
@@ -115,10 +98,10 @@ fn quality(sets: &[Set], small_talk: &[Query], embedder: &Arc<Embedder>) -> Resu
     };
     let glossed =
         kinds().map(|(at, kind)| judged(of_kind(at, kind), &unseen[at], Reading::Glossed));
-    row("Names and glossary words only, fitted without that catalog", glossed.collect());
+    table.labelled_row("Names and glossary words only, fitted without that catalog", glossed);
     let sampled =
         (0..sets.len()).map(|at| judged(of_kind(at, "sample"), &unseen[at], Reading::Meaning));
-    row("Samples of 3 to 25 skills, fitted without that catalog", sampled.collect());
+    table.labelled_row("Samples of 3 to 25 skills, fitted without that catalog", sampled);
     table.print();
 
     let (fitted, path) =
@@ -140,22 +123,13 @@ impl Set {
         embedder: &Arc<Embedder>,
     ) -> Result<Vec<Example>> {
         let mut examples = Vec::new();
-        let mut add =
-            |skills: &Skills, queries: Vec<&Query>, name, share: f64, covers: bool| -> Result<()> {
-                let kind = Kind { catalog: self.name, name, weight: self.weight * share };
-                for query in queries {
-                    examples.push(Example::measure(
-                        skills,
-                        query,
-                        kind,
-                        covers && !query.relevant.is_empty(),
-                    )?);
-                }
-                Ok(())
-            };
-        add(whole, self.queries.iter().collect(), "whole", 1.0, true)?;
+        let mut add = |skills: &Skills, queries: Vec<&Query>, name, share: f64| {
+            let kind = Kind { catalog: self.name, name, weight: self.weight * share };
+            examples.extend(queries.iter().map(|query| Example::measure(skills, query, kind)));
+        };
+        add(whole, self.queries.iter().collect(), "whole", 1.0);
         let small_talk = if SMALL_TALK_CATALOGS.contains(&self.name) { small_talk } else { &[] };
-        add(whole, small_talk.iter().collect(), "small talk", 0.5, false)?;
+        add(whole, small_talk.iter().collect(), "small talk", 0.5);
 
         let sizes = SAMPLES.into_iter().flat_map(|(size, count)| std::iter::repeat_n(size, count));
         for (seed, size) in sizes.enumerate() {
@@ -169,11 +143,11 @@ impl Set {
                 rest.into_iter().partition(|query| query.relevant.is_empty());
             let queries =
                 [sample(covered, 20, seed), sample(silent, 8, seed), sample(small_talk, 2, seed)];
-            add(&skills, queries.concat(), "sample", 0.4, true)?;
-            // A request whose skill is not installed wants silence too, though a neighbour may do.
-            add(&skills, sample(orphaned, 6, seed), "orphan", 0.16, false)?;
+            add(&skills, queries.concat(), "sample", 0.4);
+
+            add(&skills, sample(orphaned, 6, seed), ORPHAN, 0.16);
         }
-        Ok(examples)
+        examples.into_iter().collect()
     }
 }
 
@@ -200,9 +174,8 @@ fn judged<'a>(
     let (mut hits, mut silence) = (Rate::default(), Rate::default());
     for example in examples {
         let ranked = example.ranked(reading, model);
-        let speaks = ranked
-            .first()
-            .is_some_and(|(best, _)| model.wanted(best, model.score(best)) >= threshold);
+        let wanted = ranked.first().map(|(best, _)| model.wanted(best, model.score(best)));
+        let speaks = wanted >= Some(threshold);
         match example.is_covered {
             true => hits.count(speaks && ranked.iter().take(3).any(|(_, is_right)| *is_right)),
             false => silence.count(!speaks),

@@ -20,9 +20,7 @@ pub fn fit(choices: &[Choice], penalties: &[f64]) -> Vec<f64> {
         for (at, row) in system.iter_mut().enumerate() {
             (row[at], row[size]) = (penalties[at] + 1e-9, penalties[at] * weights[at]);
         }
-        choices
-            .iter()
-            .for_each(|choice| choice.add_to(&mut system, &weights, choice.weight / total));
+        choices.iter().for_each(|it| it.add_to(&mut system, &weights, it.weight / total));
         weights.iter_mut().zip(solve(system)).for_each(|(weight, step)| *weight -= step);
     }
     weights
@@ -81,17 +79,10 @@ mod tests {
             options: vec![(vec![x, 1.0], is_yes), (vec![0.0, 0.0], !is_yes)],
             weight,
         };
-        let cases = [
-            case(0.0, true, 1.0),
-            case(0.0, false, 3.0),
-            case(1.0, true, 2.0),
-            case(1.0, false, 1.0),
-        ];
-
-        let weights = fit(&cases, &[0.0, 0.0]);
-
-        assert!(
-            (weights[1].exp() - 1.0 / 3.0).abs() < 1e-6 && (weights[0].exp() - 6.0).abs() < 1e-6
-        );
+        let yes_and_no = |x, yes, no| [case(x, true, yes), case(x, false, no)];
+        let cases = [yes_and_no(0.0, 1.0, 3.0), yes_and_no(1.0, 2.0, 1.0)];
+        let weights = fit(cases.as_flattened(), &[0.0, 0.0]);
+        assert!((weights[0].exp() - 6.0).abs() < 1e-6);
+        assert!((weights[1].exp() - 1.0 / 3.0).abs() < 1e-6);
     }
 }

@@ -27,14 +27,8 @@ pub fn run(options: &Sets, sets: &[Set]) -> Result<()> {
         note(format!("timing {size} skills"));
         let real = || sets.iter().flat_map(|set| &set.skills);
         // A copy's name differs in its punctuation alone, so that it shares the original's vectors.
-        let copies =
-            (0..).flat_map(|copy| real().map(move |skill| (skill.clone(), copy))).take(size);
-        let skills: Vec<_> = copies
-            .map(|(mut skill, copy)| {
-                skill.name += &"-".repeat(copy);
-                skill
-            })
-            .collect();
+        let copies = (0..).flat_map(|copy| real().map(move |it| it.with_suffix(&"-".repeat(copy))));
+        let skills: Vec<_> = copies.take(size).collect();
         let Installed { scratch, .. } = Installed::new(&skills, &options.model.cached()?)?;
         scratch.set("embedding_model", &options.model.name);
         let profile = Profile::new(scratch.profile.home().clone(), scratch.host.clone());

@@ -48,10 +48,9 @@ pub fn run(sets: &Sets) -> Result<()> {
         let dialogues = Dialogue::read(sets, set)?;
         for (mode, embedder) in modes {
             let all = segment(&dialogues, embedder);
-            let precision: Rate = all
-                .iter()
-                .flat_map(|it| it.found.iter().map(|turn| it.labelled.contains(turn)))
-                .collect();
+            let right =
+                all.iter().flat_map(|it| it.found.iter().map(|at| it.labelled.contains(at)));
+            let precision: Rate = right.collect();
             let recall = Rate { tries: all.iter().map(|it| it.labelled.len()).sum(), ..precision };
             let f1 = Rate { hits: 2 * precision.hits, tries: precision.tries + recall.tries };
             table.row(&[&set, &mode, &precision, &recall, &f1]);
@@ -83,10 +82,8 @@ fn time_a_long_chat(dialogues: &[Dialogue]) {
         let timings = if length == LONG_CHAT_TURNS { &mut first } else { &mut again };
         timings.time(|| outline.update(&turns[..length], |_| None).len());
     }
-    let mut table = Table::new(
-        "Topics of a chat of 2,000 turns, by words",
-        &["First time", "After each new turn, p50 / p95"],
-    );
+    let header = ["First time", "After each new turn, p50 / p95"];
+    let mut table = Table::new("Topics of a chat of 2,000 turns, by words", &header);
     table.row(&[&format!("{:.0} ms", first.percentile(50)), &again]);
     table.print();
 }

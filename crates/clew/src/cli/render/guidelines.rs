@@ -1,6 +1,8 @@
 //! Guidelines, and the cost and result of learning them.
 
-use clew_features::guidelines::{Catalogue, Details, Guideline, Outcome, Recalled, Standing};
+use clew_features::guidelines::{
+    Catalogue, Details, Guideline, Outcome, Recalled, Source, Standing,
+};
 use clew_text::cut::{clip, one_line};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -12,23 +14,15 @@ use crate::cli::run::guidelines::{Change, Cost, JobState, ModelJob};
 const LISTED_CHARS: usize = 200;
 
 fn summary(trigger: &str, content: &str) -> String {
-    let trigger = if trigger.is_empty() {
-        String::new()
-    } else {
-        dim(format!("[{}] ", clip(trigger, LISTED_CHARS)))
-    };
-    format!("{trigger}{}", clip(&one_line(content), LISTED_CHARS))
+    let trigger = (!trigger.is_empty()).then(|| dim(format!("[{}] ", clip(trigger, LISTED_CHARS))));
+    format!("{}{}", trigger.unwrap_or_default(), clip(&one_line(content), LISTED_CHARS))
 }
 
 fn heading(guideline: &Guideline) -> String {
     let status =
         (guideline.status != Standing::Active).then(|| highlight(guideline.status.as_str()));
-    let whose = guideline
-        .scope
-        .as_ref()
-        .or(Some(&guideline.bucket))
-        .filter(|whose| !whose.is_empty())
-        .map(dim);
+    let whose = guideline.scope.as_ref().unwrap_or(&guideline.bucket);
+    let whose = (!whose.is_empty()).then(|| dim(whose));
     [bold(&guideline.id)].into_iter().chain(status).chain(whose).collect::<Vec<_>>().join("  ")
 }
 
@@ -38,12 +32,8 @@ fn entry(guideline: &Guideline) -> String {
 
 pub fn recalled(recalled: &[Recalled]) -> String {
     let entry = |it: &Recalled| {
-        format!(
-            "{}  {}\n  {}",
-            bold(&it.id),
-            dim(format!("{:.2}", it.score)),
-            summary(&it.trigger, &it.content)
-        )
+        let score = dim(format!("{:.2}", it.score));
+        format!("{}  {score}\n  {}", bold(&it.id), summary(&it.trigger, &it.content))
     };
     match recalled {
         [] => "No guideline applies.".to_owned(),
@@ -55,10 +45,8 @@ pub fn recalled(recalled: &[Recalled]) -> String {
 pub fn catalogue(catalogue: &Catalogue, listed: &[Standing]) -> String {
     let mut lines: Vec<_> = catalogue.guidelines.iter().map(entry).collect();
     if catalogue.counts.is_empty() {
-        lines.push(
-            "No guidelines yet. Clew learns them as you chat; `clew guidelines add` adds one."
-                .to_owned(),
-        );
+        let how = "Clew learns them as you chat; `clew guidelines add` adds one.";
+        lines.push(format!("No guidelines yet. {how}"));
     } else if lines.is_empty() {
         let statuses: Vec<_> = listed.iter().map(|status| status.as_str()).collect();
         lines.push(format!("No guideline is {}.", statuses.join(" or ")));
@@ -68,13 +56,10 @@ pub fn catalogue(catalogue: &Catalogue, listed: &[Standing]) -> String {
     let others = catalogue.counts.iter().filter(|(status, _)| !is_listed(status));
     let others: Vec<_> = others.map(|(status, number)| format!("{number} {status}")).collect();
     if !others.is_empty() {
-        lines.push(dim(format!(
-            "Not shown: {}. Pass --all, or --status STATUS.",
-            others.join(", ")
-        )));
+        let others = others.join(", ");
+        lines.push(dim(format!("Not shown: {others}. Pass --all, or --status STATUS.")));
     }
-    lines
-        .extend(catalogue.problems.iter().map(|problem| highlight(format!("Skipped: {problem}."))));
+    lines.extend(catalogue.problems.iter().map(|it| highlight(format!("Skipped: {it}."))));
     lines.join("\n")
 }
 
@@ -82,48 +67,31 @@ pub fn details(details: &Details, zone: &TimeZone) -> String {
     let guideline = &details.guideline;
     let day = |at: Timestamp| zone.to_datetime(at).date().to_string();
     let mut lines = vec![heading(guideline), guideline.content.clone(), String::new()];
-    let last_recalled = guideline
-        .last_recalled
-        .map(|at| format!("{}, last on {}", count(guideline.recalls, "time"), day(at)));
-    let facts = [
-        ("When", Some(guideline.trigger.clone())),
-        ("Why", Some(guideline.rationale.clone())),
-        ("File", details.file.as_ref().map(|file| file.display().to_string())),
-        ("Recalled", last_recalled),
-        ("Successor", guideline.successor.as_ref().map(|path| path.stem().to_owned())),
-        (
-            "Replaces",
-            Some(details.replaces.iter().map(|it| it.id.as_str()).collect::<Vec<_>>().join(", ")),
-        ),
-    ];
-    for (name, value) in facts {
-        lines.extend(
-            value
-                .filter(|value| !value.is_empty())
-                .map(|value| format!("{} {value}", dim(format!("{name}:")))),
-        );
+    let recalled = |at| format!("{}, last on {}", count(guideline.recalls, "time"), day(at));
+    let replaced: Vec<_> = details.replaces.iter().map(|it| it.id.as_str()).collect();
+    for (name, value) in [
+        ("When:", Some(guideline.trigger.clone())),
+        ("Why:", Some(guideline.rationale.clone())),
+        ("File:", details.file.as_ref().map(|file| file.display().to_string())),
+        ("Recalled:", guideline.last_recalled.map(recalled)),
+        ("Successor:", guideline.successor.as_ref().map(|path| path.stem().to_owned())),
+        ("Replaces:", Some(replaced.join(", "))),
+    ] {
+        lines.extend(value.filter(|it| !it.is_empty()).map(|it| format!("{} {it}", dim(name))));
     }
-
     lines.pop_if(|last| last.is_empty());
     lines.extend((!details.evidence.is_empty()).then(|| format!("\n{}", bold("Evidence"))));
-    for source in &details.evidence {
-        let evidence = &source.evidence;
-        let chat =
-            source.title.as_ref().map_or(String::new(), |title| format!("{}, ", one_line(title)));
-        let quote = evidence
-            .quote
-            .as_ref()
-            .map_or("(the turn was deleted)".to_owned(), |quote| format!("“{quote}”"));
+    for Source { evidence, title } in &details.evidence {
+        let chat = title.as_ref().map_or(String::new(), |title| format!("{}, ", one_line(title)));
+        let quote = evidence.quote.as_ref().map(|quote| format!("“{quote}”"));
+        let quote = quote.as_deref().unwrap_or("(the turn was deleted)");
         lines.push(format!("  {} {}: {quote}", day(evidence.at), evidence.kind.as_str()));
         lines.push(dim(format!("    {chat}{}, turn {}", evidence.session_id, evidence.turn)));
     }
     lines.push(format!("\n{}", bold("History")));
     for step in &details.history {
-        let detail = step
-            .detail
-            .as_ref()
-            .map_or(String::new(), |detail| dim(format!(" ({})", summary("", detail))));
-        lines.push(format!("  {} {}{detail}", day(step.at), step.event));
+        let detail = step.detail.as_ref().map(|it| dim(format!(" ({})", summary("", it))));
+        lines.push(format!("  {} {}{}", day(step.at), step.event, detail.unwrap_or_default()));
     }
     lines.join("\n")
 }

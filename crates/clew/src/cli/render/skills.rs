@@ -1,7 +1,7 @@
 //! Routes, the list of skills, and routing statistics.
 
 use clew_features::skills::{
-    Considered, Evidence, Explanation, Route, SkillList, Stats, Suggestion, Verdict,
+    Considered, Evidence, Explanation, Route, SkillList, Spread, Stats, Suggestion, Verdict,
 };
 use clew_text::cut;
 use serde::Serialize;
@@ -32,35 +32,24 @@ pub fn route(route: &Route, explanation: Option<&Explanation>) -> String {
     // The long tail of poor matches is in the JSON.
     let is_poor = |it: &Considered| matches!(it.verdict, Verdict::NotWanted | Verdict::Outranked);
     let considered = explanation.considered.iter().enumerate();
-    let shown: Vec<_> = considered
-        .filter(|(place, it)| *place < ROWS_SHOWN || !is_poor(it))
-        .map(|(_, it)| it)
-        .collect();
-    lines.extend(shown.iter().map(|it| candidate(it)));
-    let rest = explanation.catalog_size
-        - shown.iter().filter(|it| it.verdict != Verdict::Withheld).count();
+    let shown = considered.filter(|(place, it)| *place < ROWS_SHOWN || !is_poor(it)).map(|it| it.1);
+    lines.extend(shown.clone().map(candidate));
+    let rest =
+        explanation.catalog_size - shown.filter(|it| it.verdict != Verdict::Withheld).count();
     lines.extend((rest > 0).then(|| dim(format!("{} matched less.", count(rest, "other skill")))));
     lines.join("\n")
 }
 
 fn suggestion(Suggestion { name, level, confidence, evidence }: &Suggestion) -> String {
-    format!(
-        "{}: {} {confidence:.2} {}",
-        bold(name),
-        variant_name(level),
-        dim(format!("({})", kinds(evidence)))
-    )
+    let evidence = dim(format!("({})", kinds(evidence)));
+    format!("{}: {} {confidence:.2} {evidence}", bold(name), variant_name(level))
 }
 
-fn candidate(
-    Considered { name, verdict, reason, score, evidence, words, .. }: &Considered,
-) -> String {
+fn candidate(considered: &Considered) -> String {
+    let Considered { name, verdict, reason, score, evidence, words, .. } = considered;
     let mark = if *verdict == Verdict::Chosen { good("✓") } else { dim("–") };
-    let parts = [
-        format!("score {score:.1}"),
-        kinds(evidence),
-        words.iter().map(|word| format!("\"{word}\"")).collect::<Vec<_>>().join(" "),
-    ];
+    let words = words.iter().map(|word| format!("\"{word}\"")).collect::<Vec<_>>().join(" ");
+    let parts = [format!("score {score:.1}"), kinds(evidence), words];
     let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
     format!("{mark} {name}: {reason} {}", dim(format!("({})", parts.join("; "))))
 }
@@ -72,10 +61,9 @@ pub fn list(list: &SkillList) -> String {
     let withheld = list.withheld.iter().map(|skill| {
         dim(format!("{} is withheld: {}", skill.name, skill.reason.as_deref().unwrap_or_default()))
     });
-    let unreadable = list
-        .unreadable
-        .iter()
-        .map(|file| highlight(format!("{} cannot be read: {}", file.path, file.cause)));
+    let unreadable = list.unreadable.iter();
+    let unreadable =
+        unreadable.map(|it| highlight(format!("{} cannot be read: {}", it.path, it.cause)));
     let total = match list.skills.len() {
         0 => "No skills are on offer. `hermes skills browse` finds some.".to_owned(),
         number => format!("{} on offer.", count(number, "skill")),
@@ -98,16 +86,11 @@ pub fn stats(Stats { skills, latest, performance, learned, diagnostics, .. }: &S
             performance.estimated_tokens,
         ),
     }];
-    lines.extend(
-        performance
-            .milliseconds
-            .map(|it| format!("A decision takes {:.0} ms (p95 {:.0} ms).", it.median, it.p95)),
-    );
-    let silences: Vec<_> = diagnostics
-        .silences
-        .iter()
-        .map(|(why, turns)| format!("{} {turns}", variant_name(why)))
-        .collect();
+    if let Some(Spread { median, p95, .. }) = performance.milliseconds {
+        lines.push(format!("A decision takes {median:.0} ms (p95 {p95:.0} ms)."));
+    }
+    let silence = |(why, turns)| format!("{} {turns}", variant_name(why));
+    let silences: Vec<_> = diagnostics.silences.iter().map(silence).collect();
     lines.extend((!silences.is_empty()).then(|| format!("Silent: {}.", silences.join(", "))));
     let mut section = |title: &str, rows: Vec<String>| {
         lines.extend((!rows.is_empty()).then(|| format!("\n{}", bold(title))));

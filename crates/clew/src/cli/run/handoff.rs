@@ -15,27 +15,21 @@ const MAX_NOTE_BYTES: usize = 256 << 10;
 
 pub fn run(invocation: &Invocation, action: Action) -> Result<Response> {
     let (handoff, chat) = (&invocation.features().handoff, &invocation.chat);
-    ensure!(
-        matches!(action, Action::Draft(_)) || invocation.engine.is_active(handoff),
-        "Hand-off is switched off. `clew status` says why."
-    );
+    let is_allowed = matches!(action, Action::Draft(_)) || invocation.engine.is_active(handoff);
+    ensure!(is_allowed, "Hand-off is switched off. `clew status` says why.");
     let find = |args: &NoteArgs| find_session(invocation, &args.target);
+    let named = |name: &str| invocation.session(Some(name));
     Ok(match action {
-        Action::Draft(args) => Response::NoteDraft(handoff.draft(&find(&args)?, &options(args))?),
-        Action::Preview(args) => {
-            Response::NotePreview(handoff.preview(chat, &find(&args)?, &options(args))?)
+        Action::Draft(it) => Response::NoteDraft(handoff.draft(&find(&it)?, &options(it))?),
+        Action::Preview(it) => {
+            Response::NotePreview(handoff.preview(chat, &find(&it)?, &options(it))?)
         }
         Action::Edit(args) => {
             let session = find_session(invocation, &args.target)?;
-            Response::NotePreview(handoff.edit(
-                chat,
-                &session,
-                &edit(invocation, &session, args)?,
-            )?)
+            let edit = edit(invocation, &session, args)?;
+            Response::NotePreview(handoff.edit(chat, &session, &edit)?)
         }
-        Action::Start(args) => {
-            Response::Relayed(handoff.relay(chat, &find(&args)?, &options(args))?)
-        }
+        Action::Start(it) => Response::Relayed(handoff.relay(chat, &find(&it)?, &options(it))?),
         Action::Cancel(target) => Response::NoteCancelled {
             cancelled: handoff.cancel(&session_id(invocation, &target)?)?,
         },
@@ -45,18 +39,12 @@ pub fn run(invocation: &Invocation, action: Action) -> Result<Response> {
         }
         Action::Check { session, used, window } => {
             let usage = used.map(|used| handoff::Usage { used, window, compacts_at: None });
-            Response::RelayCheck(handoff.check(
-                chat,
-                &invocation.session(Some(&session))?,
-                usage,
-            )?)
+            Response::RelayCheck(handoff.check(chat, &named(&session)?, usage)?)
         }
         Action::Question => Response::RelayQuestion { text: handoff::question_for_agent() },
-        Action::Seed(args) => {
-            Response::RelaySeed(handoff.seed(chat, &find(&args)?, &options(args))?)
-        }
+        Action::Seed(it) => Response::RelaySeed(handoff.seed(chat, &find(&it)?, &options(it))?),
         Action::Link { session, successor } => {
-            let title = handoff.link(chat, &invocation.session(Some(&session))?, &successor)?;
+            let title = handoff.link(chat, &named(&session)?, &successor)?;
             Response::RelayLinked { session_id: successor, title }
         }
     })
@@ -101,9 +89,8 @@ fn edit(invocation: &Invocation, session: &Session, args: EditArgs) -> Result<Ed
         args.replace
     } else if let Some(console) = invocation.console.filter(|console| console.is_interactive()) {
         let handoff = &invocation.features().handoff;
-        console.edit(
-            handoff.preview(&invocation.chat, session, &NoteOptions::without_model())?.sections(),
-        )?
+        let draft = handoff.preview(&invocation.chat, session, &NoteOptions::without_model())?;
+        console.edit(draft.sections())?
     } else {
         bail!(UsageError("Say what to change, with --add, --drop or --replace.".into()))
     };

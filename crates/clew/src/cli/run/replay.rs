@@ -8,6 +8,7 @@ use clew_hermes_files::project;
 use clew_runtime::advice::Addition;
 use clew_runtime::faults;
 use clew_text::cut;
+use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
@@ -28,6 +29,7 @@ pub struct ChatReplay {
 #[derive(Serialize)]
 pub struct TurnReplay {
     pub turn: usize,
+    pub at: Timestamp,
     /// The start of the user's message.
     pub request: String,
     pub chars: usize,
@@ -109,6 +111,7 @@ impl TurnReplay {
             |wanted: fn(&&Addition) -> bool| additions.iter().filter(wanted).cloned().collect();
         Self {
             turn: turn.number,
+            at: turn.at,
             request: cut::fit(&request, REQUEST_COLUMNS).into_owned(),
             chars: context.chars().count(),
             context,
