@@ -16,7 +16,6 @@ use clew_runtime::advice::{Addition, Item, Proposal, without_number};
 use clew_runtime::{Chat, ChatKind, TurnContext};
 pub use rank::Hit;
 use rank::Ranker;
-use repeats::Fingerprint;
 use serde::Serialize;
 
 use super::Guidelines;
@@ -141,14 +140,10 @@ impl Guidelines {
             return Ok(hits);
         }
 
-        let fingerprint = |line: &str| {
-            let vector =
-                embedder.map(|embedder| snapshot.vector(embedder, line)).transpose()?.flatten();
-            Ok(Fingerprint { wording: Wording::of(list::without_trigger(line)), vector })
-        };
+        let wording = |line| Wording::of(list::without_trigger(line));
         let items: Vec<_> = hits.iter().map(|hit| list::item(&hit.entity)).collect();
         let lines = items.iter().map(String::as_str).chain(shown.iter().copied());
-        let firsts = repeats::firsts(&lines.map(fingerprint).collect::<Result<Vec<_>>>()?);
+        let firsts = repeats::firsts(&lines.map(wording).collect::<Vec<_>>());
         let (firsts, firsts_of_shown) = firsts.split_at(hits.len());
 
         let hermes = self.known.for_chat(&self.profile, chat)?;

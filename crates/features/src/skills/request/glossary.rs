@@ -48,12 +48,12 @@ pub(super) fn is_foreign(text: &str, tokens: &[Token]) -> bool {
     let clues = || tokens.iter().filter(|token| token.stop).map(|token| token.text.as_str());
     let english = clues().filter(|word| Tongue::of([*word]).may_be_english()).count();
     let foreign = clues().count() - english;
-    let has_accents = || tokens.iter().any(|token| !text[token.range.clone()].is_ascii());
+
     let is_unlike_english = |(words, english): &(Range<usize>, &str)| {
         tokens[words.start].text.get(..SHARED_LETTERS) != english.get(..SHARED_LETTERS)
     };
     match (english, foreign) {
-        (0, 0) => has_accents() || find(tokens).iter().any(is_unlike_english),
+        (0, 0) => find(tokens).iter().any(is_unlike_english),
         _ => !Tongue::of(clues()).may_be_english() || foreign > 0 && foreign >= english,
     }
 }
