@@ -1,5 +1,6 @@
 //! Sessions, turns, topics, facts and who may see them.
 
+mod compat;
 mod copies;
 pub mod facts;
 mod frame;

@@ -31,7 +31,7 @@ impl Profile {
     pub(crate) fn topics_of(&self, session: &str, turns: &[Turn]) -> Vec<Topic> {
         // Taken out meanwhile, so that nobody waits for another chat.
         let mut outline = guard(&self.outlines.0).pop(session).unwrap_or_default();
-        let topics = outline.update(turns, |_| None).to_vec();
+        let topics = outline.topics(turns).to_vec();
         if turns.len() >= MIN_KEPT_TURNS {
             guard(&self.outlines.0).put(session.to_owned(), outline);
         }

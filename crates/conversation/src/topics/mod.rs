@@ -1,8 +1,7 @@
 //! Groups a chat's turns into topics, without a language model.
 //!
-//! A topic begins where the next turns have little in common with the last ones, by their key words
-//! and, where there are vectors, by the meaning of their requests. It shows once two turns stand
-//! behind it and is final after three, so a side question opens none.
+//! A topic begins where the next turns have little in common with the last ones, by their key words.
+//! It shows once two turns stand behind it and is final after three, so a side question opens none.
 
 mod label;
 mod outline;
@@ -12,8 +11,6 @@ mod sketch;
 mod tests;
 mod words;
 
-use std::sync::Arc;
-
 pub use label::key_phrase;
 pub use outline::Outline;
 use serde::Serialize;
@@ -21,6 +18,8 @@ pub(crate) use words::key_words;
 pub use words::{has_subject, share_a_word};
 
 use crate::Turn;
+#[allow(deprecated)]
+pub use crate::compat::topics;
 
 const LABEL_COLUMNS: usize = 48;
 
@@ -43,13 +42,4 @@ impl Topic {
     pub fn contains(&self, turn: usize) -> bool {
         (self.first_turn..=self.last_turn).contains(&turn)
     }
-}
-
-/// The topics of `turns`. `vector_of` gives the unit vector of a turn's request, if it can.
-/// To ask again as a chat grows, keep an [`Outline`].
-pub fn topics(turns: &[Turn], vector_of: impl FnMut(&Turn) -> Option<Arc<[f32]>>) -> Vec<Topic> {
-    if turns.len() < shift::FEWEST_TURNS {
-        return Vec::from_iter(Topic::of(turns));
-    }
-    Outline::default().update(turns, vector_of).to_vec()
 }

@@ -1,7 +1,5 @@
 //! A chat's topics, kept up to date as it grows.
 
-use std::sync::Arc;
-
 use super::Topic;
 use super::shift::{TURNS_AHEAD, TURNS_BEHIND, is_shift};
 use super::sketch::Sketch;
@@ -11,31 +9,29 @@ use crate::Turn;
 #[derive(Default)]
 pub struct Outline {
     /// The key and reply length of each turn read. A retried turn keeps its key.
-    read: Vec<Option<(u64, usize)>>,
-    /// The turns that are about something, each with its index among all turns.
-    sketches: Vec<(usize, Sketch)>,
+    read: Vec<(u64, usize)>,
+    /// The turns that are about something, and the index of each among all turns.
+    sketches: Vec<Sketch>,
+    indices: Vec<usize>,
     /// Where each topic after the first starts, as an index into `sketches`.
     shifts: Vec<usize>,
     topics: Vec<Topic>,
 }
 
 impl Outline {
-    /// The topics of `turns`. `vector_of` is asked at most once for each new or changed turn.
-    pub fn update(
-        &mut self,
-        turns: &[Turn],
-        mut vector_of: impl FnMut(&Turn) -> Option<Arc<[f32]>>,
-    ) -> &[Topic] {
-        let marks: Vec<_> = turns.iter().map(|turn| Some((turn.key, turn.reply.len()))).collect();
+    /// The topics of `turns`.
+    pub fn topics(&mut self, turns: &[Turn]) -> &[Topic] {
+        let marks: Vec<_> = turns.iter().map(|turn| (turn.key, turn.reply.len())).collect();
         let unchanged = self.read.iter().zip(&marks).take_while(|(old, new)| old == new).count();
         if unchanged == self.read.len().max(marks.len()) {
             return &self.topics;
         }
         self.read = marks;
-        self.sketches.truncate(self.sketches.partition_point(|(index, _)| *index < unchanged));
+        self.indices.retain(|&index| index < unchanged);
+        self.sketches.truncate(self.indices.len());
         let settled = self.sketches.len().saturating_sub(TURNS_AHEAD - 1);
         for (index, turn) in turns.iter().enumerate().skip(unchanged) {
-            self.sketches.extend(Sketch::of(turn, || vector_of(turn)).map(|it| (index, it)));
+            self.sketches.extend(Sketch::of(turn).inspect(|_| self.indices.push(index)));
         }
         self.shifts.retain(|&shift| shift < settled);
         self.topics.truncate(self.shifts.len());
@@ -44,13 +40,8 @@ impl Outline {
         &self.topics
     }
 
-    /// Has the next update read the turns from this index on again, as when vectors are to be had.
-    pub fn forget_from(&mut self, index: usize) {
-        self.read.iter_mut().skip(index).for_each(|mark| *mark = None);
-    }
-
     fn find_shifts(&mut self, from: usize) {
-        let sketches: Vec<_> = self.sketches.iter().map(|(_, sketch)| sketch).collect();
+        let sketches = &self.sketches;
         for at in from..sketches.len() {
             let topic_start = self.shifts.last().copied().unwrap_or(0);
             let behind = &sketches[topic_start.max(at.saturating_sub(TURNS_BEHIND))..at];
@@ -61,7 +52,7 @@ impl Outline {
     }
 
     fn name_topics(&mut self, turns: &[Turn]) {
-        let starts = self.shifts.iter().map(|&shift| self.sketches[shift].0);
+        let starts = self.shifts.iter().map(|&shift| self.indices[shift]);
         let edges: Vec<_> = [0].into_iter().chain(starts).chain([turns.len()]).collect();
         for pair in edges.windows(2).skip(self.topics.len()) {
             self.topics.extend(Topic::of(&turns[pair[0]..pair[1]]));

@@ -26,13 +26,17 @@ fn chat(requests: &[&str]) -> Vec<Turn> {
     requests.iter().zip(1..).map(turn).collect()
 }
 
+fn topics(turns: &[Turn]) -> Vec<Topic> {
+    Outline::default().topics(turns).to_vec()
+}
+
 fn starts(parts: &[&[&str]]) -> Vec<usize> {
-    topics(&chat(&parts.concat()), |_| None).iter().map(|topic| topic.first_turn).collect()
+    topics(&chat(&parts.concat())).iter().map(|topic| topic.first_turn).collect()
 }
 
 #[test]
 fn a_lasting_change_opens_a_topic_named_in_the_users_words() {
-    let found = topics(&chat(&[&["hi"][..], &BACKUP, &["thanks!"], &BREAD].concat()), |_| None);
+    let found = topics(&chat(&[&["hi"][..], &BACKUP, &["thanks!"], &BREAD].concat()));
 
     let spans: Vec<_> = found.iter().map(|topic| (topic.first_turn, topic.last_turn)).collect();
     assert_eq!(spans, [(1, 6), (7, 9)]);
@@ -62,22 +66,12 @@ fn words_alone_serve_other_scripts() {
 }
 
 #[test]
-fn meaning_holds_together_what_words_would_part() {
-    let turns = chat(&[&BACKUP[..], &["replay archived journal", "archived journal gap"]].concat());
-    assert_eq!(topics(&turns, |_| None).len(), 2);
-    assert_eq!(topics(&turns, |_| Some([0.6, 0.8].into())).len(), 1);
-}
-
-#[test]
 fn asking_again_reads_only_the_new_turn() {
-    let turns = chat(&BACKUP.repeat(50));
-    let (mut outline, mut read) = (Outline::default(), Vec::new());
-    outline.update(&turns[..199], |_| None);
-    outline.update(&turns, |turn| {
-        read.push(turn.number);
-        None
-    });
-    assert_eq!(read, [200]);
+    let (mut turns, mut outline) = (chat(&BACKUP.repeat(3)), Outline::default());
+    outline.topics(&turns[..11]);
+    turns[4..8].iter_mut().for_each(|turn| turn.request = BREAD[0].into());
+
+    assert_eq!([outline.topics(&turns).len(), topics(&turns).len()], [1, 3]);
 }
 
 #[test]
@@ -109,7 +103,7 @@ proptest! {
                 _ => requests.truncate(requests.len().saturating_sub(count)),
             }
             let turns = chat(&requests);
-            prop_assert_eq!(outline.update(&turns, |_| None), topics(&turns, |_| None));
+            prop_assert_eq!(outline.topics(&turns), topics(&turns));
         }
     }
 

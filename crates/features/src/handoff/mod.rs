@@ -51,7 +51,7 @@ pub struct Handoff {
 impl Handoff {
     pub fn new(profile: Arc<Profile>) -> Self {
         profile.store().register(&store::SCHEMA);
-        Self { profile, watched: Mutex::default() }
+        Self { profile, watched: Mutex::new(watch::WatchedChats::new()) }
     }
 
     /// The session that the caller is talking in.

@@ -1,6 +1,6 @@
 //! Notices that a chat is filling up, and offers or makes the relay once it is idle.
 
-use std::collections::HashMap;
+use std::num::NonZero;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -8,6 +8,7 @@ use clew_conversation::{Frame, Scope, Session};
 use clew_runtime::advice::Proposal;
 use clew_runtime::queue::{NewTask, Task};
 use clew_runtime::{Chat, Next, guard, template};
+use lru::LruCache;
 use serde::Serialize;
 use serde_json::json;
 
@@ -22,7 +23,7 @@ const SUMMARISE: &str = "summarise";
 const SUMMARY_PRIORITY: i64 = 10;
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// A gateway's sessions may never close, so only this many are remembered.
-const MAX_WATCHED: usize = 512;
+const MAX_WATCHED: NonZero<usize> = NonZero::new(512).unwrap();
 
 /// What the desktop app should do about a chat.
 #[derive(Clone, Debug, Serialize)]
@@ -36,14 +37,12 @@ pub struct Check {
 }
 
 /// The chats of this process. Only the process that runs a chat can speak to its user.
-#[derive(Default)]
-pub struct WatchedChats(HashMap<String, WatchedChat>);
+pub struct WatchedChats(LruCache<String, WatchedChat>);
 
 #[derive(Clone)]
 struct WatchedChat {
     chat: Chat,
     usage: Usage,
-    measured: Instant,
     stage: Stage,
     /// For a chat that a relay opened: the tokens that it started with, or 0 until that is known.
     baseline: Option<u64>,
@@ -61,27 +60,29 @@ enum Stage {
 }
 
 impl WatchedChats {
+    pub fn new() -> Self {
+        Self(LruCache::new(MAX_WATCHED))
+    }
+
     pub fn measure(&mut self, chat: &Chat, usage: Usage) {
-        let earlier = self.0.remove(&chat.session);
-        let (stage, baseline) =
-            earlier.map_or((Stage::Filling, None), |watch| (watch.stage, watch.baseline));
-        let baseline = baseline.map(|baseline| if baseline == 0 { usage.used } else { baseline });
-        if self.0.len() >= MAX_WATCHED {
-            let oldest =
-                self.0.iter().min_by_key(|(_, watch)| watch.measured).map(|(id, _)| id.clone());
-            self.forget(&oldest.unwrap_or_default());
-        }
-        let (chat, measured) = (chat.clone(), Instant::now());
-        self.0.insert(chat.session.clone(), WatchedChat { chat, usage, measured, stage, baseline });
+        let watched = self.of(chat);
+        watched.usage = usage;
+        watched.baseline = watched.baseline.map(|it| if it == 0 { usage.used } else { it });
     }
 
     pub fn reset_baseline(&mut self, chat: &Chat) {
-        self.measure(chat, Usage::default());
-        self.0.entry(chat.session.clone()).and_modify(|watch| watch.baseline = Some(0));
+        let watched = self.of(chat);
+        (watched.usage, watched.baseline) = (Usage::default(), Some(0));
+    }
+
+    fn of(&mut self, chat: &Chat) -> &mut WatchedChat {
+        let (usage, stage) = (Usage::default(), Stage::Filling);
+        let new = || WatchedChat { chat: chat.clone(), usage, stage, baseline: None };
+        self.0.get_or_insert_mut_ref(&chat.session, new)
     }
 
     pub fn forget(&mut self, session: &str) {
-        self.0.remove(session);
+        self.0.pop(session);
     }
 
     fn set(&mut self, session: &str, stage: Stage) {
@@ -128,7 +129,13 @@ impl Handoff {
     pub(super) fn advance_full_chats(&self) -> Result<Next> {
         let is_open =
             |watch: &&WatchedChat| matches!(watch.stage, Stage::Full | Stage::Summarising(_));
-        let mut open: Vec<_> = guard(&self.watched).0.values().filter(is_open).cloned().collect();
+        let mut open: Vec<_> = guard(&self.watched)
+            .0
+            .iter()
+            .map(|(_, watch)| watch)
+            .filter(is_open)
+            .cloned()
+            .collect();
         open.retain(|watch| !self.profile.turns().is_running(&watch.chat.session));
         let mut next = Next::Idle;
         for WatchedChat { chat, usage, stage, .. } in open {

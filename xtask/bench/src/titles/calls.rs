@@ -29,11 +29,8 @@ pub fn run(sets: &Sets) -> Result<()> {
         format!("Model calls on topic-spliced, against {every_second} at every second turn");
     let header = ["Schedule", "Calls", "Saved (target .60)", "Shifts followed by the end"];
     let mut table = Table::new(title, &header);
-    for (schedule, scratch, follow_topics) in [
-        ("topics, by words and meaning", Scratch::with_embedder(sets.model.cached()?), true),
-        ("topics, by words alone", Scratch::new(), true),
-        ("plain cadence", Scratch::new(), false),
-    ] {
+    for (schedule, follow_topics) in [("topics", true), ("plain cadence", false)] {
+        let scratch = Scratch::new();
         scratch.set("titles", json!({"min_interval_minutes": 0, "follow_topics": follow_topics}));
         scratch.set("budget", json!({"daily_calls": u32::MAX, "daily_tokens": u32::MAX}));
         // On 0.19 Clew writes the first titles too, so those calls count against it.

@@ -1,9 +1,8 @@
-//! How well topic shifts are found, with the embedding model and by words alone.
+//! How well topic shifts are found.
 
 use anyhow::Result;
 use clew_conversation::Turn;
-use clew_conversation::topics::{Outline, topics};
-use clew_retrieval::Embedder;
+use clew_conversation::topics::Outline;
 
 use super::{Dialogue, SPLICED};
 use crate::Sets;
@@ -21,55 +20,40 @@ struct Shifts {
 }
 
 pub fn run(sets: &Sets) -> Result<()> {
-    let embedder = sets.model.cached()?;
-    let modes = [("words and meaning", Some(&*embedder)), ("words alone", None)];
     if sets.wants(SPLICED) {
         let dialogues = Dialogue::read(sets, SPLICED)?;
-        let header =
-            ["By", "Found within a turn (target .90)", "and no other", "Whole (target .90)"];
+        let header = ["Found within a turn (target .90)", "and no other", "Whole (target .90)"];
         let mut table = Table::new("Lasting shifts, and chats without one: topic-spliced", &header);
-        for (mode, embedder) in modes {
-            let (shifting, steady): (Vec<_>, Vec<_>) =
-                segment(&dialogues, embedder).into_iter().partition(|it| !it.labelled.is_empty());
-            let is_found =
-                |it: &Shifts| it.found.iter().any(|turn| turn.abs_diff(it.labelled[0]) <= 1);
-            let found: Rate = shifting.iter().map(is_found).collect();
-            let alone: Rate =
-                shifting.iter().map(|it| is_found(it) && it.found.len() == 1).collect();
-            let whole: Rate = steady.iter().map(|it| it.found.is_empty()).collect();
-            table.row(&[&mode, &found, &alone, &whole]);
-        }
+        let (shifting, steady): (Vec<_>, Vec<_>) =
+            dialogues.iter().map(Shifts::of).partition(|it| !it.labelled.is_empty());
+        let is_found = |it: &Shifts| it.found.iter().any(|turn| turn.abs_diff(it.labelled[0]) <= 1);
+        let found: Rate = shifting.iter().map(is_found).collect();
+        let alone: Rate = shifting.iter().map(|it| is_found(it) && it.found.len() == 1).collect();
+        let whole: Rate = steady.iter().map(|it| it.found.is_empty()).collect();
+        table.row(&[&found, &alone, &whole]);
         table.print();
         time_a_long_chat(&dialogues);
     }
-    let mut table =
-        Table::new("Every shift, at its exact turn", &["Set", "By", "Precision", "Recall", "F1"]);
+    let header = ["Set", "Precision", "Recall", "F1"];
+    let mut table = Table::new("Every shift, at its exact turn", &header);
     for set in FINE_SETS.into_iter().filter(|set| sets.wants(set)) {
-        let dialogues = Dialogue::read(sets, set)?;
-        for (mode, embedder) in modes {
-            let all = segment(&dialogues, embedder);
-            let right =
-                all.iter().flat_map(|it| it.found.iter().map(|at| it.labelled.contains(at)));
-            let precision: Rate = right.collect();
-            let recall = Rate { tries: all.iter().map(|it| it.labelled.len()).sum(), ..precision };
-            let f1 = Rate { hits: 2 * precision.hits, tries: precision.tries + recall.tries };
-            table.row(&[&set, &mode, &precision, &recall, &f1]);
-        }
+        let all: Vec<_> = Dialogue::read(sets, set)?.iter().map(Shifts::of).collect();
+        let precision: Rate =
+            all.iter().flat_map(|it| it.found.iter().map(|at| it.labelled.contains(at))).collect();
+        let recall = Rate { tries: all.iter().map(|it| it.labelled.len()).sum(), ..precision };
+        let f1 = Rate { hits: 2 * precision.hits, tries: precision.tries + recall.tries };
+        table.row(&[&set, &precision, &recall, &f1]);
     }
     table.print();
     Ok(())
 }
 
-fn segment(dialogues: &[Dialogue], embedder: Option<&Embedder>) -> Vec<Shifts> {
-    let shifts = |dialogue: &Dialogue| {
-        let vector = |turn: &Turn| {
-            embedder.filter(|it| it.can_read(&turn.request))?.embed(&turn.request).ok()
-        };
-        let topics = topics(&dialogue.conversation().turns, vector);
-        let found = topics.iter().skip(1).map(|topic| topic.first_turn).collect();
-        Shifts { labelled: dialogue.shifts(), found }
-    };
-    dialogues.iter().map(shifts).collect()
+impl Shifts {
+    fn of(dialogue: &Dialogue) -> Self {
+        let (mut outline, turns) = (Outline::default(), dialogue.conversation().turns);
+        let found = outline.topics(&turns).iter().skip(1).map(|topic| topic.first_turn).collect();
+        Self { labelled: dialogue.shifts(), found }
+    }
 }
 
 fn time_a_long_chat(dialogues: &[Dialogue]) {
@@ -80,10 +64,10 @@ fn time_a_long_chat(dialogues: &[Dialogue]) {
         (Outline::default(), Timings::default(), Timings::default());
     for length in LONG_CHAT_TURNS..=turns.len() {
         let timings = if length == LONG_CHAT_TURNS { &mut first } else { &mut again };
-        timings.time(|| outline.update(&turns[..length], |_| None).len());
+        timings.time(|| outline.topics(&turns[..length]).len());
     }
     let header = ["First time", "After each new turn, p50 / p95"];
-    let mut table = Table::new("Topics of a chat of 2,000 turns, by words", &header);
+    let mut table = Table::new("Topics of a chat of 2,000 turns", &header);
     table.row(&[&format!("{:.0} ms", first.percentile(50)), &again]);
     table.print();
 }
