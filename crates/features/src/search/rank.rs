@@ -17,7 +17,6 @@ use super::query::{Plan, Times};
 const WHOLE_CHAT: f32 = 0.8;
 const MEANING: f32 = 2.8;
 const TIME: f32 = 1.6;
-const TITLE: f32 = 0.5;
 
 /// Cosines count from that of the turn at this rank, which is also what a turn without one gets.
 const TYPICAL_RANK: usize = 50;
@@ -67,7 +66,6 @@ struct Signals {
     coverage: f32,
     cosine: Option<f32>,
     time: f32,
-    is_title: bool,
 }
 
 /// What a chat's turns have reached so far.
@@ -151,7 +149,6 @@ impl<'a> Ranking<'a> {
             coverage: least_among_the_best(&self.words.coverage),
             cosine: Some(least_among_the_best(&self.meaning).max(self.typical_cosine)),
             time: self.plan.times.best_fit(),
-            is_title: true,
         };
         let whole = self.words.groups.top(CONTENDERS);
         chats.extend(whole.iter().map(|&(chat, _)| chat));
@@ -218,18 +215,15 @@ impl<'a> Ranking<'a> {
         let coverage = self.words.coverage.get(entry.id).unwrap_or(0.0);
         let time =
             if is_related { time } else { time * (1.0 - ONLY_THE_TIME * self.plan.substance) };
-        let is_title = Flags::of(entry).is_head();
-        Some((self.score(Signals { words, coverage, cosine, time, is_title }), coverage))
+        Some((self.score(Signals { words, coverage, cosine, time }), coverage))
     }
 
     /// It never falls when a signal rises, which [`Self::contenders`] relies on.
     #[inline(always)]
-    fn score(&self, Signals { words, coverage, cosine, time, is_title }: Signals) -> f32 {
-        let title = if is_title { coverage * coverage } else { 0.0 };
+    fn score(&self, Signals { words, coverage, cosine, time }: Signals) -> f32 {
         let meaning = cosine.map_or(0.0, |cosine| (cosine - self.typical_cosine).max(FARTHEST));
         let content = (words * self.turn_scale).midpoint(coverage)
-            + MEANING * self.plan.expressiveness * meaning
-            + TITLE * title;
+            + MEANING * self.plan.expressiveness * meaning;
         self.plan.substance * content + TIME * time
     }
 

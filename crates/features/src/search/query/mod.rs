@@ -41,7 +41,7 @@ pub struct Plan {
     /// The query has words besides the required ones, like a question that quotes something from
     /// memory. It is still worth answering if no chat holds those.
     pub may_loosen: bool,
-    /// A chat without its words is no answer: it has operators, or is one identifier.
+    /// A chat without its words is no answer: it has operators.
     pub is_literal: bool,
     /// How much its words say, from 0 to 1. "What did we discuss yesterday" is all in its date.
     pub substance: f32,
@@ -90,7 +90,7 @@ impl Plan {
             required: syntax.required.iter().take(MOST_OPERANDS).map(|it| patterns(it)).collect(),
             excluded: patterns(&syntax.excluded),
             may_loosen: syntax.wanted.len() > syntax.required.iter().map(Vec::len).sum(),
-            is_literal: syntax.has_operators || dates.is_empty() && is_identifier(&text),
+            is_literal: syntax.has_operators,
             substance: if dates.is_empty() { 1.0 } else { heaviest },
             expressiveness,
             chunk: text,
@@ -102,9 +102,8 @@ impl Plan {
 
 /// Also notes the concept for the excerpts.
 fn clause(Concept { weight, spellings }: Concept, wanted: &mut Wanted) -> Clause {
-    let any_of: Vec<_> = spellings.iter().map(|(term, it)| (Pattern::raw(term), *it)).collect();
-    let terms = spellings.into_iter().map(|(term, _)| term).collect();
-    wanted.add(weight, terms, Vec::new());
+    let any_of: Vec<_> = spellings.iter().map(|term| (Pattern::raw(term), 1.0)).collect();
+    wanted.add(weight, spellings, Vec::new());
     Clause { weight, any_of }
 }
 
@@ -116,11 +115,6 @@ fn neighbours(text: &str, dates: &[Range<usize>]) -> Vec<Clause> {
     let pairs = words.windows(2).filter(|pair| pair[0].position + 1 == pair[1].position);
     let phrases = pairs.map(|pair| Pattern::phrase(&text[pair[0].range.start..pair[1].range.end]));
     phrases.take(MOST_NEIGHBOURS).map(|it| Clause { weight: NEIGHBOURS, ..it.into() }).collect()
-}
-
-fn is_identifier(text: &str) -> bool {
-    let is_coded = text.contains(|sign: char| sign.is_ascii_digit() || "_/\\#".contains(sign));
-    text.is_ascii() && !text.contains(' ') && (is_coded || text.starts_with('-'))
 }
 
 fn pattern(atom: &Atom) -> Pattern {

@@ -16,12 +16,8 @@ const MOST_IDEAS: usize = 64;
 const MOST_LOOK_UPS: usize = 8;
 const MOST_CORRECTIONS: usize = 3;
 
-/// What an occurrence counts for, against one of the word itself.
-const OTHER_FORM: f32 = 0.8;
-const IN_A_COMPOUND: f32 = 0.5;
-const CORRECTED: f32 = 0.8;
-/// The weight of one character among others, against a pair's.
-const CHARACTER: f32 = 0.5;
+/// The weight of each half of a compound that no chat holds whole.
+const HALF: f32 = 0.5;
 /// The weight of "discuss" in "what did we discuss", and of a date's words as mere words.
 const INCIDENTAL: f32 = 0.25;
 
@@ -36,8 +32,8 @@ static RECALL: LazyLock<HashSet<String>> =
 /// One thing asked for.
 pub struct Concept {
     pub weight: f32,
-    /// Terms, each with what an occurrence counts for.
-    pub spellings: Vec<(String, f32)>,
+    /// The terms that stand for it.
+    pub spellings: Vec<String>,
 }
 
 impl Concept {
@@ -73,12 +69,8 @@ impl<'a> ConceptParser<'a> {
                 dates.iter().any(|date| date.start < term.range.end && term.range.start < date.end);
             let is_incidental = in_date || speaks_of_recall(term);
             let mut concept = Concept {
-                weight: match term.kind {
-                    _ if is_incidental => INCIDENTAL,
-                    Kind::Character if all.len() > 1 => CHARACTER,
-                    _ => 1.0,
-                },
-                spellings: spellings.iter().map(|term| (indexed_as(term), 1.0)).collect(),
+                weight: if is_incidental { INCIDENTAL } else { 1.0 },
+                spellings: spellings.iter().map(|term| indexed_as(term)).collect(),
             };
             if term.kind == Kind::Word && !is_incidental && !term.stop {
                 let has_parts =
@@ -95,7 +87,7 @@ impl<'a> ConceptParser<'a> {
             return;
         }
         let forms = Forms::of(word, tongue);
-        let is_absent = concept.spellings.iter().all(|(term, _)| !self.occurs(term));
+        let is_absent = concept.spellings.iter().all(|term| !self.occurs(term));
         let may_be_part = tongue.joins_words() && word.len() > SHORTEST_COMPOUND_PART;
         self.look_ups += usize::from(is_absent || may_be_part || forms.prefix().is_some());
 
@@ -107,20 +99,16 @@ impl<'a> ConceptParser<'a> {
         let compounds =
             may_be_part.then(|| self.view.compounds_of(word, &prose)).into_iter().flatten();
         let (own_stem, known) = (stem(word), concept.spellings.len());
-        let others =
-            inflected.map(|it| (it, OTHER_FORM)).chain(compounds.map(|it| (it, IN_A_COMPOUND)));
-        concept.spellings.extend(others.filter(|(other, _)| stem(other) != own_stem));
+        concept.spellings.extend(inflected.chain(compounds).filter(|it| stem(it) != own_stem));
         if !is_absent || concept.spellings.len() > known {
             return;
         }
         if let Some(meant) = self.correction(word) {
-            concept.spellings.push((stemmed(&meant), CORRECTED));
+            concept.spellings.push(stemmed(&meant));
             self.corrections.push(Correction { typed: word.into(), searched: meant });
         } else if tongue.joins_words() {
-            let parts = self.halves(word).into_iter().map(|part| vec![(stemmed(part), 1.0)]);
-            let parts: Vec<_> =
-                parts.map(|spellings| Concept { weight: IN_A_COMPOUND, spellings }).collect();
-            self.concepts.extend(parts);
+            let half = |part| Concept { weight: HALF, spellings: vec![stemmed(part)] };
+            self.concepts.extend(self.halves(word).into_iter().map(half));
         }
     }
 

@@ -96,6 +96,20 @@ fn a_named_day_puts_that_days_chat_first() {
 }
 
 #[test]
+fn a_month_is_preferred_even_when_it_stands_alone() {
+    let history = History::new();
+    for days in [435, 70, 0] {
+        history.say_at(&days.to_string(), history.days_ago(days), "Service the bicycle");
+    }
+    let month =
+        history.days_ago(70).to_zoned_datetime(history.scratch.profile.now().time_zone().clone());
+    // "May" alone is never read as a month.
+    let words = month.strftime(if month.month() == 5 { "in May" } else { "%B" }).to_string();
+
+    history.assert_first(&[(&format!("service the bicycle {words}"), "70")]);
+}
+
+#[test]
 fn a_day_begins_in_the_users_time_zone() {
     let history = History::new();
     history.scratch.write("config.yaml", "timezone: Asia/Tokyo");
