@@ -47,6 +47,16 @@ config_schema:
     type: "int"
     default: 120
     description: "Seconds that a background model call may take, unless its auxiliary task has a longer `timeout`."
+  exclude_folders:
+    label: "exclude.folders"
+    type: "list"
+    default: []
+    description: "Chats held in these folders, or below them, are kept out of search, learning and model calls."
+  exclude_projects:
+    label: "exclude.projects"
+    type: "list"
+    default: []
+    description: "The same for projects, each by the name of its repository or folder."
   handoff_enabled:
     label: "handoff.enabled"
     type: "bool"

@@ -31,7 +31,7 @@ fn of_folder(folder: &Path, home: Option<&Path>) -> Option<PathBuf> {
 }
 
 /// Without links, as far as the folder still exists.
-fn resolved(folder: &Path) -> PathBuf {
+pub fn resolved(folder: &Path) -> PathBuf {
     let existing = folder.ancestors().filter(|it| it.is_absolute()).find_map(|ancestor| {
         let gone = folder.strip_prefix(ancestor).ok()?;
         Some(ancestor.canonicalize().ok()?.components().chain(gone.components()).collect())

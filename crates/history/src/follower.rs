@@ -46,7 +46,7 @@ impl History {
         if let Some(cursor) = subscription.resumes_at.take() {
             follower.adopt(cursor, &subscription.handled);
         }
-        follower.poll(&*self.source, freshness)?;
+        follower.poll(&self.filtered, freshness)?;
         let changes = follower.pending(subscription);
         if changes.is_empty() {
             subscription.level_at = Some(follower.sequence);

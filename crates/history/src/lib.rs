@@ -5,6 +5,8 @@
 
 mod backlog;
 mod error;
+mod exclusions;
+mod filtered;
 mod follower;
 mod hermes;
 mod reading;
@@ -20,16 +22,19 @@ pub use backlog::{Embedded, embed_backlog, stored_passages};
 pub use clew_hermes_files::state::Revision;
 use clew_runtime::Profile;
 pub use error::{Error, Result, or_no_history};
+pub use exclusions::{ExcludeSettings, Exclusions};
+use filtered::Filtered;
 use follower::Follower;
 pub use follower::Freshness;
 use reading::ChatCache;
 pub use source::{Changes, Cursor, Depth, Revisions, Scopes, Source};
 pub use subscription::Subscription;
 
-/// A profile's chats. Clones share one follower, and the methods of [`Source`] read through it.
+/// A profile's chats, less those that are excluded. Clones share one follower, and the methods of
+/// [`Source`] read through it.
 #[derive(Clone)]
 pub struct History {
-    source: Arc<dyn Source>,
+    filtered: Filtered,
     follower: Arc<Mutex<Follower>>,
     cache: Arc<Mutex<ChatCache>>,
     is_visit: bool,
@@ -37,28 +42,47 @@ pub struct History {
 
 /// Gives every user of a [`Profile`] the same [`History`].
 pub trait ProfileExt {
+    /// With the exclusions as they are now.
     fn history(&self) -> History;
 }
 
 impl ProfileExt for Profile {
     fn history(&self) -> History {
-        self.extension(|| History::new(self.state().clone()))
+        let mut history = self.extension(|| History::new(self.state().clone()));
+        history.filtered.exclusions = Arc::new(Exclusions::of(self));
+        history
     }
 }
 
 impl History {
     pub fn new(source: impl Source + 'static) -> Self {
-        let cache = Arc::new(Mutex::new(ChatCache::new()));
-        Self { source: Arc::new(source), follower: Arc::default(), cache, is_visit: false }
+        let exclusions = Arc::new(Ok(Exclusions::default()));
+        Self {
+            filtered: Filtered { source: Arc::new(source), exclusions },
+            follower: Arc::default(),
+            cache: Arc::new(Mutex::new(ChatCache::new())),
+            is_visit: false,
+        }
     }
 
     /// A handle that keeps the source open between calls. Drop or [pause](Source::pause) it before
     /// anything slow.
     pub fn visit(&self) -> Self {
-        match (!self.is_visit).then(|| self.source.keep_open()).flatten() {
-            Some(source) => Self { source, is_visit: true, ..self.clone() },
-            None => self.clone(),
+        let mut visit = Self { is_visit: true, ..self.clone() };
+        if let Some(source) = (!self.is_visit).then(|| self.filtered.source.keep_open()).flatten() {
+            visit.filtered.source = source;
         }
+        visit
+    }
+
+    /// For serving an excluded chat itself, and for managing exclusions. It has a follower of its own.
+    pub fn with_excluded(mut self) -> Self {
+        self.filtered.exclusions = Arc::new(Ok(Exclusions::default()));
+        Self { follower: Arc::default(), ..self }
+    }
+
+    pub fn is_excluded(&self, session: &str) -> Result<bool> {
+        Ok(!or_no_history(self.filtered.excluded([session].into_iter()))?.is_empty())
     }
 }
 
@@ -66,6 +90,6 @@ impl Deref for History {
     type Target = dyn Source;
 
     fn deref(&self) -> &Self::Target {
-        &*self.source
+        &self.filtered
     }
 }

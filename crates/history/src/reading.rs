@@ -52,10 +52,11 @@ impl History {
 
     /// What a turn that begins now follows. The turn goes on without it if it cannot be read.
     pub fn past(&self, session: &str) -> Past {
-        let chat = or_no_history(self.conversation(session)).unwrap_or_else(|error| {
-            tracing::warn!("a turn is advised without its chat's past: {error:#}");
-            None
-        });
+        let chat = or_no_history(self.clone().with_excluded().conversation(session))
+            .unwrap_or_else(|error| {
+                tracing::warn!("a turn is advised without its chat's past: {error:#}");
+                None
+            });
         chat.map(Past::after).unwrap_or_default()
     }
 

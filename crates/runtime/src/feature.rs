@@ -67,8 +67,8 @@ pub trait Feature: Send + Sync {
         Ok(Next::Idle)
     }
 
-    /// Runs in place of [`Self::catch_up`] while the feature is off, and erases what it still holds
-    /// of deleted chats.
+    /// Erases what it holds of deleted and excluded chats. Runs once [`Self::catch_up`] has nothing
+    /// left, and also while the feature is off.
     fn forget_deleted(&self) -> Result<()> {
         Ok(())
     }

@@ -141,6 +141,11 @@ impl Profile {
         Faults(self)
     }
 
+    /// Keeps other threads and processes from the same name until the result is dropped.
+    pub fn lock(&self, name: &str) -> std::io::Result<impl Sized + use<>> {
+        self.locks.exclusive(name)
+    }
+
     pub(crate) fn locks(&self) -> &Locks {
         &self.locks
     }

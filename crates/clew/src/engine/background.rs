@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clew_runtime::queue::Task;
 use clew_runtime::{Feature, Next};
 
@@ -43,6 +43,9 @@ impl Engine {
         loop {
             self.profile.turns().end_silent();
             let next = self.features.all().into_iter().filter_map(|it| self.catch_up(it)).min();
+            if next != Some(Next::Now) {
+                self.shielded("store", || self.profile.store().purge_log());
+            }
             match next.unwrap_or(Next::Idle) {
                 Next::Now => {}
                 Next::After(delay) => {
@@ -66,10 +69,21 @@ impl Engine {
 
     /// Deleted chats also leave a feature that is not active.
     fn step(&self, feature: &dyn Feature) -> Result<Next> {
-        match self.is_active(feature) {
-            true => feature.catch_up(),
-            false => feature.forget_deleted().map(|()| Next::Idle),
+        let next = if self.is_active(feature) { feature.catch_up() } else { Ok(Next::Idle) };
+        if !matches!(next, Ok(Next::Now)) {
+            feature.forget_deleted()?;
         }
+        next
+    }
+
+    /// Erases deleted and excluded chats from every file now. One failure does not stop the rest.
+    pub fn forget_deleted(&self) -> Result<()> {
+        let outcomes = self
+            .features
+            .all()
+            .map(|feature| caught(|| feature.forget_deleted()).with_context(|| feature.name()));
+        self.profile.store().purge_log()?;
+        outcomes.into_iter().collect()
     }
 
     fn keep_running_tasks(&self) {
@@ -103,16 +117,15 @@ impl Engine {
     pub fn hurry(&self, mut progress: impl FnMut(&str)) -> Vec<anyhow::Error> {
         let hurry = |feature: &dyn Feature| {
             let level = caught(|| {
-                if !self.is_active(feature) {
-                    return feature.forget_deleted();
-                }
                 progress(feature.name());
                 while feature.catch_up()? == Next::Now {}
                 feature.hurry()
             });
             level.err().map(|error| error.context(feature.name()))
         };
-        self.features.all().into_iter().filter_map(hurry).collect()
+        let mut errors: Vec<_> = self.active().into_iter().filter_map(hurry).collect();
+        errors.extend(self.forget_deleted().err());
+        errors
     }
 
     /// Leases the most urgent task that is due.

@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use clew_hermes_files::predecessors::{PREDECESSORS, Predecessor};
+use clew_history::ExcludeSettings;
 use clew_runtime::settings::{GeneralSettings, ModelSettings, Resolved, Section, Settings};
 use clew_runtime::{Caller, Chat, Event, Feature, Finding, PLUGIN, Profile, Tool};
 pub use features::Features;
@@ -32,7 +33,7 @@ impl Engine {
     /// Every section of settings.
     pub fn sections(&self) -> Vec<Section> {
         let of_features = self.features.all().into_iter().flat_map(Feature::sections);
-        [GeneralSettings::section(), ModelSettings::section()]
+        [GeneralSettings::section(), ModelSettings::section(), ExcludeSettings::section()]
             .into_iter()
             .chain(of_features)
             .collect()

@@ -101,6 +101,13 @@ impl Guidelines {
         self.index_for(Priority::Foreground, Duration::MAX).map(drop)
     }
 
+    /// The ids of the guidelines in force that came into being from this chat.
+    pub fn learned_from(&self, session: &str) -> Result<Vec<String>> {
+        let mut paths = self.read_store(|store| store.learned_from(session, 0))?;
+        paths.retain(|path| self.files().file(path).exists());
+        Ok(paths.iter().map(|path| path.stem().to_owned()).collect())
+    }
+
     /// True once nothing is left.
     fn index_for(&self, priority: Priority, time: Duration) -> Result<bool> {
         if self.index.snapshot()?.is_none() {

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use clew_conversation::Conversation;
+use clew_history::ProfileExt;
 use clew_runtime::{Chat, Tool};
 use clew_text::{cut, inert, secrets};
 use jiff::Timestamp;
@@ -83,6 +84,10 @@ impl Guidelines {
 
     fn save(&self, chat: &Chat, draft: &Draft) -> Result<Value> {
         ensure!(chat.is_foreground(), "subagents, cron jobs and reviews cannot save guidelines");
+        ensure!(
+            !self.profile.history().is_excluded(&chat.session)?,
+            "this chat is kept out of Clew. The user can save the lesson with `/clew guidelines add`"
+        );
         let unchecked = "the lesson cannot be checked against this chat; try again";
         let conversation = self.conversation(&chat.session).context(unchecked)?.unwrap_or_default();
         let turns: Vec<_> = conversation.turns.iter().collect();

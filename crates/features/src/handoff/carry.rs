@@ -6,7 +6,7 @@
 use anyhow::{Context, Result, ensure};
 use clew_conversation::{Frame, Injection, Session};
 use clew_hermes_files::predecessors::session_relay;
-use clew_history::ProfileExt;
+use clew_history::{Exclusions, ProfileExt};
 use clew_runtime::advice::{Item, Proposal};
 use clew_runtime::host::SwapOutcome;
 use clew_runtime::ledger::{Provenance, Reason};
@@ -36,12 +36,14 @@ impl Handoff {
             Some(note) => Some(note),
             None => self.claim(&notes, turn)?,
         };
-        let Some((session, Some(text))) = note
-            .filter(|note| chat.scope.may_see(&note.scope))
-            .map(|note| (note.session, note.text))
-        else {
-            return Ok(None);
+        let (session, text) = match note.filter(|note| chat.scope.may_see(&note.scope)) {
+            Some(PendingNote { session, text, .. }) => (session, text),
+            None => Default::default(),
         };
+        // A retry or an undo of the first message takes its note away.
+        let received = || self.profile.store().read(|db| store::received(db, &chat.session));
+        let text = if text.is_none() && turn.is_first { received()? } else { text };
+        let Some(text) = text else { return Ok(None) };
         // The chat was seeded with it, or a confirmation was lost.
         if turn.in_view(Frame::Handoff).next().is_some() {
             self.mark_delivered(chat, &session)?;
@@ -67,9 +69,7 @@ impl Handoff {
                 continue;
             }
             let started_since = |session: Session| session.started_at >= note.prepared_at;
-            if turn.is_first
-                || self.profile.history().session(&chat.session)?.is_some_and(started_since)
-            {
+            if turn.is_first || self.history().session(&chat.session)?.is_some_and(started_since) {
                 return self.bind(chat, &note.session, &chat.session);
             }
             if note.route.is_some() {
@@ -129,7 +129,7 @@ impl Handoff {
         else {
             return Ok(false);
         };
-        let Some(session) = self.profile.history().session(previous)? else { return Ok(false) };
+        let Some(session) = self.history().session(previous)? else { return Ok(false) };
         let options = NoteOptions { summary: Some(theirs.text), no_model: true, goal: None };
         self.prepare(chat, &session, &options, Pickup::AfterReset).map(|_| true)
     }
@@ -152,6 +152,9 @@ impl Handoff {
     fn bind(&self, chat: &Chat, session: &str, successor: &str) -> Result<Option<PendingNote>> {
         if let Some(Err(error)) = self.waiting(session)?.map(|note| self.refresh(&note)) {
             tracing::warn!("the note of {session} goes out as it was prepared: {error:#}");
+        }
+        if self.profile.history().is_excluded(session)? && self.waiting(session)?.is_some() {
+            Exclusions::set(&self.profile, &[successor.to_owned()], true)?;
         }
         let bound = self.profile.store().write(|db| {
             let Some(note) = PendingNote::waiting_in(db, session)? else { return Ok(None) };

@@ -18,7 +18,7 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, ensure};
 use clew_conversation::{Scope, Session};
-use clew_history::{ProfileExt, or_no_history};
+use clew_history::{History, ProfileExt, or_no_history};
 use clew_runtime::advice::{Proposal, Receipt};
 use clew_runtime::gate::Job;
 use clew_runtime::queue::Task;
@@ -60,13 +60,18 @@ impl Handoff {
             chat.scope != Scope::Nobody,
             "Clew cannot tell whose chat this is, so it cannot hand it over."
         );
-        let session = or_no_history(self.profile.history().session(&chat.session))?;
+        let session = or_no_history(self.history().session(&chat.session))?;
         session.context(NO_MESSAGES)
     }
 
     /// Lets one session, or all, be offered a relay again. Returns how many marks were removed.
     pub fn reset(&self, session: Option<&str>) -> Result<usize> {
         self.profile.store().write(|db| store::unmark(db, session))
+    }
+
+    /// An excluded chat is still handed over when the user asks, without a model call.
+    fn history(&self) -> History {
+        self.profile.history().with_excluded()
     }
 
     fn settings(&self) -> Arc<HandoffSettings> {
@@ -81,7 +86,7 @@ impl Handoff {
             store.write(|db| store::prune(db))?;
         }
         for note in store.read(PendingNote::all)?.iter().filter(|note| note.is_waiting()) {
-            if self.profile.history().revision(&note.session)?.is_none() {
+            if self.history().revision(&note.session)?.is_none() {
                 self.erase(&note.session)?;
             } else if note.pickup != Pickup::Held {
                 self.refresh(note)?;
@@ -151,15 +156,14 @@ impl Feature for Handoff {
     fn catch_up(&self) -> Result<Next> {
         let next = self.advance_full_chats()?;
         self.clean_up()?;
-        self.forget_deleted()?;
         self.title_successors()?;
         Ok(next)
     }
 
-    /// A deleted chat's words may be in the carryover of every later chat, so all those are erased.
+    /// A deleted chat's words may be in the note of every later chat, so all those are erased.
     fn forget_deleted(&self) -> Result<()> {
         let store = self.profile.store();
-        let sessions = store.read(store::carryover_sessions)?;
+        let sessions = store.read(store::sessions)?;
         if sessions.is_empty() {
             return Ok(());
         }
@@ -167,10 +171,16 @@ impl Feature for Handoff {
             Err(error) if error.is_no_history() => sessions,
             missing => missing?,
         };
+        let notes = store.read(PendingNote::all)?;
         for session in deleted {
+            // The user asked for this note after excluding its chat.
+            let is_asked_for = notes.iter().any(|it| it.session == session && it.spec.is_excluded);
+            if !is_asked_for || or_no_history(self.history().session(&session))?.is_none() {
+                self.erase(&session)?;
+            }
             let mut affected = self.profile.chain().later(&session)?;
             affected.push(session);
-            store.write(|db| affected.iter().try_for_each(|it| store::erase_carryover(db, it)))?;
+            store.write(|db| affected.iter().try_for_each(|it| store::erase_received(db, it)))?;
         }
         Ok(())
     }

@@ -142,7 +142,7 @@ impl Handoff {
 
     /// Renders a waiting note again if its chat has changed since.
     pub(super) fn refresh(&self, note: &PendingNote) -> Result<()> {
-        if self.profile.history().revision(&note.session)? == note.revision {
+        if self.history().revision(&note.session)? == note.revision {
             return Ok(());
         }
         let draft = self.render(&self.source(&note.session)?, &note.spec)?;
@@ -171,7 +171,10 @@ impl Handoff {
             scope: self.profile.scope_of(session)?,
             platform: session.source.clone(),
             route: own_route.or(session.session_key.clone()).filter(|_| !is_local),
-            spec,
+            spec: NoteSpec {
+                is_excluded: self.profile.history().is_excluded(&session.id)?,
+                ..spec
+            },
             text: Some(draft.note.clone()),
             carryover: draft.carryover.clone(),
             revision: draft.revision,
@@ -216,6 +219,9 @@ impl Handoff {
             || spec.summary.as_ref().is_some_and(is_current);
         if is_unneeded || options.no_model || !settings.use_model {
             return Ok((spec, None));
+        }
+        if self.profile.history().is_excluded(&source.conversation.session.id)? {
+            return Ok((spec, Some("The chat is excluded, so the note has no summary.".into())));
         }
         let timeout = Duration::from_secs(settings.wait_seconds.into());
         match summary::ask(&self.profile, source, spec.goal.as_deref(), Some(timeout)) {

@@ -2,7 +2,6 @@
 
 use anyhow::{Context, Result, bail};
 use clew_conversation::{Conversation, Frame, Lineage, Session};
-use clew_history::ProfileExt;
 
 use super::note::{self, Carryover, NoteSpec, Source};
 use super::store::{self, PendingNote};
@@ -23,8 +22,8 @@ impl Handoff {
     }
 
     fn source_within(&self, session: &str, depth: usize) -> Result<Option<Source>> {
-        let revision = self.profile.history().revision(session)?;
-        let Some(conversation) = self.profile.history().conversation(session)? else {
+        let revision = self.history().revision(session)?;
+        let Some(conversation) = self.history().conversation(session)? else {
             return Ok(None);
         };
         let mut chain = self.profile.chain().earlier(session)?;
@@ -68,7 +67,7 @@ impl Handoff {
         else {
             return Ok(None);
         };
-        let parent = self.profile.history().session(parent)?;
+        let parent = self.history().session(parent)?;
         Ok(parent.filter(Session::ended_by_compaction).map(|parent| parent.id))
     }
 }

@@ -1,4 +1,4 @@
-//! Pending notes, the carryover of delivered ones, and the marks of chats that had their offer.
+//! Pending and delivered notes, and the marks of chats that had their offer.
 
 use anyhow::Result;
 use clew_conversation::Scope;
@@ -6,7 +6,6 @@ use clew_history::Revision;
 use clew_runtime::store::{Schema, moment};
 use jiff::{SignedDuration, Timestamp};
 use rusqlite::{Connection, OptionalExtension, Row, params};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::note::{Carryover, NoteSpec};
 
@@ -114,42 +113,41 @@ pub fn erase(db: &Connection, session: &str) -> Result<()> {
     Ok(())
 }
 
-/// Erases a delivered note, and keeps its carryover for the chat that received it.
+/// Files a delivered note under the chat that received it.
 pub fn deliver(db: &Connection, session: &str) -> Result<()> {
-    let note = PendingNote::all(db)?.into_iter().find(|note| note.session == session);
-    if let Some(text) = note.and_then(|note| note.text) {
-        let keep = "INSERT OR REPLACE INTO handoff_carryovers
-                    SELECT successor, session, ?, carryover FROM handoff_notes
-                    WHERE session = ? AND successor NOT NULL AND carryover NOT NULL";
-        db.execute(keep, (digest(&text), session))?;
-    }
+    let keep = "INSERT OR REPLACE INTO handoff_received
+                SELECT successor, iif(revision NOT NULL, session, successor), text, carryover
+                FROM handoff_notes WHERE session = ? AND successor NOT NULL AND text NOT NULL";
+    db.execute(keep, [session])?;
     erase(db, session)
+}
+
+/// The note that a chat has received.
+pub fn received(db: &Connection, session: &str) -> Result<Option<String>> {
+    let mut query = db.prepare_cached("SELECT text FROM handoff_received WHERE session = ?")?;
+    Ok(query.query_row([session], |row| row.get(0)).optional()?)
 }
 
 /// The carryover of exactly this note, if the session received it.
 pub fn carryover(db: &Connection, session: &str, note: &str) -> Result<Option<Carryover>> {
-    let query = "SELECT carryover FROM handoff_carryovers WHERE session = ? AND digest = ?";
-    read_carryover(db.query_row(query, (session, digest(note)), |row| row.get(0)).optional()?)
+    let query = "SELECT carryover FROM handoff_received WHERE session = ? AND text = ?";
+    read_carryover(db.query_row(query, (session, note), |row| row.get(0)).optional()?.flatten())
 }
 
-/// Every session that gave or received a stored carryover.
-pub fn carryover_sessions(db: &Connection) -> Result<Vec<String>> {
-    let query =
-        "SELECT session FROM handoff_carryovers UNION SELECT previous FROM handoff_carryovers";
+/// Every session that a stored note was written from or was given to.
+pub fn sessions(db: &Connection) -> Result<Vec<String>> {
+    let query = "SELECT session FROM handoff_received UNION SELECT previous FROM handoff_received
+                 UNION SELECT session FROM handoff_notes WHERE text NOT NULL AND revision NOT NULL";
     Ok(db.prepare_cached(query)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
 }
 
-pub fn erase_carryover(db: &Connection, session: &str) -> Result<()> {
-    db.execute("DELETE FROM handoff_carryovers WHERE ? IN (session, previous)", [session])?;
+pub fn erase_received(db: &Connection, session: &str) -> Result<()> {
+    db.execute("DELETE FROM handoff_received WHERE ? IN (session, previous)", [session])?;
     Ok(())
 }
 
 fn read_carryover(json: Option<String>) -> Result<Option<Carryover>> {
     Ok(json.as_deref().map(serde_json::from_str).transpose()?)
-}
-
-fn digest(note: &str) -> i64 {
-    xxh3_64(note.as_bytes()).cast_signed()
 }
 
 pub fn set_titled(db: &Connection, session: &str) -> Result<()> {

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clew_conversation::{Frame, Scope, Session};
+use clew_history::ProfileExt;
 use clew_runtime::advice::Proposal;
 use clew_runtime::queue::{NewTask, Task};
 use clew_runtime::{Chat, Next, guard, template};
@@ -122,7 +123,9 @@ impl Handoff {
         let is_past =
             |threshold: u64| usage.used >= threshold.max(baseline.saturating_add(threshold / 4));
         let is_full = settings.mode != Mode::Off && threshold.is_some_and(is_past);
-        Ok(is_full && self.was_relayed(session)?.is_none())
+        Ok(is_full
+            && !self.profile.history().is_excluded(session)?
+            && self.was_relayed(session)?.is_none())
     }
 
     /// Moves each full chat that has no running turn to its next stage.
@@ -271,6 +274,9 @@ impl Handoff {
         let wanted =
             |note: &PendingNote| note.spec.summary.is_none() && note.spec.replacement.is_none();
         let Some(note) = self.waiting(&task.key)?.filter(wanted) else { return Ok(()) };
+        if self.profile.history().is_excluded(&task.key)? {
+            return Ok(());
+        }
         let source = self.source(&task.key)?;
         let summary = summary::ask(&self.profile, &source, note.spec.goal.as_deref(), None)?;
         // The user may have edited the note while the model wrote.

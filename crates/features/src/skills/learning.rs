@@ -166,6 +166,25 @@ pub(super) fn learn(db: &Connection, outcome: &Outcome) -> Result<()> {
     Ok(())
 }
 
+/// Records the chat as the source of those of its words that are spelled out.
+pub(super) fn note_source(db: &Connection, session: &str, words: &[Word]) -> Result<()> {
+    let words = serde_json::to_string(&learnable(words).map(key).collect::<Vec<_>>())?;
+    let update = "UPDATE skill_counts SET spelled_in = ?
+                  WHERE spelling NOT NULL AND word IN (SELECT value FROM json_each(?))";
+    Ok(db.prepare_cached(update)?.execute((session, words)).map(drop)?)
+}
+
+pub(super) fn sessions(db: &Connection) -> Result<Vec<String>> {
+    let query = "SELECT DISTINCT spelled_in FROM skill_counts WHERE spelled_in NOT NULL";
+    Ok(db.prepare_cached(query)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+}
+
+/// The counts stay under the word's hash, and apply again once another chat spells it.
+pub(super) fn forget(db: &Connection, session: &str) -> Result<()> {
+    let erase = "UPDATE skill_counts SET spelling = NULL, spelled_in = NULL WHERE spelled_in = ?";
+    Ok(db.execute(erase, [session]).map(drop)?)
+}
+
 /// Takes over the predecessor's counts as the owner's. Targets that are tools never match a skill.
 pub(super) fn import(db: &Connection, learned: &Learned) -> Result<()> {
     let mut loads: HashMap<&str, u32> = HashMap::new();
@@ -192,7 +211,8 @@ pub(super) fn import(db: &Connection, learned: &Learned) -> Result<()> {
 
 fn add(db: &Connection, scope: &Scope, word: Option<&Word>, skill: &str, by: Counts) -> Result<()> {
     let mut upsert = db.prepare_cached(
-        "INSERT INTO skill_counts VALUES (:scope, :word, :skill, :turns, :loads, :ignores,
+        "INSERT INTO skill_counts (scope, word, skill, turns, loads, ignores, spelling, at)
+         VALUES (:scope, :word, :skill, :turns, :loads, :ignores,
             iif(max(:loads, :ignores) >= :least, :spelling, NULL), :at)
          ON CONFLICT DO UPDATE SET
             turns = turns + :turns, loads = min(loads + :loads, 1 << 31), ignores = ignores + :ignores, at = :at,

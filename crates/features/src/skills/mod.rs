@@ -28,6 +28,7 @@ use anyhow::{Context, Result};
 pub use audit::{Decision, Rejected};
 use catalog::CatalogCache;
 use clew_conversation::Scope;
+use clew_history::{ProfileExt, or_no_history};
 use clew_retrieval::Priority;
 use clew_runtime::advice::{Proposal, Receipt};
 use clew_runtime::settings::{Section, Settings};
@@ -47,7 +48,10 @@ pub use settings::SkillSettings;
 pub use stats::{Diagnostics, Latest, Performance, SkillStats, Spread, Stage, Stats};
 pub use upkeep::Forgotten;
 
-static SCHEMA: Schema = Schema { component: "skills", migrations: &[include_str!("schema.sql")] };
+static SCHEMA: Schema = Schema {
+    component: "skills",
+    migrations: &[include_str!("schema.sql"), include_str!("schema-2.sql")],
+};
 
 /// The platform of the terminal.
 pub const LOCAL: &str = "cli";
@@ -208,6 +212,16 @@ impl Feature for Skills {
 
     fn catch_up(&self) -> Result<Next> {
         self.keep_up()
+    }
+
+    fn forget_deleted(&self) -> Result<()> {
+        let store = self.profile.store();
+        let sessions = store.read(learning::sessions)?;
+        if sessions.is_empty() {
+            return Ok(());
+        }
+        let deleted = or_no_history(self.profile.history().missing(sessions))?;
+        deleted.iter().try_for_each(|session| store.write(|db| learning::forget(db, session)))
     }
 
     fn status(&self) -> Result<Status> {

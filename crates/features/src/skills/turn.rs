@@ -4,6 +4,7 @@ use std::num::NonZero;
 use std::time::Instant;
 
 use anyhow::Result;
+use clew_history::ProfileExt;
 use clew_runtime::{Chat, ChatKind, Event, guard};
 use lru::LruCache;
 
@@ -126,12 +127,16 @@ impl Skills {
             .filter(|it| was_heard && it.level == Level::Recommended && !loaded.contains(&it.name));
         let ignored = &ignored.map(|skill| skill.name.clone()).collect::<Vec<_>>();
         // A cron job says the same thing every night, and would drown what people say.
-        let learns = self.settings().learning && chat.is_foreground() && !turn.words.is_empty();
+        let learns = self.settings().learning
+            && chat.is_foreground()
+            && !turn.words.is_empty()
+            && !self.tolerate(self.profile.history().is_excluded(&chat.session));
         self.profile.store().write(|db| {
             turn.decision.save(db, turn.row)?;
             if learns {
                 let (scope, words) = (&chat.scope, &turn.words);
                 learning::learn(db, &Outcome { scope, words, loaded, ignored })?;
+                learning::note_source(db, &chat.session, words)?;
             }
             audit::trim(db)
         })

@@ -84,6 +84,14 @@ impl Store {
         })
     }
 
+    /// Empties the write-ahead log, in which erased text would otherwise stay.
+    pub fn purge_log(&self) -> Result<()> {
+        if !self.path.with_extension("db-wal").metadata().is_ok_and(|log| log.len() > 0) {
+            return Ok(());
+        }
+        self.read(|db| Ok(db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?))
+    }
+
     fn with_connection<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
         let mut open = self.check_out()?;
         let result = work(&mut open.connection);

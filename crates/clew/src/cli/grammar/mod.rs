@@ -123,6 +123,9 @@ pub enum Command {
         #[arg(long, conflicts_with = "session")]
         all: bool,
     },
+    /// Keep a chat out of search, learning and model calls, and erase what Clew took from it
+    #[command(after_help = EXCLUDE_EXAMPLES)]
+    Exclude(ExcludeArgs),
     /// Show how each feature is doing, and what it costs
     Status,
     /// Check everything and say how to fix what is wrong; changes nothing
@@ -140,6 +143,7 @@ impl Command {
             Self::Search(_) | Self::Topics { .. } | Self::Timeline { .. } | Self::Replay { .. } => {
                 true
             }
+            Self::Exclude(_) => true,
             Self::Skills(action) => action.is_for_everyone(),
             Self::Titles { action } => action.as_ref().is_some_and(titles::Action::is_for_everyone),
             Self::Handoff(action) => action.is_for_everyone(),
@@ -150,6 +154,26 @@ impl Command {
             }
         }
     }
+}
+
+const EXCLUDE_EXAMPLES: &str = "\
+Examples:
+  clew exclude 'Lab results'           keep that chat out
+  clew exclude --undo 'Lab results'    let it back in
+  clew exclude --list                  see what is kept out
+  clew config exclude.folders ~/tax    keep out the chats held in a folder
+  clew config exclude.projects diary   the same for a project";
+
+#[derive(Args)]
+pub struct ExcludeArgs {
+    /// A chat's id or title; by default this chat
+    pub session: Option<String>,
+    /// Let the chat back in
+    #[arg(long)]
+    pub undo: bool,
+    /// Show the chats and folders that are kept out
+    #[arg(long, conflicts_with_all = ["session", "undo"])]
+    pub list: bool,
 }
 
 const CONFIG_EXAMPLES: &str = "\

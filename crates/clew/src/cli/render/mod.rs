@@ -4,6 +4,7 @@
 //! control codes from a title or a message: pass it through [`style::plain`] or [`style::for_terminal`].
 
 mod config;
+mod exclude;
 mod guidelines;
 mod replay;
 mod search;
@@ -100,6 +101,8 @@ pub fn text(response: &Response, view: &View) -> String {
         Topics(topics) => timeline::topics(topics, view),
         Timeline(timeline) => timeline::events(timeline, view),
         Replay(replay) => replay::chat_replay(replay),
+        Exclusion(exclusion) => exclude::changed(exclusion),
+        Exclusions { chats, folders, projects } => exclude::list(chats, folders, projects),
         ReplayTotals(totals) => replay::totals(totals),
         Status(health) => status::health(health),
         Doctor(diagnosis) => status::diagnosis(diagnosis, &view.home),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clew_conversation::{Conversation, Session};
 use clew_history::{ProfileExt, or_no_history};
 use clew_text::cut;
@@ -31,13 +31,23 @@ impl Invocation<'_> {
     /// The session with this id, id prefix or title; without a name, the current one.
     /// A session that the caller may not see is reported as missing.
     pub fn session(&self, name: Option<&str>) -> Result<Session> {
+        let session = self.session_even_if_excluded(name)?;
+        let id = &session.id;
+        ensure!(
+            !self.profile().history().is_excluded(id)?,
+            "That chat is kept out of Clew. `clew exclude --undo {id}` lets it back in."
+        );
+        Ok(session)
+    }
+
+    pub fn session_even_if_excluded(&self, name: Option<&str>) -> Result<Session> {
         let current = Some(self.chat.session.as_str()).filter(|id| !id.is_empty());
         let missing = || {
             UsageError("Name a chat by its id or title; `hermes sessions list` shows them.".into())
         };
         let name = name.or(current).ok_or_else(missing)?;
         let mut visible = Vec::new();
-        for session in self.profile().history().sessions_named(name)? {
+        for session in self.profile().history().with_excluded().sessions_named(name)? {
             if self.may_see(&session)? {
                 visible.push(session);
             }
@@ -68,9 +78,11 @@ impl Invocation<'_> {
         names.iter().map(|name| self.conversation(Some(name)).map(Arc::unwrap_or_clone)).collect()
     }
 
-    /// The session with exactly this id, if it exists and the caller may see it.
+    /// The session with exactly this id, if it exists and the caller may see it. It may be excluded.
     pub fn visible_session(&self, id: &str) -> Result<Option<Session>> {
-        let Some(session) = self.profile().history().session(id)? else { return Ok(None) };
+        let Some(session) = self.profile().history().with_excluded().session(id)? else {
+            return Ok(None);
+        };
         Ok(self.may_see(&session)?.then_some(session))
     }
 

@@ -1,7 +1,8 @@
 //! `clew config`.
 
 use anyhow::{Result, bail};
-use clew_runtime::settings::{Definition, Kind, Resolved, closest};
+use clew_history::ExcludeSettings;
+use clew_runtime::settings::{Definition, Kind, Resolved, Settings, closest};
 use clew_text::secrets;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
@@ -56,6 +57,9 @@ pub fn run(engine: &Engine, args: ConfigArgs) -> Result<Response> {
         let unsets = args.reset || definition.default.is_null() && typed == "null";
         let value = (!unsets).then(|| checked(definition, &typed)).transpose()?;
         engine.profile.configure(definition, value.as_ref())?;
+        if definition.section == ExcludeSettings::section().name {
+            engine.forget_deleted()?;
+        }
     }
     let (settings, _) = engine.settings();
     let setting = Setting(named(&settings, &definition.key())?.clone());

@@ -18,7 +18,7 @@ pub fn run(invocation: &Invocation, action: Action) -> Result<Response> {
     let is_allowed = matches!(action, Action::Draft(_)) || invocation.engine.is_active(handoff);
     ensure!(is_allowed, "Hand-off is switched off. `clew status` says why.");
     let find = |args: &NoteArgs| find_session(invocation, &args.target);
-    let named = |name: &str| invocation.session(Some(name));
+    let named = |name: &str| invocation.session_even_if_excluded(Some(name));
     Ok(match action {
         Action::Draft(it) => Response::NoteDraft(handoff.draft(&find(&it)?, &options(it))?),
         Action::Preview(it) => {
@@ -63,7 +63,7 @@ fn find_session(invocation: &Invocation, target: &ChatName) -> Result<Session> {
         invocation.chat.scope.is_owner(),
         "Only this chat can be handed over from here. Leave out the chat's name."
     );
-    invocation.session(target.session.as_deref())
+    invocation.session_even_if_excluded(target.session.as_deref())
 }
 
 /// A new chat has its id before Hermes has stored it.

@@ -2,6 +2,7 @@
 
 mod chats;
 pub mod config;
+pub mod exclude;
 pub mod guidelines;
 mod handoff;
 mod indexing;
@@ -42,6 +43,7 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<Response> {
         Command::Timeline { session } => timeline::events(invocation, session.as_deref()),
         Command::Replay { all: true, .. } => replay::all_chats(invocation),
         Command::Replay { session, .. } => replay::one_chat(invocation, session.as_deref()),
+        Command::Exclude(args) => exclude::run(invocation, &args),
         Command::Status => Ok(Response::Status(Health::of(engine))),
         Command::Doctor => Ok(Response::Doctor(Diagnosis::of(engine.profile.home()))),
         Command::Config(args) => config::run(engine, args),

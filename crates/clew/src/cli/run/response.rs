@@ -10,7 +10,9 @@ use clew_features::titles::{Pass, Plan, Retitled};
 use clew_runtime::{Finding, Status};
 use serde::Serialize;
 
+use super::ChatLabel;
 use super::config::Setting;
+use super::exclude::Exclusion;
 use super::guidelines::{Change, ModelJob};
 use super::replay::{ChatReplay, ReplayTotals};
 use super::timeline::{Timeline, Topics};
@@ -116,6 +118,12 @@ pub enum Response {
     Timeline(Timeline),
     Replay(ChatReplay),
     ReplayTotals(ReplayTotals),
+    Exclusion(Exclusion),
+    Exclusions {
+        chats: Vec<ChatLabel>,
+        folders: Vec<String>,
+        projects: Vec<String>,
+    },
     Status(Health),
     Doctor(Diagnosis),
     Settings {

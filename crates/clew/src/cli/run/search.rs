@@ -26,6 +26,7 @@ pub fn search(invocation: &Invocation, args: &SearchArgs) -> Result<Response> {
 }
 
 pub fn index(invocation: &Invocation, words_only: bool) -> Result<Response> {
+    invocation.engine.forget_deleted()?;
     ensure_enabled(invocation)?;
     indexing::skills(invocation, if words_only { Duration::ZERO } else { Duration::MAX })?;
     let indexed = indexing::chats(invocation, words_only)?;

@@ -2,6 +2,7 @@
 
 mod access;
 mod config;
+mod erasure;
 mod layers;
 mod replay;
 mod setup;

@@ -44,6 +44,8 @@ pub struct NoteSpec {
     pub dropped: Vec<String>,
     /// The user's own text, in place of all the sections.
     pub replacement: Option<String>,
+    /// The chat was excluded already when the user asked for the note.
+    pub is_excluded: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

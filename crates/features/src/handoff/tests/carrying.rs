@@ -29,6 +29,21 @@ fn the_note_arrives_once_in_that_chat_only_also_after_a_restart() {
 }
 
 #[test]
+fn the_note_goes_with_a_first_message_that_is_sent_again_until_its_chat_is_deleted() {
+    let world = prepared();
+    let ann = world.messenger("ann", "new");
+    let note = world.turn(&ann).unwrap();
+    world.db.undo("new").unwrap();
+
+    assert_eq!(world.advise(&ann, true, &[]).unwrap().text, note);
+    assert!(world.advise(&ann, false, &[]).is_none());
+
+    world.db.delete_session("old").unwrap();
+    world.handoff.forget_deleted().unwrap();
+    assert!(world.advise(&ann, true, &[]).is_none());
+}
+
+#[test]
 fn a_failure_at_any_step_neither_loses_nor_repeats_the_note() {
     at_every_step(|breakage| {
         let mut world = prepared();

@@ -20,7 +20,7 @@ fn busy_chat() -> World {
 fn stored(world: &World) -> Vec<Carryover> {
     let all = world.scratch.profile.store().read(|db| {
         let mut rows = db.prepare(
-            "SELECT carryover FROM handoff_carryovers
+            "SELECT carryover FROM handoff_received
              UNION ALL SELECT carryover FROM handoff_notes WHERE carryover NOT NULL",
         )?;
         rows.query_and_then([], |row| Ok(serde_json::from_str(&row.get::<_, String>(0)?)?))
@@ -45,7 +45,7 @@ fn a_note_that_exists_only_as_text_passes_on_the_same() {
     assert_eq!((carryover.errors.len(), carryover.changed_files.len()), (2, 1), "{note}");
 
     let next = world.note("new");
-    world.sql("DELETE FROM handoff_carryovers");
+    world.sql("DELETE FROM handoff_received");
     assert_eq!(world.note("new"), next);
 }
 
@@ -95,11 +95,11 @@ fn a_carryover_leaves_with_the_chat_that_received_it_or_any_before() {
         let world = busy_chat();
         world.hand_over("old", "new");
         world.hand_over("new", "newer");
-        world.handoff.catch_up().unwrap();
+        world.handoff.forget_deleted().unwrap();
         assert_eq!(stored(&world).len(), 2);
 
         world.db.delete_session(deleted).unwrap();
-        world.handoff.catch_up().unwrap();
+        world.handoff.forget_deleted().unwrap();
         assert_eq!(stored(&world).len(), left, "{deleted}");
     }
 }
