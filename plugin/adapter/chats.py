@@ -63,7 +63,7 @@ class Chats:
         if sender:
             caller["user_id"] = str(sender)
         if inbound := private.inbound_from(caller):
-            caller["chat_type"] = inbound.origin["chat_type"]
+            caller |= {key: inbound.origin.get(key) for key in ("chat_type", "thread")}
         if target := private.session_variable("HERMES_CRON_AUTO_DELIVER_PLATFORM"):
             chat_id = private.session_variable("HERMES_CRON_AUTO_DELIVER_CHAT_ID")
             caller["delivery"] = {"platform": target, "chat_id": chat_id}

@@ -44,6 +44,8 @@ class Profile:
 
 def _account_of(caller: Json) -> str | None:
     origin = caller.get("delivery") or caller
+    if origin.get("platform") in DECLARED["anonymous_platforms"] and not origin.get("user_id"):
+        return str(origin["platform"])
     parts = [origin.get(key) or "" for key in ("platform", "user_id", "chat_id")]
     return ":".join(parts) if any(parts[1:]) else None
 

@@ -99,6 +99,7 @@ impl Health {
             ..Self::default()
         };
         health.findings.extend(history_finding(profile).into_iter().chain(model_finding(profile)));
+        health.findings.extend(profile.owner_findings());
         let store = health.read_store(profile);
         if let Err(error) = &store {
             health.findings.push(Finding::error(

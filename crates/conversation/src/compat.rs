@@ -23,3 +23,6 @@ impl Outline {
     #[deprecated(note = "reading a turn again gives the same topics")]
     pub fn forget_from(&mut self, _index: usize) {}
 }
+
+#[deprecated(note = "use `Origin::LOCAL`, which also has editors and one-shot chats")]
+pub const LOCAL_PLATFORMS: [&str; 4] = ["cli", "tui", "desktop", "dashboard"];

@@ -1,5 +1,6 @@
 //! Sessions, turns, topics, facts and who may see them.
 
+mod account;
 mod compat;
 mod copies;
 pub mod facts;
@@ -11,8 +12,11 @@ pub mod speech;
 pub mod topics;
 mod turn;
 
+pub use account::Account;
+#[allow(deprecated)]
+pub use compat::LOCAL_PLATFORMS;
 pub use frame::{Frame, Injection};
 pub use message::{Kind, Message, Outcome, Presence, Role, ToolCall};
-pub use scope::{LOCAL_PLATFORMS, Origin, Owners, Scope, UnknownScope};
+pub use scope::{Origin, Owners, Scope, UnknownScope};
 pub use session::{Lineage, Session, SessionKind};
 pub use turn::{Conversation, Turn};

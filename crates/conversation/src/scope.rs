@@ -6,8 +6,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-/// Surfaces that only someone with the owner's own login can reach.
-pub const LOCAL_PLATFORMS: [&str; 4] = ["cli", "tui", "desktop", "dashboard"];
+use crate::Account;
 
 /// Where a message comes from.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -20,15 +19,57 @@ pub struct Origin {
 }
 
 impl Origin {
+    /// Surfaces that only someone with the owner's own login can reach. `acp` is an editor.
+    pub const LOCAL: &[&str] = &["cli", "tui", "desktop", "dashboard", "oneshot", "acp"];
+    /// Surfaces that name no sender, and give each session a chat id of its own.
+    pub const ANONYMOUS: &[&str] = &["api_server", "webui"];
+
     /// An origin without a sender, such as `cli`.
     pub fn new(platform: impl Into<String>) -> Self {
         Self { platform: platform.into(), ..Self::default() }
     }
 
-    /// Whether this is the terminal, the desktop app or the dashboard.
+    /// Whether this is the terminal, an editor, the desktop app or the dashboard.
     pub fn is_local(&self) -> bool {
-        LOCAL_PLATFORMS.iter().any(|local| self.platform.eq_ignore_ascii_case(local))
+        self.is_one_of(Self::LOCAL)
     }
+
+    /// Whether nothing but the platform tells who this is.
+    pub fn is_anonymous(&self) -> bool {
+        !self.is_local()
+            && given(&self.user_id).or(given(&self.chat_type)).is_none()
+            && (given(&self.chat_id).is_none() || self.is_one_of(Self::ANONYMOUS))
+    }
+
+    /// The sender, if this is a direct message.
+    pub fn direct_sender(&self) -> Option<&str> {
+        let (user_id, chat_id) = (given(&self.user_id), given(&self.chat_id));
+        let is_direct = match given(&self.chat_type) {
+            Some(kind) => matches!(&*kind.to_lowercase(), "dm" | "private" | "direct"),
+            // A chat that might have other readers counts as a group.
+            None => chat_id.is_none() || chat_id == user_id,
+        };
+        user_id.filter(|_| is_direct)
+    }
+
+    /// The chat's id, if the chat is a thread that has an id apart from its channel's.
+    pub fn thread(&self) -> Option<&str> {
+        given(&self.chat_id).filter(|_| given(&self.chat_type) == Some("thread"))
+    }
+
+    /// What a thread had to itself before it was known to be public.
+    pub fn thread_scope(&self) -> Option<Scope> {
+        let chat_id = self.thread()?.to_owned();
+        Some(Scope::Group { platform: self.platform.to_lowercase(), chat_id })
+    }
+
+    fn is_one_of(&self, platforms: &[&str]) -> bool {
+        platforms.iter().any(|platform| self.platform.eq_ignore_ascii_case(platform))
+    }
+}
+
+fn given(field: &Option<String>) -> Option<&str> {
+    field.as_deref().filter(|value| !value.is_empty())
 }
 
 /// Whose a chat, note or lesson is, and equally who is asking.
@@ -110,45 +151,44 @@ impl TryFrom<String> for Scope {
 #[error("{0:?} is not a scope: use owner, person:<platform>:<id> or group:<platform>:<id>")]
 pub struct UnknownScope(String);
 
-/// The messenger accounts that belong to the owner.
+/// The accounts and platforms that belong to the owner.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Owners(BTreeSet<(String, String)>);
+pub struct Owners {
+    accounts: BTreeSet<Account>,
+    /// Their anonymous callers are the owner.
+    platforms: BTreeSet<String>,
+}
 
 impl Owners {
-    /// Takes accounts as `platform:user_id`. An entry of another shape matches no one.
-    pub fn new(accounts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let parse = |account: &str| {
-            let (platform, user_id) = account.split_once(':')?;
-            Some((platform.trim().to_lowercase(), user_id.trim().to_owned()))
-        };
-        Self(accounts.into_iter().filter_map(|account| parse(account.as_ref())).collect())
+    /// Takes accounts as `platform:user_id`, and platforms that name no sender by their name alone.
+    pub fn new(entries: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let mut owners = Self::default();
+        for entry in entries {
+            let entry = entry.as_ref();
+            match Account::parse(entry) {
+                Some(account) => owners.accounts.insert(account),
+                None => owners.platforms.insert(entry.trim().to_lowercase()),
+            };
+        }
+        owners.platforms.remove("");
+        owners
     }
 
     pub fn scope_of(&self, origin: &Origin) -> Scope {
-        if origin.is_local() {
+        let platform = origin.platform.to_lowercase();
+        if origin.is_local() || origin.is_anonymous() && self.platforms.contains(&platform) {
             return Scope::Owner;
         }
-        let given = |field: &Option<String>| field.clone().filter(|value| !value.is_empty());
-        let platform = origin.platform.to_lowercase();
-        let (user_id, chat_id) = (given(&origin.user_id), given(&origin.chat_id));
-        let direct = match given(&origin.chat_type) {
-            Some(kind) => matches!(&*kind.to_lowercase(), "dm" | "private" | "direct"),
-            // A chat that might have other readers counts as a group.
-            None => chat_id.is_none() || chat_id == user_id,
-        };
-        match (user_id, chat_id) {
-            (Some(user_id), _) if direct => self.person(platform, user_id),
-            (_, Some(chat_id)) => Scope::Group { platform, chat_id },
-            _ => Scope::Nobody,
+        match (origin.direct_sender(), given(&origin.chat_id)) {
+            (Some(user_id), _) if self.has(&Account::new(&platform, user_id)) => Scope::Owner,
+            (Some(user_id), _) => Scope::Person { platform, user_id: user_id.into() },
+            (None, Some(chat_id)) => Scope::Group { platform, chat_id: chat_id.into() },
+            (None, None) => Scope::Nobody,
         }
     }
 
-    fn person(&self, platform: String, user_id: String) -> Scope {
-        let account = (platform, user_id);
-        if self.0.contains(&account) {
-            return Scope::Owner;
-        }
-        Scope::Person { platform: account.0, user_id: account.1 }
+    pub fn has(&self, account: &Account) -> bool {
+        self.accounts.iter().any(|own| own.covers(account))
     }
 }
 
@@ -182,6 +222,22 @@ mod tests {
             assert_eq!(scope.to_string(), key);
             assert_eq!(key.parse(), Ok(scope));
         }
+    }
+
+    #[test]
+    fn a_bare_platform_covers_only_callers_without_a_name() {
+        let owners = Owners::new(["API_server", "telegram", ""]);
+        let is_owner = |platform: &str, user: &str, chat: &str, kind: &str| {
+            let [user_id, chat_id, chat_type] = [user, chat, kind].map(|it| Some(it.to_owned()));
+            owners.scope_of(&Origin { platform: platform.into(), user_id, chat_id, chat_type })
+                == Scope::Owner
+        };
+
+        assert!(is_owner("api_server", "", "", "") && is_owner("api_server", "", "run-4", ""));
+        assert!(!is_owner("api_server", "guest", "", ""));
+        assert!(!is_owner("webui", "", "", "") && !is_owner("", "", "", ""));
+        assert!(!is_owner("telegram", "2", "2", "dm"));
+        assert!(!is_owner("telegram", "", "-5", "channel") && !is_owner("telegram", "", "-5", ""));
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Hermes on disk: state.db, skills, configuration and the files of earlier plugins.
 
+pub mod admission;
 pub mod config;
 pub mod environment;
 pub mod failpoint;

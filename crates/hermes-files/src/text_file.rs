@@ -13,6 +13,16 @@ pub fn read_if_present(path: &Path, max_bytes: usize) -> io::Result<Option<Strin
     if_present(read(path, max_bytes))
 }
 
+/// One of Hermes' JSON files. One that is missing or cannot be read is null.
+pub(crate) fn read_json(path: &Path) -> serde_json::Value {
+    const MAX_BYTES: usize = 64 << 20;
+    let parsed = read(path, MAX_BYTES).and_then(|text| Ok(serde_json::from_str(&text)?));
+    if_present(parsed)
+        .inspect_err(|error| tracing::warn!("cannot read {}: {error}", path.display()))
+        .unwrap_or_default()
+        .unwrap_or_default()
+}
+
 pub(crate) fn if_present<T>(read: io::Result<T>) -> io::Result<Option<T>> {
     match read {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),

@@ -34,6 +34,7 @@ pub use feature::{Advice, Feature, Finding, Next, Severity, Status, Tool, TurnSt
 pub use host::Host;
 pub use locks::guard;
 pub use notify::Notify;
+pub use owners::Thread;
 pub use profile::Profile;
 pub use turns::Turns;
 

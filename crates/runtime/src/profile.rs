@@ -59,7 +59,7 @@ impl Profile {
         let locks = Locks::new(data.join("locks"));
         Arc::new(Self {
             host,
-            state: StateDb::new(home.state_db()),
+            state: StateDb::new(home.state_db()).with_thread_notes(data.join("threads.tsv")),
             store: Store::new(data.join("clew.db"), locks.clone(), inspecting),
             turns: Turns::new(locks.clone()),
             locks,

@@ -35,6 +35,16 @@ pub fn for_prompt(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// `text` as one word of a command that will be pasted into a shell.
+pub fn shell_word(text: &str) -> Cow<'_, str> {
+    let is_plain = |it: char| it.is_ascii_alphanumeric() || "_-.,:@+".contains(it);
+    if !text.is_empty() && text.chars().all(is_plain) {
+        text.into()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''")).into()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

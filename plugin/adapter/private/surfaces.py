@@ -35,7 +35,26 @@ def note_inbound(event: Any, gateway: Any) -> None:
         origin = {"platform": source.platform.value, "chat_type": source.chat_type}
         for key in ("user_id", "chat_id"):
             origin[key] = str(getattr(source, key) or "") or None
+        if source.chat_type == "thread":
+            origin["thread"] = _thread_of(event)
         inbound.set(Inbound(origin, source, gateway, asyncio.get_running_loop()))
+
+
+def _thread_of(event: Any) -> Json | None:
+    """Hermes does not say whether a thread is private, but Discord's own message does."""
+    with or_lose("Public threads do not share their channel's chats and guidelines"):
+        source = event.source
+        channel, is_private = source.parent_chat_id, None
+        native: Any = getattr(event.raw_message, "channel", None)
+        # The message that opens a thread was sent to the channel.
+        if hasattr(native, "is_private") and str(native.id) == str(source.chat_id):
+            channel, is_private = channel or native.parent_id, bool(native.is_private())
+        return {
+            "channel": str(channel or "") or None,
+            "is_automatic": source.auto_thread_created is True,
+            "is_private": is_private,
+        }
+    return None
 
 
 def inbound_from(caller: Json) -> Inbound | None:

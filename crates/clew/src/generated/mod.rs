@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use clew_conversation::LOCAL_PLATFORMS;
+use clew_conversation::Origin;
 use clew_runtime::PLUGIN;
 use clew_runtime::fixtures::Scratch;
 use clew_runtime::settings::{Definition, Kind};
@@ -65,7 +65,8 @@ fn declared(engine: &Engine) -> String {
         "description": DESCRIPTION,
         "protocol": PROTOCOL,
         "max_frame_bytes": MAX_FRAME_BYTES,
-        "local_platforms": LOCAL_PLATFORMS,
+        "local_platforms": Origin::LOCAL,
+        "anonymous_platforms": Origin::ANONYMOUS,
         "hooks": HOOKS,
         "commands": SLASH_COMMANDS,
         "routes": Vec::from_iter(routes),

@@ -65,6 +65,9 @@ impl Service for Methods {
 
     fn handle(&self, method: &str, params: Value) -> Outcome {
         let engine = &*self.engine;
+        if let Some(thread) = params["caller"].get("thread").filter(|thread| !thread.is_null()) {
+            engine.profile.note_thread(&read(params["caller"].clone())?, &read(thread.clone())?);
+        }
         match method {
             "hello" => self.greet(read(params)?),
             _ if !self.greeted.is_completed() => {

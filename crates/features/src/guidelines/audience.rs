@@ -15,6 +15,8 @@ pub struct Audience {
     scope: Scope,
     /// Those it reads. New lessons go into the first.
     buckets: Vec<Bucket>,
+    /// What a thread's lessons name if they are from before it shared its channel's.
+    thread: Option<Scope>,
 }
 
 /// Whom a lesson is for, as one string: its bucket, and the scope that it names.
@@ -35,9 +37,13 @@ impl Audience {
             Scope::Owner => (Some(Bucket::shared()), given(&origin.user_id)),
             Scope::Person { user_id, .. } => (None, Some(user_id.clone())),
             Scope::Group { chat_id, .. } => {
-                return Self { scope: scope.clone(), buckets: vec![Bucket::chat(chat_id)] };
+                let thread = origin.thread().filter(|thread| thread != chat_id);
+                let buckets = [&**chat_id].into_iter().chain(thread).map(Bucket::chat).collect();
+                return Self { scope: scope.clone(), buckets, thread: origin.thread_scope() };
             }
-            Scope::Nobody => return Self { scope: Scope::Nobody, buckets: Vec::new() },
+            Scope::Nobody => {
+                return Self { scope: Scope::Nobody, buckets: Vec::new(), thread: None };
+            }
         };
         // A chat id without a sender is no direct message: it may be a cron job's.
         let chat = given(&origin.user_id).and(given(&origin.chat_id)).map(|id| Bucket::chat(&id));
@@ -47,7 +53,11 @@ impl Audience {
             Partition::User => [user, shared, chat],
             Partition::Chat => [chat, shared, user],
         };
-        Self { scope: scope.clone(), buckets: buckets.into_iter().flatten().collect() }
+        Self {
+            scope: scope.clone(),
+            buckets: buckets.into_iter().flatten().collect(),
+            thread: None,
+        }
     }
 
     pub fn is_owner(&self) -> bool {
@@ -64,7 +74,8 @@ impl Audience {
     pub fn is_given(&self, label: &str) -> bool {
         label.rsplit_once('\n').is_some_and(|(bucket, scope)| {
             self.buckets.iter().any(|own| own.name() == bucket)
-                && (scope.is_empty() || scope == self.scope.to_string())
+                && (scope.is_empty()
+                    || self.thread.iter().chain([&self.scope]).any(|own| own.to_string() == scope))
         })
     }
 

@@ -228,7 +228,12 @@ fn is_abandoned(note: &PendingNote, turn: &TurnContext) -> bool {
 
 /// The TUI and the desktop app share a backend, which does not always say which of them it serves.
 fn same_surface(one: &str, other: &str) -> bool {
-    (one == "cli") == (other == "cli")
+    let surface = |platform| match platform {
+        "cli" | "oneshot" => "terminal",
+        "acp" => "editor",
+        _ => "app",
+    };
+    surface(one) == surface(other)
 }
 
 fn is_unexpired(note: &session_relay::Note) -> bool {

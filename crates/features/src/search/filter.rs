@@ -20,7 +20,7 @@ pub fn candidates<'a>(
 ) -> View<'a> {
     let mut view = snapshot.view(|label| {
         read_label(label).is_some_and(|(scope, source)| {
-            chat.scope.may_see(&scope)
+            chat.may_see(&scope)
                 && request.source.as_ref().is_none_or(|it| it.eq_ignore_ascii_case(source))
         })
     });

@@ -92,6 +92,7 @@ impl Search {
         if chat.scope.is_owner() && snapshot.is_empty() {
             notes.extend(access.history.recent_sessions(1).err().map(|why| why.to_string()));
         }
+        notes.extend(chat.scope_note().filter(|_| hits.is_empty()));
         if !chat.scope.is_owner() {
             coverage = Coverage { sessions: hits.len(), ..Coverage::default() };
         }

@@ -7,6 +7,7 @@ CREATE TABLE sessions (
     chat_id TEXT,
     chat_type TEXT,
     thread_id TEXT,
+    origin_json TEXT,
     model TEXT,
     model_config TEXT,
     system_prompt TEXT,

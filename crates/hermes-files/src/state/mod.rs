@@ -13,12 +13,13 @@ mod scopes;
 mod sessions;
 #[cfg(test)]
 mod tests;
+mod threads;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use clew_conversation::{Conversation, Message, Owners, Scope, Session};
+use clew_conversation::{Conversation, Message, Origin, Owners, Scope, Session};
 use serde::Serialize;
 
 pub use changes::{Changes, Revision, Watermark};
@@ -34,6 +35,7 @@ pub struct StateDb {
     path: PathBuf,
     /// The connection that the calls of a visit share, once the first has opened it.
     visit: Option<Arc<Mutex<Option<Reader>>>>,
+    thread_notes: Option<PathBuf>,
 }
 
 /// What `doctor` reports about a readable database.
@@ -49,7 +51,7 @@ pub struct Overview {
 impl StateDb {
     /// Opens nothing.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), visit: None }
+        Self { path: path.into(), visit: None, thread_notes: None }
     }
 
     /// A handle whose calls share one connection, since opening takes longer than a small read.
@@ -84,6 +86,11 @@ impl StateDb {
             let ids = reader.recent_ids(limit)?;
             ids.iter().filter_map(|id| reader.session(id).transpose()).collect()
         })
+    }
+
+    /// Where the latest chats came from, each origin once and the latest first.
+    pub fn recent_origins(&self) -> Result<Vec<Origin>> {
+        self.read(Reader::recent_origins)
     }
 
     /// The sessions that a user may mean by this id, start of an id, or title; at most ten.

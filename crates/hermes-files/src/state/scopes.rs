@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use clew_conversation::{Lineage, Origin, Owners, Scope, Session, SessionKind};
+use clew_conversation::{Account, Lineage, Origin, Owners, Scope, Session, SessionKind};
 use serde_json::Value;
 
 use super::{Result, StateDb};
 use crate::environment::Environment;
 use crate::home::Home;
+use crate::{admission, text_file};
 
 /// Bounds the walk up a chain of parents, which a damaged table could make circular.
 const MAX_ANCESTORS: usize = 64;
@@ -34,7 +35,7 @@ impl<'a> Scopes<'a> {
             }
             let own = match session.kind() {
                 SessionKind::Subagent | SessionKind::Cron => Scope::Nobody,
-                _ => self.owners.scope_of(&session.origin()),
+                _ => self.of_origin(&session.origin(), &session.id)?,
             };
             // A messenger chat that compaction split off may lack its sender, or its chat.
             let inherits = own == Scope::Nobody
@@ -50,6 +51,29 @@ impl<'a> Scopes<'a> {
         Ok(Scope::Nobody)
     }
 
+    /// Whose the messages from an origin are. A public thread belongs to its channel.
+    pub fn of_origin(&self, origin: &Origin, session: &str) -> Result<Scope> {
+        Ok(match self.owners.scope_of(origin) {
+            Scope::Group { platform, chat_id } => {
+                let channel = self.state.channel_of(origin, session)?;
+                Scope::Group { platform, chat_id: channel.unwrap_or(chat_id) }
+            }
+            Scope::Person { platform, user_id } if self.is_owner(&platform, &user_id) => {
+                Scope::Owner
+            }
+            scope => scope,
+        })
+    }
+
+    fn is_owner(&self, platform: &str, user_id: &str) -> bool {
+        let aliases = admission::aliases(&self.home(), &Account::new(platform, user_id));
+        aliases.iter().any(|alias| self.owners.has(alias))
+    }
+
+    fn home(&self) -> Home {
+        Home::new(self.state.path().parent().unwrap_or(Path::new(".")))
+    }
+
     fn of_job(&mut self, job: &str) -> Result<Scope> {
         if self.jobs.is_none() {
             self.jobs = Some(self.read_jobs()?);
@@ -58,8 +82,9 @@ impl<'a> Scopes<'a> {
     }
 
     fn read_jobs(&self) -> Result<HashMap<String, Scope>> {
-        let home = Home::new(self.state.path().parent().unwrap_or(Path::new(".")));
-        let file = read_json(&home.root().join("cron/jobs.json"));
+        let home = self.home();
+        // Without a readable job list, cron runs are nobody's: only the owner sees them.
+        let file = text_file::read_json(&home.root().join("cron/jobs.json"));
         let jobs = file.get("jobs").unwrap_or(&file).as_array().into_iter().flatten();
         let environment = Environment::load(&home);
         jobs.filter_map(|job| Some((job["id"].as_str()?.to_owned(), job)))
@@ -97,7 +122,7 @@ impl<'a> Scopes<'a> {
     fn of_chat(&self, platform: &str, chat_id: &str) -> Result<Scope> {
         let known = self.state.read(|reader| reader.session_in_chat(platform, chat_id))?;
         let unknown = || Origin { chat_id: Some(chat_id.to_owned()), ..Origin::new(platform) };
-        Ok(self.owners.scope_of(&known.map_or_else(unknown, |session| session.origin())))
+        self.of_origin(&known.map_or_else(unknown, |session| session.origin()), "")
     }
 }
 
@@ -111,12 +136,4 @@ fn without_thread(target: &str) -> &str {
 
 fn id_text(id: &Value) -> Option<String> {
     id.as_str().map(str::to_owned).or_else(|| Some(id.as_i64()?.to_string()))
-}
-
-/// Without a readable job list, cron runs are nobody's: only the owner sees them.
-fn read_json(path: &Path) -> Value {
-    let Ok(bytes) = std::fs::read(path) else { return Value::Null };
-    serde_json::from_str(&clew_text::decode::decode(&bytes))
-        .inspect_err(|error| tracing::warn!("{} is not valid JSON: {error}", path.display()))
-        .unwrap_or_default()
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use clew_conversation::{Lineage, Session};
+use clew_conversation::{Lineage, Origin, Session};
 use rusqlite::{Params, Result, Row};
 
 use super::reader::{Reader, flag, text, time};
@@ -71,6 +71,28 @@ impl Reader {
         let newest =
             format!("rowid = (SELECT max(rowid) FROM sessions WHERE source = ? AND {chat} = ?)");
         Ok(self.sessions_where(&newest, [platform, chat_id])?.pop())
+    }
+
+    /// Leaves out subagents and the later parts of chats, which may lack their sender.
+    pub fn recent_origins(&self) -> Result<Vec<Origin>> {
+        let [source, user, chat, kind, parent] =
+            ["source", "user_id", "chat_id", "chat_type", "parent_session_id"]
+                .map(|name| self.session_columns.or_null(name));
+        let query = format!(
+            "SELECT {source}, {user}, {chat}, {kind} FROM sessions \
+             WHERE coalesce({user}, {chat}) IS NOT NULL OR {parent} IS NULL ORDER BY rowid DESC LIMIT ?"
+        );
+        let mut origins = self.rows(&query, [4 * PAGE], |row| {
+            Ok(Origin {
+                platform: text(row, 0)?.unwrap_or_default(),
+                user_id: text(row, 1)?,
+                chat_id: text(row, 2)?,
+                chat_type: text(row, 3)?,
+            })
+        })?;
+        let mut seen = HashSet::new();
+        origins.retain(|origin| seen.insert(origin.clone()));
+        Ok(origins)
     }
 
     /// The sessions of the newest messages, newest first.

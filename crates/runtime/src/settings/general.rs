@@ -2,8 +2,9 @@
 
 crate::settings! {
     pub struct GeneralSettings in "" {
-        /// Accounts whose direct messages may see and administer everything, each as `platform:user_id`.
-        /// When empty, the owner on a platform is its sole allow-listed account.
+        /// Accounts whose direct messages may see and administer everything, each as `platform:user_id`,
+        /// and platforms without senders that only you use, such as `api_server`.
+        /// When empty, the owner is the account that Hermes first let in alone.
         owners: Vec<String> = Vec::new();
         /// The model that compares texts by meaning: a Hugging Face name or a folder.
         /// Run `clew setup` after a change.

@@ -60,7 +60,9 @@ pub fn json(response: &Response) -> Value {
 pub fn text(response: &Response, view: &View) -> String {
     use Response::*;
     match response {
-        Search { report, within_one_chat } => search::results(report, *within_one_chat, view),
+        Search { report, resume, within_one_chat } => {
+            search::results(report, resume, *within_one_chat, view)
+        }
         Indexed(it) => {
             format!("Indexed {}, {}.", count(it.coverage.sessions, "chat"), count(it.turns, "turn"))
         }

@@ -104,6 +104,11 @@ impl Invocation<'_> {
         Ok(recent.into_iter().find(Session::is_foreground).map(|session| session.id))
     }
 
+    /// The command with which the caller can go back to a session, if Hermes would let them.
+    pub fn resume_command(&self, session: &str) -> Option<String> {
+        self.profile().resume_command(&self.chat, session, self.in_terminal())
+    }
+
     fn may_see(&self, session: &Session) -> Result<bool> {
         Ok(self.chat.scope.may_see(&self.profile().scope_of(session)?))
     }

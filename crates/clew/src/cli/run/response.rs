@@ -29,6 +29,9 @@ pub enum Response {
     Search {
         #[serde(flatten)]
         report: Report,
+        /// By a result's session, the command that goes back to it.
+        #[serde(skip)]
+        resume: std::collections::HashMap<String, String>,
         #[serde(skip)]
         within_one_chat: bool,
     },

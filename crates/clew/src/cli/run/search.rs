@@ -21,7 +21,16 @@ pub fn search(invocation: &Invocation, args: &SearchArgs) -> Result<Response> {
         let request = Request { query: query.into(), ..filters.clone() };
         let found =
             invocation.features().search.find(&invocation.chat, &request, INDEXING_TIMEOUT)?;
-        Ok(Response::Search { report: found.report(), within_one_chat: filters.within.is_some() })
+        let report = found.report();
+        let resume = report.results.iter().filter_map(|entry| {
+            let latest = entry.relay.continued_in.as_ref().unwrap_or(&entry.session_id);
+            Some((entry.session_id.clone(), invocation.resume_command(latest)?))
+        });
+        Ok(Response::Search {
+            resume: resume.collect(),
+            report,
+            within_one_chat: filters.within.is_some(),
+        })
     })
 }
 

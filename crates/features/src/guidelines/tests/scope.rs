@@ -74,3 +74,19 @@ fn evolves_buckets_serve_those_they_were_made_for() {
     assert_eq!(world.recalled(&owner(), "deploy it"), [""; 0]);
     assert!(world.guidelines.show(&owner(), "deploy").unwrap_err().to_string().contains("several"));
 }
+
+#[test]
+fn a_thread_keeps_its_own_lessons_when_it_joins_its_channel() {
+    let world = World::new();
+    let channel = world.visitor("discord", "7", Some("hall"));
+    let mut apart = world.visitor("discord", "7", Some("side"));
+    apart.origin.chat_type = Some("thread".into());
+    let joined = Chat { scope: channel.scope.clone(), ..apart.clone() };
+
+    world.add(&apart, "Deploy from trunk.");
+    world.add(&joined, "Paint the fence green.");
+
+    assert_eq!(world.recalled(&joined, "deploy it"), ["Deploy from trunk."]);
+    assert_eq!(world.guidelines.list(&channel, &[]).unwrap().guidelines.len(), 1);
+    assert_eq!(world.recalled(&channel, "paint the fence"), ["Paint the fence green."]);
+}

@@ -74,7 +74,16 @@ impl Call<'_> {
         let Some(session) = self.arguments.session() else {
             return match self.arguments.query() {
                 Some(_) => self.discover(&formatter),
-                None => read::browse(&self.access().recent(&request()?)?, &formatter, budget),
+                None => {
+                    let recent = self.access().recent(&request()?)?;
+                    let mut listing = read::browse(&recent, &formatter, budget)?;
+                    if let Some(note) =
+                        self.access().chat.scope_note().filter(|_| recent.is_empty())
+                    {
+                        listing["message"] = note.into();
+                    }
+                    Ok(listing)
+                }
             };
         };
         let conversation = self.open(&session)?;
