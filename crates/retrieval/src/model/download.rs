@@ -90,6 +90,7 @@ fn agent(hub: &Hub) -> Agent {
     let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
     Agent::config_builder()
         .tls_config(tls.build())
+        .proxy(hub.proxy.clone().unwrap_or_default())
         .http_status_as_error(false)
         .redirect_auth_headers(RedirectAuthHeaders::SameHost)
         .timeout_resolve(Some(hub.timeout))
@@ -180,6 +181,11 @@ impl Download<'_> {
             return Err(self.failed(format!(
                 "HF_HUB_OFFLINE is set, and there is no sound copy in {}",
                 self.cache.folder.display()
+            )));
+        }
+        if let Err(variable) = self.hub.proxy {
+            return Err(self.failed(format!(
+                "{variable} is no proxy's address; set it like http://host:port or socks5://host:port"
             )));
         }
         // The default model is public, and an expired token would get it refused.

@@ -1,7 +1,9 @@
-//! The `HF_*` variables, read as Hugging Face's own clients read them.
+//! The `HF_*` and proxy variables, read as Hugging Face's own clients read them.
 
 use std::path::PathBuf;
 use std::time::Duration;
+
+use ureq::Proxy;
 
 use super::cache::Cache;
 use super::{Repository, expand_home};
@@ -15,6 +17,8 @@ pub(super) struct Hub {
     pub offline: bool,
     /// How long a silent connection is waited for.
     pub timeout: Duration,
+    /// Or the name of a variable that holds no proxy's address.
+    pub proxy: Result<Option<Proxy>, &'static str>,
     root: PathBuf,
     token: Option<String>,
     token_file: PathBuf,
@@ -38,6 +42,7 @@ impl Hub {
         });
         let endpoint = variable("HF_ENDPOINT").unwrap_or_else(|| DEFAULT_ENDPOINT.to_owned());
         Self {
+            proxy: proxy_for(&endpoint, variable),
             endpoint: endpoint.trim().trim_end_matches('/').to_owned(),
             offline: switch("HF_HUB_OFFLINE") || switch("TRANSFORMERS_OFFLINE"),
             timeout: variable("HF_HUB_DOWNLOAD_TIMEOUT")
@@ -65,4 +70,28 @@ impl Hub {
             self.token.clone().or_else(|| std::fs::read_to_string(&self.token_file).ok())?;
         Some(token.trim().to_owned()).filter(|token| !token.is_empty())
     }
+}
+
+/// The proxy for the endpoint's scheme comes before the one for all, unlike in `ureq`'s own reading.
+fn proxy_for(
+    endpoint: &str,
+    variable: impl Fn(&'static str) -> Option<String>,
+) -> Result<Option<Proxy>, &'static str> {
+    let mut names =
+        [["https_proxy", "HTTPS_PROXY"], ["all_proxy", "ALL_PROXY"], ["http_proxy", "HTTP_PROXY"]];
+    if endpoint.trim().starts_with("http:") {
+        names.reverse();
+    }
+    let set = names.into_iter().flatten().find_map(|name| Some((name, variable(name)?)));
+    let Some((name, address)) = set else { return Ok(None) };
+    let parsed = Proxy::new(address.trim()).map_err(|_| name)?;
+
+    // Only the builder takes exceptions.
+    let mut proxy = Proxy::builder(parsed.protocol()).host(parsed.host()).port(parsed.port());
+    if let Some(username) = parsed.username() {
+        proxy = proxy.username(username).password(parsed.password().unwrap_or_default());
+    }
+    let exceptions = variable("no_proxy").or_else(|| variable("NO_PROXY")).unwrap_or_default();
+    let exceptions = exceptions.split(',').map(str::trim).filter(|host| !host.is_empty());
+    exceptions.fold(proxy, |proxy, host| proxy.no_proxy(host)).build().map(Some).map_err(|_| name)
 }

@@ -1,6 +1,6 @@
 use std::fs;
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
 use tempfile::TempDir;
@@ -21,14 +21,22 @@ struct Scene {
 
 impl Scene {
     fn answering(answer: impl Fn(&str) -> String + Send + 'static) -> Self {
+        Self::behind(|_| {}, answer)
+    }
+
+    /// A proxy that answers in the hub's place, after its handshake.
+    fn behind(
+        handshake: fn(&mut TcpStream),
+        answer: impl Fn(&str) -> String + Send + 'static,
+    ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let endpoint = format!("http://{}", listener.local_addr().unwrap());
         let requests = Arc::new(Mutex::new(Vec::new()));
         let log = Arc::clone(&requests);
         std::thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
-                let lines = BufReader::new(&stream).lines().map_while(Result::ok);
-                let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+                handshake(&mut stream);
+                let head = read_head(&stream);
                 log.lock().unwrap().push(head.join("\n"));
                 stream.write_all(answer(&head[0]).as_bytes()).unwrap();
             }
@@ -55,6 +63,11 @@ impl Scene {
     fn refusal(&self, model: &str, extra: &[(&str, &str)]) -> String {
         self.download(model, extra).unwrap_err().to_string()
     }
+}
+
+fn read_head(stream: &TcpStream) -> Vec<String> {
+    let lines = BufReader::new(stream).lines().map_while(Result::ok);
+    lines.take_while(|line| !line.is_empty()).collect()
 }
 
 fn reply(status: u16, headers: &str, length: usize, body: &str) -> String {
@@ -165,4 +178,46 @@ fn offline_mode_sends_nothing() {
     let scene = Scene::serving(&MODEL);
     assert!(scene.refusal("a/b", &[("HF_HUB_OFFLINE", "TRUE")]).contains("HF_HUB_OFFLINE"));
     assert!(scene.requests.lock().unwrap().is_empty());
+}
+
+#[test]
+fn the_proxy_for_the_scheme_is_used_before_the_one_for_all() {
+    let connect = |stream: &mut TcpStream| {
+        assert!(read_head(stream)[0].starts_with("CONNECT"));
+        stream.write_all(b"HTTP/1.1 200 -\r\n\r\n").unwrap();
+    };
+    let socks5 = |stream: &mut TcpStream| {
+        for (asked, answer) in [(3, &[5, 0][..]), (10, &[5, 0, 0, 1, 0, 0, 0, 0, 0, 0])] {
+            stream.read_exact(&mut vec![0; asked]).unwrap();
+            stream.write_all(answer).unwrap();
+        }
+    };
+    let [http, socks] = [connect, socks5].map(|it| Scene::behind(it, |asked| serve(&MODEL, asked)));
+    let address = socks.endpoint.replace("http", "socks5");
+    let (for_scheme, for_all) = (("http_proxy", &*http.endpoint), ("ALL_PROXY", &*address));
+
+    for (variables, asked) in [
+        (&[for_scheme, for_all][..], [false, true, false]),
+        (&[for_all], [false, false, true]),
+        (&[for_scheme, ("no_proxy", "example.org, 127.0.0.1")], [true, false, false]),
+    ] {
+        let hub = Scene::serving(&MODEL);
+        hub.download("a/b", variables).unwrap();
+        let was_asked = |it: &Scene| it.requests.lock().unwrap().drain(..).count() > 0;
+        assert_eq!([&hub, &http, &socks].map(was_asked), asked, "{variables:?}");
+    }
+    let refusal =
+        Scene::serving(&MODEL).refusal("a/b", &[("all_proxy", "ftp://me:hidden@127.0.0.1")]);
+    assert!(refusal.contains("all_proxy") && !refusal.contains("hidden"), "{refusal}");
+}
+
+#[test]
+fn the_default_hub_takes_the_https_proxy_with_its_login() {
+    let hub = Hub::from_variables(|name| match name {
+        "HTTPS_PROXY" => Some("http://me:p%40ss@127.0.0.1:3128".into()),
+        "all_proxy" | "http_proxy" => Some("socks5://127.0.0.1:1080".into()),
+        _ => None,
+    });
+    let proxy = hub.proxy.unwrap().unwrap();
+    assert_eq!((proxy.port(), proxy.password()), (3128, Some("p@ss")));
 }
