@@ -18,6 +18,8 @@ class Reply:
     status: int = 200
     finish: str = "stop"
     prompt_tokens: int | None = None
+    #: Some gateways put the completion inside JSON of their own.
+    wrapped: bool = False
     #: The reply is held back until this is set, or the server closes.
     until: threading.Event | None = None
 
@@ -44,6 +46,8 @@ def text_of(message):
 @dataclass(eq=False)
 class Request:
     body: dict
+    path: str
+    headers: dict
 
     @property
     def messages(self):
@@ -158,7 +162,9 @@ class _Handler(BaseHTTPRequestHandler):
         if not self.path.endswith("/chat/completions"):
             self._refuse(404, "not found")
             return
-        request = Request(json.loads(raw))
+        request = Request(
+            json.loads(raw), self.path, {k.lower(): v for k, v in self.headers.items()}
+        )
         reply = self.server.model.answer(request)
         if reply.status != 200:
             self._refuse(reply.status, reply.text)
@@ -179,7 +185,7 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             choices = [{**choice, "message": _message(request, reply)}]
             body = {**envelope, "object": "chat.completion", "choices": choices, "usage": usage}
-            self._send(200, body)
+            self._send(200, {"success": True, "data": body} if reply.wrapped else body)
 
     def _refuse(self, status, message):
         self._send(status, {"error": {"message": message}})

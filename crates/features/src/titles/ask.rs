@@ -25,7 +25,7 @@ const MAX_INPUT_CHARS: usize = 200_000;
 const OUTPUT_TOKENS: u32 = 256;
 const OUTPUT_TOKENS_TO_THINK: u32 = 2048;
 
-/// Stops a small model that rambles on inside the title. What it cuts is too long to be accepted.
+/// Warns a small model off rambling on inside the title.
 pub(super) const RUNAWAY_CHARS: usize = 200;
 
 /// What the model is shown.

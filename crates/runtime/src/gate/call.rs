@@ -33,6 +33,7 @@ pub struct Call<'a> {
     pub input_chars: usize,
     pub output_tokens: u32,
     /// A JSON schema for the reply. Servers may ignore it, and it is dropped if one refuses it.
+    /// Only the keywords that all main providers accept are sent.
     pub schema: Option<Value>,
     pub urgency: Urgency,
     /// The most requests, whatever goes wrong.

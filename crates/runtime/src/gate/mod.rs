@@ -2,7 +2,9 @@
 
 mod call;
 mod error;
+mod reasoning;
 mod reply;
+mod schema;
 #[cfg(test)]
 mod tests;
 pub mod usage;
@@ -48,7 +50,7 @@ impl Gate<'_> {
         check: impl Fn(&str) -> Result<T, String>,
     ) -> Result<T, GateError> {
         let outcome = self.answer(call).and_then(|reply| {
-            let text = reply::without_reasoning(&reply.text);
+            let text = reasoning::without_reasoning(&reply.text);
             let cut_off = reply.finish_reason.as_deref() == Some("length");
             if text.is_empty() {
                 return Err(GateError::OnlyReasoning);
@@ -57,7 +59,7 @@ impl Gate<'_> {
                 let why = format!("it is longer than {MAX_REPLY_CHARS} characters");
                 return Err(GateError::Unusable { why, cut_off });
             }
-            check(&secrets::mask(text)).map_err(|why| GateError::Unusable { why, cut_off })
+            check(&secrets::mask(&text)).map_err(|why| GateError::Unusable { why, cut_off })
         });
         match &outcome {
             Ok(_) => self.0.faults().clear(call.job.task)?,
@@ -130,7 +132,7 @@ impl Gate<'_> {
         let route = self.route(call.job);
         let input = (call.input)(attempt.input_chars);
         let input = cut::head_and_tail(&secrets::mask(&input), attempt.input_chars).to_string();
-        let schema = call.schema.as_ref().filter(|_| attempt.with_schema);
+        let schema = call.schema.as_ref().filter(|_| attempt.with_schema).map(schema::portable);
         let extra_body = self.route_setting(route, "extra_body");
         ModelRequest {
             task: call.job.task.into(),

@@ -1,37 +1,10 @@
-//! Finds the answer in what a model sends.
+//! Finds the JSON in what a model sends.
 
-use std::sync::LazyLock;
-
-use clew_text::pattern;
-use regex::Regex;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 /// Bounds the search for JSON in a reply that is nothing but brackets.
 const MAX_JSON_STARTS: usize = 200;
-
-static REASONING_TAG: LazyLock<Regex> = LazyLock::new(|| {
-    let tags =
-        r"(?i)[<\[](/?)(?:think|thinking|thought|reasoning|reasoning_scratchpad|analysis)[>\]]";
-    pattern(tags)
-});
-
-/// What follows the model's reasoning. Some servers drop the opening tag; an unclosed block hides all the rest.
-pub(super) fn without_reasoning(reply: &str) -> &str {
-    let reply = reply.rsplit("<|channel|>final<|message|>").next().unwrap_or(reply);
-    let (mut start, mut end) = (0, reply.len());
-    for tag in REASONING_TAG.captures_iter(reply) {
-        let whole = tag.get_match();
-        let (closes, inside) = (!tag[1].is_empty(), end < reply.len());
-        match (closes, inside) {
-            (false, false) => end = whole.start(),
-            (true, true) if !reply[start..end].trim().is_empty() => break,
-            (true, _) => (start, end) = (whole.end(), reply.len()),
-            (false, true) => {}
-        }
-    }
-    reply[start..end].trim()
-}
 
 /// The last complete JSON object or array in a reply that is a `T`, whatever fences or prose surround it.
 pub fn json_in<T: DeserializeOwned>(reply: &str) -> Result<T, String> {
@@ -66,24 +39,7 @@ mod tests {
     use std::collections::HashMap;
 
     use super::*;
-
-    #[test]
-    fn reasoning_is_removed_however_it_is_marked() {
-        for (reply, answer) in [
-            ("<think>hmm</think>Redis leak", "Redis leak"),
-            ("hmm, a leak</think>\n Redis leak", "Redis leak"),
-            ("<think>a</think> <THINKING>b</THINKING>Redis leak", "Redis leak"),
-            ("Redis leak<think>was that right?</think>", "Redis leak"),
-            (
-                "<|channel|>analysis<|message|>hmm<|channel|>final<|message|>Redis leak",
-                "Redis leak",
-            ),
-            ("<think>the user wants a title about", ""),
-            ("Redis leak", "Redis leak"),
-        ] {
-            assert_eq!(without_reasoning(reply), answer, "{reply}");
-        }
-    }
+    use crate::gate::reasoning::without_reasoning;
 
     #[test]
     fn json_is_found_in_prose_but_never_inside_a_cut_reply() {
@@ -107,12 +63,13 @@ mod tests {
         ];
         clew_hermes_files::fuzz::text(&seeds, |reply| {
             let answer = without_reasoning(reply);
-            assert!(reply.contains(answer) && !REASONING_TAG.is_match(answer), "{answer:?}");
+            let mut rest = reply.chars();
+            assert!(answer.chars().all(|kept| rest.any(|it| it == kept)), "{answer:?}");
 
             let found = json_in::<Value>(reply).ok();
             let whole = serde_json::from_str::<Value>(reply).ok();
             if whole.as_ref().is_some_and(|whole| whole.is_object() || whole.is_array()) {
-                assert_eq!(found, whole);
+                assert_eq!((found, &*answer), (whole, reply.trim()));
             }
         });
     }

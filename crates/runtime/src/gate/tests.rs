@@ -68,6 +68,24 @@ fn an_overflow_shrinks_the_input_and_a_refused_schema_is_dropped() {
 }
 
 #[test]
+fn a_schema_loses_the_keywords_that_some_provider_refuses() {
+    let scratch = Scratch::new();
+    scratch.host.reply("fine");
+    let object = |list| json!({"type": "object", "properties": {"pattern": list}, "required": ["pattern"], "additionalProperties": false});
+    let item =
+        json!({"anyOf": [{"type": "integer", "minimum": 1}, {"enum": ["none"], "pattern": "n.*"}]});
+    let schema = object(json!({"type": "array", "minItems": 2, "maxItems": 4, "items": item}));
+
+    ask(&scratch.profile, &Call { schema: Some(schema), ..call() }).unwrap();
+
+    let item = json!({"anyOf": [{"type": "integer"}, {"enum": ["none"]}]});
+    assert_eq!(
+        scratch.host.requests()[0].response_format.as_ref().unwrap()["json_schema"]["schema"],
+        object(json!({"type": "array", "items": item, "description": "At most 4 items."}))
+    );
+}
+
+#[test]
 fn no_background_call_starts_during_a_turn_in_another_process() {
     let scratch = Scratch::new();
     scratch.host.reply("fine");
