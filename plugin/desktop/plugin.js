@@ -5,7 +5,7 @@
 import * as sdk from "@hermes/plugin-sdk";
 import { jsx, jsxs } from "react/jsx-runtime";
 
-/** @typedef {{runtime: string, stored: string, profile?: string}} Chat */
+/** @typedef {{runtime: string, stored: string, profile?: string, connection?: string}} Chat */
 /** @typedef {{mode: string, threshold_percent: number}} Settings */
 
 const { host } = sdk;
@@ -30,7 +30,24 @@ function focusedChat() {
   const runtime = host.state.focusedSessionId.get();
   const stored = host.state.focusedStoredSessionId.get();
   const profile = host.state.focusedSessionProfile.get() || undefined;
-  return runtime && stored ? { runtime, stored, profile } : null;
+  const connection = host.state.focusedSessionOwner?.get()?.connectionId;
+  return runtime && stored ? { runtime, stored, profile, connection } : null;
+}
+
+/**
+ * Asks the backend that holds a chat. `host.request` reaches only that of the active profile.
+ * @param {Chat} chat @param {string} method @param {object} params
+ */
+async function request(chat, method, params) {
+  // An app with one backend lists no routes.
+  const routes = (await host.profileRoutes?.().catch(() => null)) ?? [];
+  const route = routes.find(
+    ({ profile, connectionId }) =>
+      profile === chat.profile && connectionId === (chat.connection ?? connectionId),
+  );
+  return route && host.requestProfile
+    ? host.requestProfile(route, method, params)
+    : host.request(method, params);
 }
 
 /** @param {Chat} chat */
@@ -41,11 +58,13 @@ function isBusy(chat) {
 class Relay {
   /** The stored id of the chat that is being handed over. */
   working = sdk.atom(/** @type {string | null} */ (null));
-  /** The focused chat's share of the window, for when it has had no turn since it was opened. */
+  /** The focused chat's share of the window, for when its provider has reported none. */
   estimate = sdk.atom(/** @type {number | undefined} */ (undefined));
   settings = sdk.atom(/** @type {Settings | null} */ (null));
   /** @type {Map<string, Chat>} Events name only a chat's runtime id. */
   #chats = new Map();
+  /** @type {string | undefined} The focused chat's profile, which the settings belong to. */
+  #profile;
 
   /** @param {sdk.Context} ctx */
   constructor(ctx) {
@@ -53,31 +72,43 @@ class Relay {
     this.asksAgent = sdk.atom(ctx.storage.get(ASKS_AGENT, /** @type {boolean} */ (false)));
   }
 
-  /** The JSON of `clew ARGS…`. @param {string[]} args */
-  #engine(...args) {
-    const request = { method: "POST", body: { args }, timeoutMs: ENGINE_TIMEOUT_MS };
-    return this.ctx.rest("/command", request);
+  /**
+   * The JSON of `clew ARGS…` in a chat's profile, or else in the active one.
+   * @param {Chat | null} chat @param {string[]} args
+   */
+  #engine(chat, ...args) {
+    const query = chat?.profile ? `?profile=${encodeURIComponent(chat.profile)}` : "";
+    const post = { method: "POST", body: { args }, timeoutMs: ENGINE_TIMEOUT_MS };
+    return this.ctx.rest(`/command${query}`, post);
   }
 
   async followFocus() {
     const chat = focusedChat();
     this.estimate.set(undefined);
+    if (chat?.profile !== this.#profile) this.settings.set(null);
+    this.#profile = chat?.profile;
     if (!chat) return;
     this.#chats.set(chat.runtime, chat);
-    const measuring = host.request("session.context_breakdown", { session_id: chat.runtime });
+    await this.#measure(chat);
+  }
+
+  /** @param {Chat} chat */
+  async #measure(chat) {
+    const measuring = request(chat, "session.context_breakdown", { session_id: chat.runtime });
     // A chat that is still starting cannot be measured, and the chip shows a dash.
     const usage = await measuring.catch(() => null);
-    if (focusedChat()?.runtime === chat.runtime) this.estimate.set(usage?.context_percent);
+    if (usage && focusedChat()?.runtime === chat.runtime) this.estimate.set(usage.context_percent);
   }
 
   /** @param {sdk.MessageComplete} event */
   async afterTurn({ session_id, payload }) {
     const chat = this.#chats.get(session_id);
+    if (chat && focusedChat()?.runtime === session_id) this.#measure(chat);
     if (!chat || this.working.get() || payload?.status !== "complete") return;
     const { context_used, context_max } = payload.usage ?? {};
     const usage =
       context_used && context_max ? [`--used=${context_used}`, `--window=${context_max}`] : [];
-    const { action, percent } = await this.#engine("handoff", "check", chat.stored, ...usage);
+    const { action, percent } = await this.#engine(chat, "handoff", "check", chat.stored, ...usage);
     if (action === "offer") {
       host.notify({
         kind: "info",
@@ -110,15 +141,15 @@ class Relay {
   /** @param {Chat} chat */
   async #handOver(chat) {
     const summary = this.asksAgent.get() ? await this.#askAgent(chat) : "";
-    const seed = await this.#engine("handoff", "seed", chat.stored, `--summary=${summary}`);
+    const seed = await this.#engine(chat, "handoff", "seed", chat.stored, `--summary=${summary}`);
     // No title here: the app would record it as the user's, and it would stop evolving.
-    const { stored_session_id: successor } = await host.request("session.create", {
+    const { stored_session_id: successor } = await request(chat, "session.create", {
       source: "desktop",
       messages: seed.messages,
       cwd: seed.cwd ?? undefined,
       profile: chat.profile,
     });
-    const { title } = await this.#engine("handoff", "link", chat.stored, successor);
+    const { title } = await this.#engine(chat, "handoff", "link", chat.stored, successor);
 
     const open = () => host.openSession(successor, { profile: chat.profile });
     const message = `${title ? `“${title}”` : "A fresh chat"} starts with the hand-off note.`;
@@ -138,9 +169,9 @@ class Relay {
    * @returns {Promise<string>}
    */
   async #askAgent(chat) {
-    const { text } = await this.#engine("handoff", "question");
+    const { text } = await this.#engine(chat, "handoff", "question");
     const hidden = { session_id: chat.runtime, text, display_kind: "hidden" };
-    const submitted = host.request("prompt.submit", hidden);
+    const submitted = request(chat, "prompt.submit", hidden);
     /** @type {(() => void)[]} */
     const stops = [];
     const answered = new Promise((resolve) => {
@@ -175,14 +206,14 @@ class Relay {
 
   async loadSettings() {
     const [mode, threshold] = await Promise.all(
-      ["mode", "threshold_percent"].map((name) => this.#engine("config", `handoff.${name}`)),
+      ["mode", "threshold_percent"].map((name) => this.#engine(focusedChat(), "config", `handoff.${name}`)),
     );
     this.settings.set({ mode: mode.value, threshold_percent: threshold.value });
   }
 
   /** @param {keyof Settings} name @param {string} value */
   async configure(name, value) {
-    await this.#engine("config", `handoff.${name}`, value);
+    await this.#engine(focusedChat(), "config", `handoff.${name}`, value);
     await this.loadSettings();
   }
 
@@ -193,7 +224,7 @@ class Relay {
   }
 
   async resetMarks() {
-    await this.#engine("handoff", "reset", "--all");
+    await this.#engine(focusedChat(), "handoff", "reset", "--all");
     host.notify({ kind: "info", message: "Every chat can be offered a relay again." });
   }
 }
@@ -269,9 +300,10 @@ export default {
   /** @param {sdk.Context} ctx */
   register(ctx) {
     const relay = new Relay(ctx);
-    // A new chat gets its stored id after its runtime id.
-    for (const id of [host.state.focusedSessionId, host.state.focusedStoredSessionId]) {
-      ctx.onDispose(id.listen(() => relay.followFocus()));
+    // These change one by one: a new chat gets its stored id after its runtime id.
+    const { focusedSessionId, focusedStoredSessionId, focusedSessionProfile } = host.state;
+    for (const part of [focusedSessionId, focusedStoredSessionId, focusedSessionProfile]) {
+      ctx.onDispose(part.listen(() => relay.followFocus()));
     }
     relay.followFocus();
     // An engine that is down must not raise a toast after every turn. `clew status` names the cause.

@@ -11,6 +11,11 @@ declare module "@hermes/plugin-sdk" {
     listen(listener: (value: T) => void): () => void;
   }
 
+  export interface Route {
+    connectionId: string;
+    profile: string;
+  }
+
   export interface Usage {
     context_used?: number;
     context_max?: number;
@@ -43,10 +48,13 @@ declare module "@hermes/plugin-sdk" {
       focusedSessionId: Store<string | null>;
       focusedStoredSessionId: Store<string | null>;
       focusedSessionProfile: Store<string | null>;
+      focusedSessionOwner?: Store<Route | null>;
       focusedUsage: Store<Usage | null>;
       busyBySession: Store<Record<string, boolean>>;
     };
     request(method: string, params: object): Promise<any>;
+    profileRoutes?(): Promise<Route[]>;
+    requestProfile?(route: Route, method: string, params: object): Promise<any>;
     openSession(storedId: string, options: { profile?: string }): unknown;
     notify(toast: {
       kind: string;

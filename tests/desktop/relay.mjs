@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { register } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ctx, host, shown } from "./sdk.mjs";
+import { connect, ctx, host, shown } from "./sdk.mjs";
 
 register("./resolve.mjs", import.meta.url);
 const { default: plugin } = await import("../../plugin/desktop/plugin.js");
@@ -24,6 +24,7 @@ async function say(text) {
   await until("the reply", () => !host.state.busyBySession.get()[session_id]);
 }
 
+await connect();
 plugin.register(ctx);
 await shown.chip().onClick();
 assert.match(shown.toasts.pop().message, /Open the chat/);

@@ -2,7 +2,7 @@
 // real Hermes backend as the app does: JSON-RPC over a WebSocket, and plugin routes over HTTP.
 
 const { HERMES_URL, HERMES_DASHBOARD_SESSION_TOKEN: HERMES_TOKEN } = process.env;
-const socket = new WebSocket(`${HERMES_URL.replace("http", "ws")}/api/ws?token=${HERMES_TOKEN}`);
+let socket;
 const answers = new Map();
 const listeners = new Set();
 
@@ -94,11 +94,18 @@ async function settle({ session_id, payload }) {
   setBusy(session_id, false);
 }
 
-ctx.onEvent("message.complete", settle);
-socket.onmessage = ({ data }) => {
-  for (const frame of data.split("\n").filter(Boolean).map(JSON.parse)) {
-    answers.get(frame.id)?.(frame);
-    for (const { type, run } of [...listeners]) if (type === frame.params?.type) run(frame.params);
-  }
-};
-await new Promise((resolve) => ctx.onEvent("gateway.ready", resolve));
+export function emit(event) {
+  for (const { type, run } of [...listeners]) if (type === event?.type) run(event);
+}
+
+export async function connect() {
+  socket = new WebSocket(`${HERMES_URL.replace("http", "ws")}/api/ws?token=${HERMES_TOKEN}`);
+  ctx.onEvent("message.complete", settle);
+  socket.onmessage = ({ data }) => {
+    for (const frame of data.split("\n").filter(Boolean).map(JSON.parse)) {
+      answers.get(frame.id)?.(frame);
+      emit(frame.params);
+    }
+  };
+  await new Promise((resolve) => ctx.onEvent("gateway.ready", resolve));
+}
