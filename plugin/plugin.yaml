@@ -11,7 +11,7 @@ config_schema:
     label: "owners"
     type: "list"
     default: []
-    description: "Accounts whose direct messages may see and administer everything, each as `platform:user_id`. When empty, the owner on a platform is its sole allow-listed account."
+    description: "Accounts whose direct messages may see and administer everything, each as `platform:user_id`, and platforms without senders that only you use, such as `api_server`. When empty, the owner is the account that Hermes first let in alone."
   embedding_model:
     label: "embedding_model"
     type: "str"

@@ -76,6 +76,38 @@ def test_two_users_and_a_group_on_one_gateway_see_only_their_own(hermes):
         assert "not available" in outsider.command("/clew status")
 
 
+def test_a_paired_owner_stays_the_only_one_and_only_public_threads_share(hermes):
+    def pair(user):
+        hermes.python(
+            "from gateway.pairing import PairingStore; store = PairingStore()\n"
+            f"store.approve_code('loopchat', store.generate_code('loopchat', '{user}'))"
+        )
+
+    def found_by(chat):
+        found = chat.command("/clew search quince OR medlar OR damson OR sloe")
+        return {fruit for fruit in ("quince", "medlar", "damson", "sloe") if fruit in found}
+
+    (past,) = hermes.seed({"turns": [("Prune the quince in March", "Noted.")]})
+    pair("alice")
+    gateway = hermes.gateway(users=())
+    alice, bob = gateway.chat("alice"), gateway.chat("bob")
+    assert f"hermes --resume {past}" in alice.command("/clew search quince")
+
+    pair("bob")
+    assert "add `loopchat:bob`" in bob.command("/clew search quince")
+    private = gateway.thread("alice", "private", "hall", private=True)
+    gateway.thread("alice", "opened", "hall", automatic=True).say("The medlar is ripe.")
+    gateway.thread("alice", "public", "hall", private=False).say("The damson is ripe.")
+    private.say("The sloe is ripe.")
+
+    assert found_by(alice) == {"quince", "medlar", "damson", "sloe"}
+    assert found_by(bob) == set()
+    assert found_by(gateway.thread("bob", "next", "hall", automatic=True)) == {"medlar", "damson"}
+    assert found_by(gateway.chat("bob", group="hall")) == {"medlar", "damson"}
+    assert found_by(gateway.thread("bob", "unknown", "hall")) == set()
+    assert found_by(private) <= {"sloe"}
+
+
 def test_two_profiles_in_one_process_keep_apart(hermes):
     work = hermes.profile("work")
     hermes.seed({"turns": [("The home router's name is Marmot", "Noted.")]})

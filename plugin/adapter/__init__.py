@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from . import commands, hooks, private, profiles, tools
+from . import commands, hooks, later, private, profiles, tools
 from .commands import run_as_owner
 from .declared import DECLARED
 from .rpc import EngineDown, EngineError, UsageError
@@ -13,7 +13,7 @@ __all__ = ["EngineDown", "EngineError", "UsageError", "register", "run_as_owner"
 def register(ctx: Any) -> None:
     """Starts nothing: Hermes also calls this for commands that never hold a chat."""
     profiles.plugin_context = ctx
-    for name in DECLARED["hooks"]:
+    for name in [*DECLARED["hooks"], *later.known_hooks()]:
         ctx.register_hook(name, getattr(hooks, name))
     tools.register(ctx)
     commands.register(ctx)

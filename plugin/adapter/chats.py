@@ -4,7 +4,7 @@ import contextvars
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from . import private
+from . import later, private
 from .declared import Json
 from .recent import Recent
 
@@ -28,6 +28,11 @@ class Chats:
 
     def adopt(self, child: str, parent: str) -> None:
         self._parents.put(child, parent)
+
+    def follow(self, session: str, successor: str) -> None:
+        """Compaction has moved a chat to a new session."""
+        if chat := self.get(session):
+            self._chats.put(successor, chat._replace(caller=chat.caller | {"session": successor}))
 
     def meet(self, session: str, platform: str | None, sender: Any = None) -> Json:
         """The caller of a turn that is starting."""
@@ -70,11 +75,19 @@ class Chats:
         return caller
 
 
-def command_caller(plugin_context: Any) -> tuple[Json, Path | None]:
+def command_caller(plugin_context: Any, told: Json) -> tuple[Json, Path | None]:
     """Who typed the slash command being handled, and their profile if it is not the current one.
 
-    Hermes tells a handler nothing. A caller that cannot be placed has no platform, and no rights.
+    Up to 0.22.2 Hermes has `told` a handler nothing. A caller that cannot be placed has no
+    platform, and no rights.
     """
+    if platform := later.surface(plugin_context, told["platform"]):
+        caller = {"platform": platform} | {k: told[k] or None for k in ("session", "session_key")}
+        for key in ("user_id", "chat_id", "chat_type"):
+            caller[key] = str(getattr(told["source"], key, None) or "") or None
+        if inbound := private.inbound_from(caller):
+            return inbound.origin | caller, private.gateway_home(inbound)
+        return caller, None
     if inbound := private.inbound.get():
         return inbound.origin | private.gateway_session(inbound), private.gateway_home(inbound)
     if session := private.cli_session(plugin_context):

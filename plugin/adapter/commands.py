@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from collections.abc import Awaitable, Callable
@@ -41,10 +42,19 @@ def run_as_owner(words: list[str], home: Path | None = None) -> Any:
 
 
 def _slash_handler(name: str) -> Callable[[str], Awaitable[str] | str]:
-    def handle(arguments: str) -> Awaitable[str] | str:
-        if process.is_isolated():
+    # Later Hermes passes those of the keywords that a handler declares.
+    def handle(
+        arguments: str,
+        *,
+        session_id: str = "",
+        session_key: str = "",
+        platform: str = "",
+        source: Any = None,
+    ) -> Awaitable[str] | str:
+        if process.is_isolated() and not platform:
             return ISOLATED
-        caller, home = chats.command_caller(profiles.plugin_context)
+        told = {"session": session_id, "session_key": session_key, "platform": platform}
+        caller, home = chats.command_caller(profiles.plugin_context, told | {"source": source})
         # The gateway awaits this on its event loop, which the engine may need for its answer.
         return asyncio.to_thread(_run_in_chat, name, arguments, caller, home)
 
@@ -83,6 +93,8 @@ def _run_in_terminal(arguments: argparse.Namespace) -> NoReturn:
         os.environ.setdefault("CLEW_HERMES", os.path.abspath(hermes))
     try:
         if sys.platform == "win32":
+            # Windows cannot replace a process. Ctrl-C reaches both, and is the engine's to handle.
+            signal.signal(signal.SIGINT, lambda *_: None)
             sys.exit(subprocess.call(command))
         os.execv(engine, command)
     except OSError as error:

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
-from . import payloads, private, process, profiles
+from . import later, payloads, private, process, profiles
 from .declared import Json
 from .profiles import Profile
 from .recent import Recent
@@ -64,19 +64,24 @@ def pre_llm_call(
     profile = profiles.current()
     if profile is None:
         return None
-    caller = profile.chats.meet(session_id, platform, sender_id)
+    surface = later.surface(profiles.plugin_context, platform)
+    caller = profile.chats.meet(session_id, surface, sender_id)
     turn = Turn(profile, caller)
     turns.put(turn_id, turn)
+    runs_in_codex = private.runs_in_codex()
     start = {
         "caller": caller,
         "text": payloads.text_of(user_message),
         "is_first": bool(is_first_turn),
-        # Hermes drops what is added to a message with attachments.
-        "can_carry": isinstance(user_message, str),
+        "can_carry": not runs_in_codex
+        and (isinstance(user_message, str) or private.adds_to_attachments()),
         "in_context": payloads.frames_in(conversation_history or []),
     }
     with _reported():
         answers = profile.engine.ask_during_turn({"tools/list": {}, "turn/start": start})
+        if runs_in_codex:
+            # No hook will report the end, and background work cannot get in Codex's way.
+            turn.tell("turn_ended", completed=False)
         if "tools/list" in answers:
             profile.tools = {tool["name"]: tool for tool in answers["tools/list"].result()}
         if "turn/start" in answers:
@@ -174,6 +179,18 @@ def on_session_reset(
     if inbound:
         caller |= inbound.origin | private.gateway_session(inbound)
     tell(profile, caller | {"session": session_id}, "session_reset", previous=previous)
+
+
+def on_session_delete(**_: Any) -> None:
+    """It may be for any profile. An engine that is not running notices at its next start."""
+    for profile in profiles.running():
+        _notify(profile, "history/changed", {})
+
+
+def post_compaction(session_id: str = "", old_session_id: str | None = None, **_: Any) -> None:
+    if profile := profiles.holding(old_session_id or session_id):
+        profile.chats.follow(old_session_id or session_id, session_id)
+        _notify(profile, "history/changed", {})
 
 
 def subagent_start(parent_session_id: str = "", child_session_id: str = "", **_: Any) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from . import private
+from . import later, private
 from .chats import Chats
 from .declared import DECLARED, Json
 from .report import Report
@@ -83,6 +83,8 @@ class Host:
 
     def _notify(self, params: Json) -> bool:
         chat = self._chats.get(params["session"])
+        if chat and later.post_message(self._plugin_context(), params["text"]):
+            return True
         if chat and chat.inbound:
             return private.gateway_send(chat.inbound, params["text"])
         is_shown = private.cli_session(self._plugin_context()) == params["session"]

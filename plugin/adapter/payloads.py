@@ -9,6 +9,7 @@ MAX_MESSAGE_CHARS = 100_000
 MAX_TOOL_CHARS = 4_000
 MAX_ITEMS = 50
 MAX_DEPTH = 6
+STORED_IMAGE = "[screenshot]\n"
 FRAME = re.compile(r"<(clew-[a-z]+)>.*?</\1>", re.DOTALL)
 
 
@@ -56,4 +57,14 @@ def frames_in(history: list[Json]) -> list[str]:
                 sent.replace(typed, "", 1) if isinstance(typed, str) and "<clew-" in typed else sent
             )
             frames.extend(match[0] for match in FRAME.finditer(added))
+        if message.get("role") == "user":
+            frames.extend(match[0] for match in FRAME.finditer(_after_attachments(typed)))
     return frames
+
+
+def _after_attachments(content: Any) -> str:
+    """Beside an image, advice is the message's last part. Stored, the image is a placeholder."""
+    if isinstance(content, list):
+        return text_of(content[1:][-1:])
+    _, image, after = content.rpartition(STORED_IMAGE) if isinstance(content, str) else ("", "", "")
+    return after if image else ""

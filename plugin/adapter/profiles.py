@@ -72,3 +72,8 @@ def holding(session: str) -> Profile | None:
     """Hermes closes a chat from outside its profile's context."""
     with _lock:
         return next((profile for profile in _profiles.values() if profile.chats.get(session)), None)
+
+
+def running() -> list[Profile]:
+    with _lock:
+        return [profile for profile in _profiles.values() if profile.engine.is_running]

@@ -55,7 +55,6 @@ class Report:
     def remember_owner(self, account: str, is_owner: bool) -> None:
         if self._owners.get(account) == is_owner:
             return
-        self._owners[account] = is_owner
 
         def change(report: Json) -> None:
             owners = _section(report, "owners")
@@ -64,7 +63,9 @@ class Report:
             else:
                 owners.pop(account, None)
 
-        self._update(change)
+        # On Windows a write fails while another process reads the file. The next turn tries again.
+        if self._update(change):
+            self._owners[account] = is_owner
 
     def was_owner(self, account: str) -> bool:
         return _section(self._read(), "owners").get(account) is True
@@ -76,7 +77,7 @@ class Report:
             return {}
         return report if isinstance(report, dict) else {}
 
-    def _update(self, change: Callable[[Json], None]) -> None:
+    def _update(self, change: Callable[[Json], None]) -> bool:
         with _writing:
             report = self._read()
             before = json.dumps(report, indent=1)
@@ -86,6 +87,8 @@ class Report:
                     _replace(self._file, after)
                 except OSError as error:
                     log.warning("Clew cannot write %s: %s", self._file, error)
+                    return False
+        return True
 
 
 def _fallbacks(report: Json) -> Json:

@@ -29,6 +29,13 @@ class Gateway(Process):
         """The direct messages of `user` (the first by default), or their voice in a group."""
         return GatewayChat(self, user or self._users[0], group)
 
+    def thread(self, user, name, channel, *, automatic=False, private=None):
+        """A thread as Discord has them: a chat of its own, that Hermes or a person opened."""
+        chat = GatewayChat(self, user, name)
+        chat.chat_type, chat.is_private = "thread", private
+        chat.more = {"thread_id": name, "parent_chat_id": channel, "auto_thread_created": automatic}
+        return chat
+
     def post(self, message):
         with self._inbox.open("a") as inbox:
             inbox.write(json.dumps(message) + "\n")
@@ -44,6 +51,8 @@ class GatewayChat(Chat):
         self.user = user
         self.chat_id = group or f"dm-{user}"
         self.chat_type = "group" if group else "dm"
+        self.more = {}
+        self.is_private = None
 
     @property
     def received(self):
@@ -54,7 +63,9 @@ class GatewayChat(Chat):
         """Send a message without waiting for its effect."""
         ticket = uuid.uuid4().hex
         source = {"chat_id": self.chat_id, "chat_type": self.chat_type, "user_id": self.user}
-        self.gateway.post({"id": ticket, "text": text, "source": source})
+        self.gateway.post(
+            {"id": ticket, "text": text, "source": source | self.more, "private": self.is_private}
+        )
         return ticket
 
     def _exchange(self, text):

@@ -1,6 +1,7 @@
 """Every use of Hermes' undocumented parts. When one has gone, a fallback runs and is reported."""
 
 from .agent import (
+    adds_to_attachments,
     context_limits,
     enter_profile,
     environment_for,
@@ -8,6 +9,7 @@ from .agent import (
     is_background_review,
     may_list_auxiliary_tasks,
     running_history,
+    runs_in_codex,
     session_variable,
 )
 from .database import swap_title
@@ -31,6 +33,7 @@ from .surfaces import (
 
 __all__ = [
     "Inbound",
+    "adds_to_attachments",
     "cli_is_busy",
     "cli_print",
     "cli_session",
@@ -50,6 +53,7 @@ __all__ = [
     "may_list_auxiliary_tasks",
     "note_inbound",
     "running_history",
+    "runs_in_codex",
     "session_variable",
     "swap_title",
     "toolsets_of",

@@ -14,7 +14,10 @@ from ..declared import Json
 from .fallback import callers_locals, or_lose
 
 #: What a process needs to run at all, and where the embedding model is kept.
-NEUTRAL_VARIABLES = ("PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "TZ", "LANG", "TMP", "TEMP")
+NEUTRAL_VARIABLES = (
+    *("PATH", "HOME", "TZ", "LANG", "TMP", "TEMP"),
+    *("USERPROFILE", "APPDATA", "SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT"),
+)
 NEUTRAL_PREFIXES = ("CLEW_", "HF_", "LC_", "XDG_", "TMPDIR", "LOCALAPPDATA")
 
 
@@ -52,6 +55,20 @@ def running_history() -> list[Json]:
     with or_lose("As the memory provider alone, Clew may repeat a guideline within a chat"):
         return [*next((each for each in callers_locals("messages") if each), None)]  # type: ignore[misc]
     return []
+
+
+def runs_in_codex() -> bool:
+    """Whether Codex's own program takes this turn. It gets the user's words and nothing else."""
+    with or_lose("After a turn in Codex's runtime, background work waits for 15 minutes"):
+        from agent.auxiliary_client import _runtime_main_value
+
+        return bool(_runtime_main_value("api_mode") == "codex_app_server")
+    return False
+
+
+def adds_to_attachments() -> bool:
+    """Hermes 0.19 drops what a plugin adds to a message with attachments."""
+    return hasattr(sys.modules.get("agent.turn_context"), "compose_multimodal_context_part")
 
 
 def host_titles_next(history: list[Json]) -> bool:

@@ -16,7 +16,11 @@ def list_skills(ctx: Any, platform: str) -> Json:
 
         # The engine asks when a file has changed, which Hermes notices only after 30 s.
         getattr(skills_tool, "_SKILLS_CACHE", {}).clear()
-        if hasattr(skills_tool, "_skill_catalog"):
+        if hasattr(skills_tool, "find_all_skills"):
+            # Public after 0.22.2, and tried only against a stand-in.
+            roots = [root for _, root in skills_tool.skill_search_dirs()[0]]
+            found = _with_paths(skills_tool.find_all_skills(skip_disabled=True), roots)
+        elif hasattr(skills_tool, "_skill_catalog"):
             roots = [root for _, root in skill_utils.get_skill_search_roots()]
             found = skills_tool._skill_catalog(skip_disabled=True)
         else:
@@ -56,7 +60,7 @@ def _described(skill: Json, name: str) -> Json:
 
 
 def _with_paths(skills: list[Json], roots: list[Path]) -> list[Json]:
-    """Hermes 0.19 lists no paths. Most skills are named after their folder; the rest are read."""
+    """Only 0.22 lists paths. Most skills are named after their folder; the rest are read."""
     from agent.skill_utils import iter_skill_index_files, parse_frontmatter
 
     names = {skill["name"] for skill in skills}

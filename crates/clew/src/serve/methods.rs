@@ -85,6 +85,10 @@ impl Service for Methods {
                 engine.observe(&caller, &event);
                 Ok(Value::Null)
             }
+            "history/changed" => {
+                engine.profile.catch_up_notify().notify();
+                Ok(Value::Null)
+            }
             "tools/list" => Ok(json!(engine.tools())),
             "tool/call" => self.call_tool(read(params)?),
             "command/run" => {

@@ -1,4 +1,3 @@
-
 use clew_hermes_files::state::fixture::{Fixture, Layout};
 use serde_json::json;
 
@@ -68,14 +67,20 @@ const PAIRED: &str = "platforms/pairing/telegram-approved.json";
 const ONE_PAIRED: &str = r#"{"7": {"approved_at": 100.5}}"#;
 const TWO_PAIRED: &str = r#"{"3": {"approved_at": 200}, "7": {"approved_at": 100.5}}"#;
 
+fn env(text: &str) -> (&str, &str) {
+    (".env", text)
+}
+
+fn config(text: &str) -> (&str, &str) {
+    ("config.yaml", text)
+}
+
 fn setting(owners: &str) -> String {
     format!("plugins: {{entries: {{clew: {{settings: {{owners: [{owners}]}}}}}}}}")
 }
 
 #[test]
 fn every_surface_knows_its_owner_from_a_stranger() {
-    let env = |text| (".env", text);
-    let config = |text| ("config.yaml", text);
     let number = env("WHATSAPP_ALLOWED_USERS=+4917700001");
     let (api, web, named) = (setting("api_server"), setting("WebUI"), setting("'discord:7'"));
     // The files of a profile, its owners, and strangers.

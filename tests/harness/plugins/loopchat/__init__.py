@@ -3,6 +3,7 @@
 import asyncio
 import json
 import uuid
+from types import SimpleNamespace
 
 from gateway.config import Platform
 from gateway.platforms.base import BasePlatformAdapter, MessageEvent, SendResult
@@ -45,6 +46,10 @@ class LoopChat(BasePlatformAdapter):
                 name = message["source"]["user_id"].title()
                 source = self.build_source(user_name=name, **message["source"])
                 event = MessageEvent(text=message["text"], source=source, message_id=message["id"])
+                if message.get("private") is not None:
+                    is_private = message["private"].__bool__
+                    channel = SimpleNamespace(id=source.chat_id, is_private=is_private)
+                    event.raw_message = SimpleNamespace(channel=channel)
                 await self.handle_message(event)
                 self.reports.add(asyncio.create_task(self.report_when_done(event)))
             await asyncio.sleep(POLL_SECONDS)
