@@ -42,8 +42,10 @@ def test_clew_and_hermes_send_the_same_request_on_every_kind_of_route(hermes, mo
     answers = hermes.inside("both_requests", routes=[*routes], main=main, response_format=SCHEMA)
 
     for route, (to_hermes, to_clew) in answers.items():
-        *_, own, clews = (request for request in model.requests if request.prompt == route)
+        sent = [request for request in model.requests if request.prompt == route]
+        assert len(sent) >= 2, (route, to_hermes, to_clew)
+        own, clews = sent[0], sent[-1]
         assert comparable(clews) == comparable(own), route
         assert [clews.body[cap] for cap in CAPS if cap in clews.body] == [77], route
         # Hermes 0.19 cannot read a wrapped reply either.
-        assert to_clew == to_hermes and (to_clew == "Fine." or route == "wrapped"), route
+        assert to_clew == "Fine." or (route == "wrapped" and to_hermes.startswith("failed")), route

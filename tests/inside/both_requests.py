@@ -12,8 +12,8 @@ SESSION = "20260101_000000_abcdef"
 def outcome(ask):
     try:
         return ask()
-    except Exception:
-        return None
+    except Exception as error:
+        return f"failed: {error}"
 
 
 def both(route, response_format):
