@@ -34,7 +34,10 @@ def test_clew_and_hermes_send_the_same_request_on_every_kind_of_route(hermes, mo
     hermes.configure({"custom_providers": [lab], "auxiliary": routes})
     hermes.configure({"auxiliary": {"stream_only_base_urls": ["/streaming/"]}})
     for provider in ("DEEPSEEK", "KIMI", "OPENCODE_ZEN"):
-        hermes.env |= {f"{provider}_API_KEY": "none", f"{provider}_BASE_URL": at(provider.lower())}
+        hermes.env |= {
+            f"{provider}_API_KEY": "dummy-key",
+            f"{provider}_BASE_URL": at(provider.lower()),
+        }
     model.on_side("", "Fine.")
     model.on_side("wrapped", Reply("Fine.", wrapped=True))
     main = {"provider": "custom", "model": "scripted", "base_url": model.url, "api_key": "none"}
@@ -43,8 +46,8 @@ def test_clew_and_hermes_send_the_same_request_on_every_kind_of_route(hermes, mo
 
     for route, (to_hermes, to_clew) in answers.items():
         sent = [request for request in model.requests if request.prompt == route]
-        assert len(sent) >= 2, (route, to_hermes, to_clew)
-        own, clews = sent[0], sent[-1]
+        assert len(sent) == 2, (route, to_hermes, to_clew)
+        own, clews = sent
         assert comparable(clews) == comparable(own), route
         assert [clews.body[cap] for cap in CAPS if cap in clews.body] == [77], route
         # Hermes 0.19 cannot read a wrapped reply either.

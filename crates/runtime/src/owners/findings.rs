@@ -124,7 +124,13 @@ impl Survey<'_> {
             }
             _ if admission.is_open(platform) => "Hermes lets everyone in there".into(),
             Basis::Record(first) => {
-                format!("its accounts were not alone when {} became the owner", named(first))
+                format!(
+                    "{} became the owner first, and no later account joins by itself",
+                    named(first)
+                )
+            }
+            Basis::Sole(_) if self.profile.sources().config_error.is_some() => {
+                "config.yaml, which may name the owner, cannot be read".into()
             }
             Basis::Sole(_) if known.iter().any(|account| admission.names(account)) => {
                 "Hermes lets in more than one account".into()
