@@ -206,7 +206,9 @@ class Relay {
 
   async loadSettings() {
     const [mode, threshold] = await Promise.all(
-      ["mode", "threshold_percent"].map((name) => this.#engine(focusedChat(), "config", `handoff.${name}`)),
+      ["mode", "threshold_percent"].map((name) =>
+        this.#engine(focusedChat(), "config", `handoff.${name}`),
+      ),
     );
     this.settings.set({ mode: mode.value, threshold_percent: threshold.value });
   }

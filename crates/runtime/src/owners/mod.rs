@@ -58,7 +58,10 @@ impl Profile {
     pub fn chat(&self, caller: &Caller) -> Chat {
         let stored = |id: &Option<String>| self.stored_session(id.as_deref()?);
         let ownership = Ownership::of(self);
-        ownership.record();
+        // A caller that Hermes did not place may be a replay, which records nothing.
+        if caller.platform.is_some() {
+            ownership.record();
+        }
         let owners = ownership.owners();
         let origin = match passed(caller) {
             Some(origin) if origin.chat_type.is_some() || origin.is_local() => origin,

@@ -225,6 +225,7 @@ fn guests_beside_the_owner_are_no_finding_and_looking_records_nothing() {
 
     assert!(inspector.chat(&caller("telegram/5")).scope.is_owner());
     assert_eq!(household.findings(), "");
+    household.scratch.profile.chat(&Caller { session: Some("s0".into()), ..Caller::default() });
     assert!(!inspector.data_dir().exists());
 }
 
