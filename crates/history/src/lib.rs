@@ -1,4 +1,4 @@
-//! Chats from every source behind one interface, and one follower of their changes.
+//! Chats behind one interface, today from Hermes' `state.db` alone, and one follower of their changes.
 //!
 //! A [`Source`] stores chats. A feature reads them through its profile's [`History`], and keeps a
 //! [`Subscription`] to learn which of them changed or were deleted.

@@ -45,6 +45,7 @@ impl Changes {
 }
 
 /// A store of chats, which is only ever read. Messages leave it with their secrets masked.
+/// Sources live in this crate, where they can fill a [`Cursor`].
 ///
 /// Four methods are required. The others follow from them, and are there for a source that knows a
 /// quicker or better answer.
@@ -56,7 +57,8 @@ pub trait Source: Send + Sync {
     /// `None` if a message that was there at the point `since` has been removed or archived.
     fn read(&self, id: &str, first: i64, since: &Cursor) -> Result<Option<(Vec<Message>, Cursor)>>;
 
-    /// The revision of a session's messages, whatever its title. `None` if it has none.
+    /// The revision of a session's messages, as [`Revision::without_title`] of the one that
+    /// [`Self::changes`] gives. `None` if it has none.
     fn revision(&self, session: &str) -> Result<Option<Revision>>;
 
     /// How the source differs from `known`, which is what it held at `since`.
@@ -94,7 +96,8 @@ pub trait Source: Send + Sync {
         Ok(None)
     }
 
-    /// Unless the source records who spoke, its chats are the owner's.
+    /// Unless the source records who spoke, its chats are the owner's. `Profile::scope_of`, which
+    /// settles who is calling, asks `state.db` by itself.
     fn scopes<'a>(&'a self, _owners: &'a Owners) -> Scopes<'a> {
         Box::new(|_| Ok(Scope::Owner))
     }

@@ -44,6 +44,16 @@ pub struct Receipt {
     pub chars: usize,
 }
 
+impl Addition {
+    /// What it is, its name, and the reason.
+    pub fn parts(&self) -> [&str; 3] {
+        match self {
+            Self::Skill { name, reason } => ["skill", name, reason],
+            Self::Guideline { id, reason } => ["guideline", id, reason],
+        }
+    }
+}
+
 impl Item {
     pub fn new(key: impl Into<String>, text: String, addition: Option<Addition>) -> Self {
         Self { key: key.into(), text, addition }
@@ -60,7 +70,8 @@ impl Proposal {
     }
 
     /// Frames the items that the model does not see already and that fit in `budget` characters.
-    /// `None` if that leaves none of them.
+    /// `None` if that leaves none of them. Only an item of one line is known again: whoever proposes
+    /// a longer one, or a heading alone, must see to it that it is given once.
     pub fn fit(self, turn: &TurnContext, budget: usize) -> Option<(Advice, Vec<Addition>)> {
         let mut body = self.heading;
         let mut room = budget.checked_sub(self.frame.overhead() + body.chars().count())?;

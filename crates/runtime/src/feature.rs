@@ -42,11 +42,12 @@ pub trait Feature: Send + Sync {
 
     /// What it would tell the model on this turn. The engine frames it, and leaves out what is over
     /// the budget or was given before. The user is waiting: no host call, no model call, no long lock.
+    /// It also runs for `clew replay`, and must then record nothing: see [`TurnContext::replayed`].
     fn propose(&self, _turn: &TurnContext) -> Result<Option<Proposal>> {
         Ok(None)
     }
 
-    /// [`Self::propose`] as finished text, for a caller that asks one feature without an engine.
+    /// Kept for callers of 0.1.0. The engine never calls it: implement [`Self::propose`].
     fn advise(&self, _turn: &TurnStart) -> Result<Option<Advice>> {
         Ok(None)
     }

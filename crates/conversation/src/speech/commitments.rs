@@ -160,8 +160,7 @@ impl Commitments {
     }
 
     fn close_if_done(&mut self, sentence: &Sentence) {
-        let is_report = sentence.intent != Intent::OpenWork && !sentence.is_question;
-        if is_report && sentence.has(Cue::Done) && !sentence.has(Cue::Negation) {
+        if sentence.reports_done() {
             let named = subject(sentence.text);
             self.drop_where(|item| item.intent == Intent::OpenWork && item.is_covered_by(&named));
         }

@@ -1,6 +1,6 @@
 //! Lessons learned once, kept true, and recalled on the turn where they apply.
 //!
-//! The lessons in force are Markdown files in Evolve's layout. `recall` reads them through an index;
+//! A lesson is what a guideline says. The lessons in force are Markdown files in Evolve's layout. `recall` reads them through an index;
 //! `learn` proposes new ones and checks them against the chat; `merge` settles duplicates and
 //! rivals; and `store` records all of it, and alone changes the files.
 

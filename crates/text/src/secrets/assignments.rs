@@ -124,7 +124,7 @@ impl Assignment<'_> {
             let length = after(self.text, at).find('<')?;
             value = Value::exactly(self.text, at..at + length)?;
         }
-        let needs = self.needs_by_link(&value)?.max(self.needs_by_name()?);
+        let needs = self.min_strength_by_link(&value)?.max(self.min_strength_by_name()?);
         if needs == Strength::Plain
             && self.name.kind == Kind::Password
             && matches!(self.link, Link::Spaced | Link::Colon)
@@ -155,7 +155,7 @@ impl Assignment<'_> {
         let is_field = value.text.trim_end_matches('=').contains('=')
             || value.following().trim_start_matches(['"', '\'']).starts_with(':');
         let is_alone = !is_field && (value.is_quoted || value.ends_line());
-        let needs = self.needs_by_name()?.max(by_link);
+        let needs = self.min_strength_by_name()?.max(by_link);
         (is_alone && self.is_secret(&value, needs)).then(|| value.range())
     }
 
@@ -168,7 +168,8 @@ impl Assignment<'_> {
         self.is_secret(&value, self.name.needs).then(|| value.range())
     }
 
-    fn needs_by_name(&self) -> Option<Strength> {
+    /// `None` if no value is a secret under this name here.
+    fn min_strength_by_name(&self) -> Option<Strength> {
         let name = self.name;
         // The end of a path, as in `/etc/passwd: …`.
         let word = self.lead.rsplit(' ').next().unwrap_or_default();
@@ -187,7 +188,8 @@ impl Assignment<'_> {
         }
     }
 
-    fn needs_by_link(&self, value: &Value) -> Option<Strength> {
+    /// `None` if no value that is joined to its name in this way is a secret.
+    fn min_strength_by_link(&self, value: &Value) -> Option<Strength> {
         let plain_if = |is_sure| if is_sure { Strength::Plain } else { Strength::Mixed };
         match self.link {
             Link::Tight | Link::Spaced | Link::Colon => Some(Strength::Plain),
@@ -250,7 +252,7 @@ impl Assignment<'_> {
                 if matches!(self.name.kind, Kind::Password | Kind::Pass) { 4 } else { 6 };
             return value.is_number()
                 && value.text.len() >= shortest
-                && self.needs_by_name() == Some(Strength::Plain);
+                && self.min_strength_by_name() == Some(Strength::Plain);
         }
         if value.is_quoted || strength == Strength::Random && !value.text.contains(['.', '_']) {
             return true;
@@ -258,12 +260,10 @@ impl Assignment<'_> {
         // The shell has no variables without `$`, and no sentences.
         let is_shell =
             self.link == Link::Tight && self.name.is_upper_case() && !self.is_in_code(value);
-        is_shell
-            || !self.is_variable(value)
-                && (strength > Strength::Plain
-                    || !words::is_talk(value.text)
-                        && (matches!(self.link, Link::Tight | Link::Space)
-                            || value.ends_clause(self.name)))
+        let stands_alone =
+            matches!(self.link, Link::Tight | Link::Space) || value.ends_clause(self.name);
+        let is_plain_password = stands_alone && !words::is_talk(value.text);
+        is_shell || !self.is_variable(value) && (strength > Strength::Plain || is_plain_password)
     }
 
     /// `"password": "Enter your password"`, `API_KEY = "api_key"`, `api_key: OPENAI_KEY`.

@@ -135,7 +135,7 @@ impl GuidelineStore<'_> {
     pub fn disputed_by(&self, key: i64) -> Result<Vec<i64>> {
         let query = "SELECT against.guideline
                      FROM guideline_evidence AS own JOIN guideline_evidence AS against USING (session, turn_key)
-                     WHERE own.guideline = ? AND against.kind = 'disputed'";
+                     WHERE own.guideline = ? AND own.kind <> 'disputed' AND against.kind = 'disputed'";
         self.rows(query, [key], |row| Ok(row.get(0)?))
     }
 
