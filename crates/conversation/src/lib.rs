@@ -5,6 +5,7 @@ mod compat;
 mod copies;
 pub mod facts;
 mod frame;
+pub mod highlights;
 mod message;
 mod scope;
 mod session;

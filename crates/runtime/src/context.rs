@@ -78,7 +78,15 @@ impl<'a> TurnContext<'a> {
 
     /// The task that was running when the message came.
     pub fn task(&self) -> Option<Topic> {
-        self.profile.topics_of(&self.chat.session, self.past().turns()).pop()
+        let turns = self.past().turns();
+        self.profile.with_outline(&self.chat.session, turns, |it| it.topics(turns).last().cloned())
+    }
+
+    /// Whether the message seems to begin another task. The next two turns may show that it did not.
+    pub fn starts_task(&self) -> bool {
+        let next = Turn { request: self.typed.to_owned(), at: self.now, ..Turn::default() };
+        let turns = self.past().turns();
+        self.profile.with_outline(&self.chat.session, turns, |it| it.starts_task(turns, &next))
     }
 
     pub fn project(&self) -> Option<PathBuf> {

@@ -25,16 +25,22 @@ impl Default for Outlines {
 impl Profile {
     /// They depend on the chat alone, so every feature and every process finds the same ones.
     pub fn topics(&self, chat: &Conversation) -> Vec<Topic> {
-        self.topics_of(&chat.session.id, &chat.turns)
+        self.with_outline(&chat.session.id, &chat.turns, |it| it.topics(&chat.turns).to_vec())
     }
 
-    pub(crate) fn topics_of(&self, session: &str, turns: &[Turn]) -> Vec<Topic> {
+    /// Lends the outline that is kept for a session with these turns.
+    pub(crate) fn with_outline<T>(
+        &self,
+        session: &str,
+        turns: &[Turn],
+        ask: impl FnOnce(&mut Outline) -> T,
+    ) -> T {
         // Taken out meanwhile, so that nobody waits for another chat.
         let mut outline = guard(&self.outlines.0).pop(session).unwrap_or_default();
-        let topics = outline.topics(turns).to_vec();
+        let answer = ask(&mut outline);
         if turns.len() >= MIN_KEPT_TURNS {
             guard(&self.outlines.0).put(session.to_owned(), outline);
         }
-        topics
+        answer
     }
 }

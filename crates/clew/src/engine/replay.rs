@@ -16,6 +16,8 @@ pub struct ReplayedTurn<'a> {
     /// The text that the model would get.
     pub context: String,
     pub additions: Vec<Addition>,
+    /// As it seemed at the time.
+    pub starts_task: bool,
 }
 
 impl Engine {
@@ -49,7 +51,8 @@ impl Engine {
                 texts.push(advice.text);
                 additions.extend(named);
             }
-            replayed.push(ReplayedTurn { turn, context: texts.join(SEPARATOR), additions });
+            let (starts_task, context) = (context.starts_task(), texts.join(SEPARATOR));
+            replayed.push(ReplayedTurn { turn, context, additions, starts_task });
             in_context.extend(texts);
         }
         Ok(replayed)

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::run::Run;
+use super::shell::Step;
 use super::signs::{self, Signs};
 use crate::{Outcome, ToolCall};
 
@@ -29,6 +30,15 @@ pub fn error_line(call: &ToolCall) -> Option<String> {
             (call.outcome == Outcome::Failed).then(|| Signs::of(&call.output).cause(&call.output))
         }
     }
+}
+
+/// Whether a call commits or publishes work, which usually closes a task.
+pub fn delivers(call: &ToolCall) -> bool {
+    const VERBS: [&str; 5] = ["commit", "push", "publish", "deploy", "submit"];
+    let is_delivery =
+        |step: &Step| step.words.iter().skip(1).take(2).any(|it| VERBS.contains(&&*it.text));
+    Run::of(call)
+        .is_some_and(|run| run.done().any(|(step, job)| job.is_some() && is_delivery(step)))
 }
 
 #[derive(Default)]

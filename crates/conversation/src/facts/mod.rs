@@ -21,6 +21,7 @@ use std::collections::HashSet;
 use clew_text::cut;
 use serde_json::Value;
 
+pub(crate) use commands::delivers;
 pub use commands::{Command, error_line};
 pub use files::{File, Touch};
 pub use mentions::identifiers;

@@ -72,6 +72,16 @@ clew_text::cues! {
         Later = "later",
         /// Says that work is done.
         Done = "done",
+        /// Says what all of the work is for.
+        Goal = "goal",
+        /// Chooses or rejects a way of doing it.
+        Decision = "decision",
+        /// Gives a cause or a result.
+        Finding = "finding",
+        /// The agent announces its next step: "let me look".
+        Narration = "narration",
+        /// Says that something is not known.
+        Unknown = "unknown",
         /// Denies.
         Negation = "negation",
         /// Opens a condition that is about neither the user nor the agent.

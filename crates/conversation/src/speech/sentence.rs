@@ -113,16 +113,22 @@ impl<'a> Sentence<'a> {
     }
 
     /// Whether it asks something of the reader, as a question or as an order.
-    pub(super) fn asks(&self) -> bool {
+    pub fn asks(&self) -> bool {
         self.is_question
             || [Cue::Request, Cue::Command, Cue::Quoting].into_iter().any(|cue| self.opens(cue))
+    }
+
+    /// Whether it says that something was done, and neither denies nor asks that.
+    pub fn reports_done(&self) -> bool {
+        let is_report = self.intent != Intent::OpenWork && !self.is_question;
+        is_report && self.has(Cue::Done) && !self.has(Cue::Negation)
     }
 
     pub(super) fn heads_rules(&self) -> bool {
         self.text.ends_with([':', '：']) && self.has(Cue::Rules)
     }
 
-    pub(super) fn has(&self, cue: Cue) -> bool {
+    pub fn has(&self, cue: Cue) -> bool {
         cue.is_in(&self.tokens)
     }
 

@@ -1,12 +1,14 @@
-//! Groups a chat's turns into topics, without a language model.
+//! Groups a chat's turns into tasks, without a language model.
 //!
-//! A topic begins where the next turns have little in common with the last ones, by their key words.
-//! It shows once two turns stand behind it and is final after three, so a side question opens none.
+//! A topic begins where the subject changes, or where work goes on to another task in the same
+//! words. It shows once two turns stand behind it and is final after three, so a side question opens
+//! none. [`Outline::starts_task`] gives a first answer from the request alone.
 
 mod label;
 mod outline;
-mod shift;
 mod sketch;
+mod subject;
+mod task;
 #[cfg(test)]
 mod tests;
 mod words;
@@ -23,13 +25,13 @@ pub use crate::compat::topics;
 
 const LABEL_COLUMNS: usize = 48;
 
-/// Turns in a row on one subject. Every turn belongs to exactly one topic.
+/// Turns in a row on one task. Every turn belongs to exactly one topic.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Topic {
     /// A [`Turn::number`].
     pub first_turn: usize,
     pub last_turn: usize,
-    /// Key words that the user wrote.
+    /// A few words that the user typed.
     pub label: String,
 }
 

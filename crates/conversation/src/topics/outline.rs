@@ -1,9 +1,12 @@
 //! A chat's topics, kept up to date as it grows.
 
-use super::Topic;
-use super::shift::{TURNS_AHEAD, TURNS_BEHIND, is_shift};
 use super::sketch::Sketch;
+use super::{Topic, subject, task};
 use crate::Turn;
+use crate::speech::sentences;
+
+/// How many turns, from the candidate on, decide. Two propose a topic; the third can withdraw it.
+const TURNS_AHEAD: usize = 3;
 
 /// Remembers what it has read, so that an update costs only what the new or changed turns cost.
 #[derive(Default)]
@@ -40,12 +43,26 @@ impl Outline {
         &self.topics
     }
 
+    /// A first answer to whether `next` begins a task after `turns`, from its request alone.
+    pub fn starts_task(&mut self, turns: &[Turn], next: &Turn) -> bool {
+        self.topics(turns);
+        let typed = next.typed().into_owned();
+        let is_answer = sentences(&typed).next().is_some_and(|first| first.corrects);
+        let request = Sketch::of(&Turn { request: typed, at: next.at, ..Turn::default() });
+        let running = &self.sketches[self.shifts.last().copied().unwrap_or(0)..];
+        request
+            .is_some_and(|it| (running.is_empty() || !is_answer) && task::begins_with(running, &it))
+    }
+
     fn find_shifts(&mut self, from: usize) {
-        let sketches = &self.sketches;
-        for at in from..sketches.len() {
-            let topic_start = self.shifts.last().copied().unwrap_or(0);
-            let behind = &sketches[topic_start.max(at.saturating_sub(TURNS_BEHIND))..at];
-            if is_shift(behind, &sketches[at..sketches.len().min(at + TURNS_AHEAD)]) {
+        for at in from..self.sketches.len() {
+            let (chat, ahead) = self.sketches.split_at(at);
+            let ahead = &ahead[..ahead.len().min(TURNS_AHEAD)];
+            let running = &chat[self.shifts.last().copied().unwrap_or(0)..];
+            // The turn that confirms a topic opens no other.
+            let may_open = ahead[0].can_open_a_topic() && (running.len() > 1 || at == 1);
+            if may_open && (subject::changes(running, ahead) || task::changes(chat, running, ahead))
+            {
                 self.shifts.push(at);
             }
         }

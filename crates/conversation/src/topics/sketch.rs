@@ -2,8 +2,12 @@
 
 use clew_text::cut::head_and_tail;
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use super::words::key_words;
 use crate::Turn;
+use crate::facts::{self, Facts};
+use crate::speech::sentences;
 
 /// How much of a request and of a reply is read. The rest is a paste, or more of the same.
 pub(super) const READ_CHARS: usize = 1_500;
@@ -22,10 +26,21 @@ struct Weight {
 }
 
 /// One turn or the sum of several. Its words have unit length.
+#[derive(Default)]
 pub(super) struct Sketch {
     /// Sorted by word.
     words: Vec<(u64, Weight)>,
-    asked_words: usize,
+    /// How many of them the user typed.
+    pub asked_words: usize,
+    /// The hashes of the files' paths, sorted.
+    files: Vec<u64>,
+    /// It holds a question or an order, and not only a remark.
+    pub asks: bool,
+    pub has_calls: bool,
+    /// It committed or published its work.
+    pub delivers: bool,
+    /// In seconds.
+    pub at: i64,
 }
 
 impl Sketch {
@@ -47,12 +62,27 @@ impl Sketch {
             return None;
         }
         words.iter_mut().for_each(|(_, weight)| weight.value = weight.value.sqrt());
-        Some(Self { words: normalised(words), asked_words })
+        let files = Facts::of([turn]).files.into_iter().map(|file| xxh3_64(file.path.as_bytes()));
+        Some(Self {
+            words: normalised(words),
+            asked_words,
+            files: sorted_set(files),
+            asks: sentences(&head_and_tail(&typed, READ_CHARS)).any(|it| it.asks()),
+            has_calls: !turn.calls.is_empty(),
+            delivers: turn.calls.iter().any(facts::delivers),
+            at: turn.at.as_second(),
+        })
     }
 
     pub fn sum(sketches: &[Self]) -> Self {
         let words = added_up(sketches.iter().flat_map(|sketch| sketch.words.iter().copied()));
-        Self { asked_words: count_asked(&words), words: normalised(words) }
+        let files = sorted_set(sketches.iter().flat_map(|sketch| sketch.files.iter().copied()));
+        Self {
+            asked_words: count_asked(&words),
+            words: normalised(words),
+            files,
+            ..Self::default()
+        }
     }
 
     /// Only the user changes the subject.
@@ -65,16 +95,41 @@ impl Sketch {
         (self.words.len() as f32 / RICH_WORDS as f32).min(1.0)
     }
 
-    /// From 0 to 1.
-    pub fn similarity(&self, other: &Self) -> f32 {
-        let richness = self.richness().min(other.richness());
-        let shared = self.words.iter().filter_map(|(id, mine)| {
-            let theirs = other.words[other.words.binary_search_by_key(id, |word| word.0).ok()?].1;
-            let weight = if mine.asked || theirs.asked { 1.0 } else { UNASKED_WEIGHT * richness };
-            Some(weight * mine.value * theirs.value)
-        });
-        shared.sum()
+    pub fn cosine(&self, other: &Self) -> f32 {
+        self.shared(other).map(|(mine, theirs)| mine.value * theirs.value).sum()
     }
+
+    /// The cosine, with less weight for words that the user did not type.
+    pub fn similarity(&self, other: &Self) -> f32 {
+        let unasked = UNASKED_WEIGHT * self.richness().min(other.richness());
+        let product = |(mine, theirs): (Weight, Weight)| {
+            mine.value * theirs.value * if mine.asked || theirs.asked { 1.0 } else { unasked }
+        };
+        self.shared(other).map(product).sum()
+    }
+
+    /// Of the typed words, those that `other` lacks. A single word is half as sure.
+    pub fn share_of_new_words(&self, other: &Self) -> f32 {
+        let known = self.shared(other).filter(|(mine, _)| mine.asked).count();
+        (self.asked_words - known) as f32 / (self.asked_words + 1) as f32
+    }
+
+    /// Of the smaller set of files, those that the other has too.
+    pub fn share_of_files(&self, other: &Self) -> f32 {
+        let shared = self.files.iter().filter(|file| other.files.binary_search(file).is_ok());
+        shared.count() as f32 / self.files.len().min(other.files.len()).max(1) as f32
+    }
+
+    fn shared(&self, other: &Self) -> impl Iterator<Item = (Weight, Weight)> {
+        self.words.iter().filter_map(|&(id, mine)| {
+            let at = other.words.binary_search_by_key(&id, |word| word.0).ok()?;
+            Some((mine, other.words[at].1))
+        })
+    }
+}
+
+fn sorted_set(hashes: impl Iterator<Item = u64>) -> Vec<u64> {
+    std::collections::BTreeSet::from_iter(hashes).into_iter().collect()
 }
 
 /// Each word once, in order.

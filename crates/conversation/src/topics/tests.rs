@@ -1,7 +1,10 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use serde_json::json;
+
 use super::*;
+use crate::{Outcome, ToolCall};
 
 const BACKUP: [&str; 4] = [
     "restore last night's database backup",
@@ -56,6 +59,51 @@ fn terse_turns_with_nothing_in_common_open_none() {
     assert_eq!(starts(&[&BACKUP, &["run it", "show the log", "commit that", "push"]]), [1]);
 }
 
+/// A turn in one project's words, which changes a file and may commit it.
+fn work(request: &str, file: &str, commits: bool) -> Turn {
+    let call = |name: &str, arguments| ToolCall {
+        name: name.into(),
+        arguments,
+        outcome: Outcome::Succeeded,
+        ..ToolCall::default()
+    };
+    let mut calls = vec![call("patch", json!({"path": file}))];
+    calls.extend(commits.then(|| call("terminal", json!({"command": "git commit -am fix"}))));
+    let reply = format!("{request}: the shop's order service builds and its checks pass.");
+    Turn { calls, reply, ..chat(&[request]).remove(0) }
+}
+
+#[test]
+fn a_commit_and_other_files_open_a_task_in_the_same_words() {
+    let first_turns = |commits, file| {
+        let turns = [
+            work("fix the rounding of order totals", "totals.rs", false),
+            work("totals are still rounding down", "totals.rs", commits),
+            work("export each order as an invoice", file, false),
+            work("the invoice export needs a date", file, false),
+            work("name the invoice export by month", file, false),
+        ];
+        let turns: Vec<_> =
+            turns.into_iter().zip(1..).map(|(it, number)| Turn { number, ..it }).collect();
+        topics(&turns).iter().map(|topic| topic.first_turn).collect::<Vec<_>>()
+    };
+
+    assert_eq!(first_turns(true, "invoice.rs"), [1, 3]);
+    assert_eq!(first_turns(false, "totals.rs"), [1]);
+}
+
+#[test]
+fn a_request_that_stands_on_its_own_starts_a_task_at_once() {
+    let starts = |before: &[&str], request| {
+        Outline::default().starts_task(&chat(before), &chat(&[request])[0])
+    };
+
+    assert!(starts(&["hi"], BACKUP[0]) && starts(&BACKUP, BREAD[1]));
+    for follow_up in ["ok do it", "restore the orders too", "No, wrong server and wrong region"] {
+        assert!(!starts(&BACKUP, follow_up), "{follow_up}");
+    }
+}
+
 #[test]
 fn words_alone_serve_other_scripts() {
     let chinese = ["数据库备份失败了", "恢复昨天的数据库备份", "备份文件在哪里"];
@@ -82,6 +130,13 @@ fn a_short_request_is_its_own_label() {
         ("src/foo_bar.rs panics", "src/foo_bar.rs panics"),
         ("你好，帮我恢复数据库备份吧", "恢复数据库备份"),
         ("hello", "Hello"),
+        (
+            "see https://ci.example.net/runs/7 why is the nightly job red?",
+            "Why is the nightly job red",
+        ),
+        ("open /srv/app/conf/site.toml", "Open site.toml"),
+        ("rename the billing exports in the international warehouse", "Rename the billing exports"),
+        ("请帮我排查在线支付的回调", "排查在线支付的回调"),
     ] {
         assert_eq!(key_phrase(&chat(&[request]), 40), label);
     }

@@ -139,7 +139,8 @@ fn note_preview(draft: &Draft, view: &View) -> String {
     } else {
         dim(HOW_TO_EDIT)
     };
-    with_warning(&format!("{}\n\n{next_step}", draft.sections()), draft)
+    let dropped: String = draft.dropped.iter().map(|it| format!("Dropped: {it}\n")).collect();
+    with_warning(&format!("{}\n\n{dropped}{next_step}", draft.sections()), draft)
 }
 
 fn with_warning(text: &str, draft: &Draft) -> String {

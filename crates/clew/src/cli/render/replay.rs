@@ -35,13 +35,9 @@ fn turn_lines(turn: &TurnReplay) -> Vec<String> {
     if turn.context.is_empty() {
         return vec![dim(heading)];
     }
-    let named = turn.skills.iter().chain(&turn.guidelines).filter_map(|addition| match addition {
-        Addition::Skill { name, reason } => Some(("skill", name, reason)),
-        Addition::Guideline { id, reason } => Some(("guideline", id, reason)),
-        _ => None,
-    });
+    let named = turn.skills.iter().chain(&turn.guidelines).map(Addition::parts);
     let mut notes: Vec<_> =
-        named.map(|(kind, name, why)| format!("{kind} {}: {why}", highlight(name))).collect();
+        named.map(|[kind, name, why]| format!("{kind} {}: {why}", highlight(name))).collect();
     if notes.is_empty() {
         notes.push("a reminder that skills exist".into());
     }

@@ -36,7 +36,7 @@ pub fn run(invocation: &Invocation, args: &ExcludeArgs) -> Result<Response> {
     ensure!(
         !(args.undo && excluded),
         "That chat stays out, because a setting covers its folder or because it came \
-         from an excluded chat. `clew exclude --list` shows both."
+         from an excluded chat. The owner sees both with `clew exclude --list`."
     );
     let mut guidelines = Vec::new();
     if excluded {

@@ -32,6 +32,7 @@ pub struct TurnReplay {
     pub at: Timestamp,
     /// The start of the user's message.
     pub request: String,
+    pub starts_task: bool,
     pub chars: usize,
     /// The text that the model would get.
     pub context: String,
@@ -105,7 +106,7 @@ fn update_indexes(invocation: &Invocation, platform: &str) -> Result<()> {
 }
 
 impl TurnReplay {
-    fn of(ReplayedTurn { turn, context, additions }: ReplayedTurn) -> Self {
+    fn of(ReplayedTurn { turn, context, additions, starts_task }: ReplayedTurn) -> Self {
         let request = cut::one_line(&cut::clip(&turn.request, 4 * REQUEST_COLUMNS));
         let only =
             |wanted: fn(&&Addition) -> bool| additions.iter().filter(wanted).cloned().collect();
@@ -113,6 +114,7 @@ impl TurnReplay {
             turn: turn.number,
             at: turn.at,
             request: cut::fit(&request, REQUEST_COLUMNS).into_owned(),
+            starts_task,
             chars: context.chars().count(),
             context,
             skills: only(|it| matches!(it, Addition::Skill { .. })),

@@ -3,10 +3,7 @@
 use super::sketch::Sketch;
 
 /// How many turns of the running topic stand for it. Older ones fade, so a topic may drift.
-pub(super) const TURNS_BEHIND: usize = 8;
-
-/// How many turns, from the candidate on, decide. Two propose a topic; the third can withdraw it.
-pub(super) const TURNS_AHEAD: usize = 3;
+const TURNS_BEHIND: usize = 8;
 
 /// Below this similarity to a full-grown topic, a turn is about something else.
 const FOREIGN: f32 = 0.125;
@@ -17,12 +14,13 @@ const YOUTH: f32 = 5.0;
 /// A turn this many times over the limit has returned to the topic: the others were a detour.
 const RETURNED: f32 = 2.2;
 
-/// Whether `ahead` begins a new topic after `behind`.
-pub(super) fn is_shift(behind: &[Sketch], ahead: &[Sketch]) -> bool {
+/// Whether `ahead` is about something else than `behind`.
+pub(super) fn changes(behind: &[Sketch], ahead: &[Sketch]) -> bool {
     let [first, second, ..] = ahead else { return false };
-    if behind.len() < 2 || !first.can_open_a_topic() {
+    if behind.len() < 2 {
         return false;
     }
+    let behind = &behind[behind.len().saturating_sub(TURNS_BEHIND)..];
     let topic = Sketch::sum(behind);
     let grown = |turns: usize| turns as f32 / (turns as f32 + YOUTH);
     let maturity = grown(behind.len()) / grown(TURNS_BEHIND);
