@@ -209,7 +209,14 @@ impl Handoff {
             return Ok(true);
         }
         let relayed = !self.profile.chain().earlier(&old.id)?.is_empty();
-        for title in title::successors(&cut::one_line(title), relayed).take(MAX_TITLE_TRIES) {
+        let chat = self.history().conversation(&old.id)?.unwrap_or_default();
+        let is_said = |word: &str| {
+            let word = word.to_lowercase();
+            chat.turns.iter().any(|turn| turn.request.to_lowercase().contains(&word))
+        };
+        for title in
+            title::successors(&cut::one_line(title), relayed, is_said).take(MAX_TITLE_TRIES)
+        {
             match ledger.retitle(new, Some(&title), source, Reason::Relay)? {
                 SwapOutcome::Taken => {}
                 outcome => return Ok(outcome == SwapOutcome::Written),

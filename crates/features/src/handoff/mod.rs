@@ -1,6 +1,7 @@
 //! Hand-off: a fresh chat that starts where the full one stopped.
 
 mod carry;
+mod dialogue;
 mod note;
 mod prepare;
 mod relay;

@@ -11,7 +11,7 @@ use clew_text::{cut, secrets};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::note::{self, Author, Carryover, NoteSpec, Source, Summary};
+use super::note::{self, Author, Carryover, Dropped, NoteSpec, Source, Summary};
 use super::store::{self, PendingNote, Pickup};
 use super::{Handoff, summary};
 
@@ -39,7 +39,7 @@ impl NoteOptions {
 #[derive(Clone, Debug, Default)]
 pub struct Edit {
     pub replace: Option<String>,
-    /// Lines that contain one of these are removed.
+    /// The sentences in which a word starts with one of these are removed.
     pub drop: Vec<String>,
     pub add: Vec<String>,
 }
@@ -56,6 +56,8 @@ pub struct Draft {
     pub warning: Option<String>,
     /// The folder that the chat worked in.
     pub cwd: Option<String>,
+    /// The sentences that an edit has just removed.
+    pub dropped: Vec<String>,
     #[serde(skip)]
     revision: Option<Revision>,
     #[serde(skip)]
@@ -96,20 +98,23 @@ impl Handoff {
             ensure!(!text.is_empty(), "The new note is empty. To drop the note, cancel it.");
             spec = NoteSpec { replacement: Some(text), ..NoteSpec::default() };
         }
-        for phrase in edit.drop.iter().map(|phrase| cut::one_line(phrase).to_lowercase()) {
-            let has = |line: &str| !phrase.is_empty() && line.to_lowercase().contains(&phrase);
-            let is_found = self.render(&source, &spec)?.sections().lines().any(has);
-            ensure!(is_found, "No line of the note contains “{phrase}”.");
-            spec.added.retain(|line| !has(line));
-            if let Some(text) = &mut spec.replacement {
-                *text = text.lines().filter(|line| !has(line)).collect::<Vec<_>>().join("\n");
+        let mut removed = Vec::new();
+        for phrase in &edit.drop {
+            let phrase = [cut::one_line(phrase).to_lowercase()];
+            let (dropped, current) = (Dropped(&phrase), self.render(&source, &spec)?);
+            let named: Vec<_> = dropped.sentences(current.sections()).collect();
+            let is_found = !named.is_empty() && !phrase[0].is_empty();
+            ensure!(is_found, "No line of the note contains “{}”.", phrase[0]);
+            removed.extend(named.iter().map(|it| it.trim().trim_start_matches("- ").to_owned()));
+            for text in spec.added.iter_mut().chain(&mut spec.replacement) {
+                *text = dropped.remove_from(text);
             }
-            spec.dropped.push(phrase);
+            spec.dropped.extend(phrase);
         }
         for line in &edit.add {
             spec.added.extend(user_line("line", line)?);
         }
-        let draft = self.render(&source, &spec)?;
+        let draft = Draft { dropped: removed, ..self.render(&source, &spec)? };
         self.save_draft(chat, session, spec, &draft, Pickup::Held)?;
         Ok(draft)
     }
@@ -242,6 +247,7 @@ impl Handoff {
             goal: spec.goal.clone(),
             summary_by: summary.map(|summary| summary.author),
             warning: None,
+            dropped: Vec::new(),
             cwd: source.conversation.session.cwd.clone(),
             revision: source.revision,
             carryover,

@@ -39,8 +39,8 @@ impl Handoff {
                 .unwrap_or_default(),
             (None, None) => Carryover::default(),
         };
-        let conversation = std::sync::Arc::unwrap_or_clone(conversation);
-        Ok(Some(Source { conversation, earlier, chain, revision }))
+        let topics = self.profile.topics(&conversation);
+        Ok(Some(Source { conversation, topics, earlier, chain, revision }))
     }
 
     /// The carryover of the note that a chat started with, or is still to get.

@@ -1,5 +1,6 @@
 //! The model's part of a note.
 
+use std::cell::Cell;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
@@ -10,7 +11,9 @@ use clew_text::{cut, pattern};
 use regex::Regex;
 use serde_json::json;
 
-use super::note::{Author, NoteSpec, Source, Summary};
+use super::HandoffSettings;
+use super::dialogue::Dialogue;
+use super::note::{Author, Source, Summary};
 
 pub const JOB: Job = Job {
     task: "clew_handoff",
@@ -19,10 +22,17 @@ pub const JOB: Job = Job {
     borrows: Some("compression"),
 };
 
-/// Small enough for a local model to read within the wait.
-const INPUT_CHARS: usize = 12_000;
-const OUTPUT_TOKENS: u32 = 900;
-const MAX_LINE_CHARS: usize = 600;
+/// For one call. After an overflow the gate asks for less, and the chat takes more calls.
+const INPUT_CHARS: usize = 120_000;
+const MAX_CALLS: usize = 8;
+/// The rest of a note goes to the sections that need no model.
+const SHARE_OF_NOTE: f32 = 0.55;
+const CHARS_PER_WORD: usize = 8;
+/// Scripts without spaces take a token for about this many characters.
+const CHARS_PER_TOKEN: usize = 2;
+const MAX_LABELS: usize = 5;
+/// For the template's own words.
+const INPUT_OVERHEAD: usize = 250;
 const INSTRUCTIONS: &str = include_str!("templates/summarise.md");
 
 /// A label at the start of a line, however the model decorates it.
@@ -39,52 +49,44 @@ pub fn ask(
     goal: Option<&str>,
     timeout: Option<Duration>,
 ) -> Result<Summary> {
-    let instructions = template::render(INSTRUCTIONS, json!({"goal": goal}))?;
-    let spec = NoteSpec { goal: goal.map(str::to_owned), ..NoteSpec::default() };
-    let outline = source.outline(&spec);
-    let input = |chars: usize| {
-        let before = match source.earlier.summary.join("\n") {
-            text if text.is_empty() => text,
-            text => format!("Before this chat:\n{}\n\n", cut::clip(&text, chars / 8)),
+    let length = (profile.settings::<HandoffSettings>().note_chars as f32 * SHARE_OF_NOTE) as usize;
+    let context = json!({"goal": goal, "words": length / CHARS_PER_WORD});
+    let instructions = template::render(INSTRUCTIONS, context)?;
+    let deadline = timeout.map(|timeout| Instant::now() + timeout);
+    let dialogue = Dialogue::of(&source.conversation);
+    // Each call revises the summary so far by the next part of the chat.
+    let (mut text, mut start) = (source.earlier.summary.join("\n"), 0);
+    let (end, window) = (Cell::new(0), Cell::new(INPUT_CHARS));
+    for parts in (1..=MAX_CALLS).rev() {
+        let input = |chars: usize| {
+            let so_far = cut::head_and_tail(&text, chars / 3);
+            let room = chars.saturating_sub(so_far.chars().count() + INPUT_OVERHEAD);
+            let (part, reached) = dialogue.part(start, room, parts);
+            end.set(reached);
+            window.set(chars);
+            let context =
+                json!({"so_far": so_far, "part": part, "goes_on": reached < dialogue.len()});
+            template::render(include_str!("templates/chat.md"), context).unwrap_or(part)
         };
-        let facts = before + &outline.fit(chars / 3).render();
-        describe(source, &facts, chars).unwrap_or_else(|error| {
-            tracing::warn!("{error:#}");
-            outline.fit(chars).render()
-        })
-    };
-    let urgency = timeout.map_or(Urgency::Background, |_| Urgency::Waited { concurrency: 2 });
-    let call = Call {
-        input_chars: INPUT_CHARS,
-        output_tokens: OUTPUT_TOKENS,
-        urgency,
-        attempts: 2,
-        timeout,
-        deadline: timeout.map(|timeout| Instant::now() + timeout),
-        session: Some(source.conversation.session.id.clone()),
-        ..Call::new(&JOB, instructions, &input)
-    };
-    let text = profile.gate().ask(&call, read)?;
+        let call = Call {
+            input_chars: window.get(),
+            output_tokens: (length / CHARS_PER_TOKEN) as u32,
+            urgency: timeout.map_or(Urgency::Background, |_| Urgency::Waited { concurrency: 2 }),
+            timeout,
+            deadline,
+            session: Some(source.conversation.session.id.clone()),
+            ..Call::new(&JOB, instructions.clone(), &input)
+        };
+        (text, start) = (profile.gate().ask(&call, read)?, end.get());
+        if start == dialogue.len() {
+            break;
+        }
+    }
+    let text = cut::clip(&text, 2 * length).into_owned();
     Ok(Summary { text, author: Author::Model, turns: source.conversation.turns.len() })
 }
 
-/// The facts, and as many of the last turns as fit.
-fn describe(source: &Source, facts: &str, chars: usize) -> Result<String> {
-    let all = &source.conversation.turns;
-    let mut left = chars.saturating_sub(facts.chars().count() + 200);
-    let fitting = all.iter().rev().map_while(|turn| {
-        let request = cut::head_and_tail(&turn.request, chars / 12);
-        let reply = cut::head_and_tail(&turn.reply, chars / 6);
-        left = left.checked_sub(request.chars().count() + reply.chars().count() + 20)?;
-        Some(json!({"request": request, "reply": reply}))
-    });
-    let mut turns: Vec<_> = fitting.collect();
-    turns.reverse();
-    let context = json!({"facts": facts, "omitted": all.len() - turns.len(), "turns": turns});
-    template::render(include_str!("templates/chat.md"), context)
-}
-
-/// The labelled lines of a reply. A model that thinks aloud drafts them first, so the last set counts.
+/// The labelled parts of a reply. A model that thinks aloud drafts them first, so the last set counts.
 fn read(reply: &str) -> Result<String, String> {
     let labels: Vec<_> = LABEL.captures_iter(reply).collect();
     let first = labels.iter().rposition(|label| label[1].eq_ignore_ascii_case("task")).unwrap_or(0);
@@ -92,13 +94,13 @@ fn read(reply: &str) -> Result<String, String> {
     let ends = labels.iter().skip(1).map(|label| label.get_match().start()).chain([reply.len()]);
     let lines = labels.iter().zip(ends).filter_map(|(label, end)| {
         let written = reply[label.get_match().end()..end].trim_end().trim_end_matches('`');
-        let text = cut::one_line(written);
+        let lines = written.lines().map(cut::one_line).filter(|line| !line.is_empty());
+        let text = lines.collect::<Vec<_>>().join("\n");
         let name = label[1][..1].to_uppercase() + &label[1][1..].to_lowercase();
         let is_echo = text.len() > 30 && INSTRUCTIONS.contains(&text);
-        (!text.is_empty() && !is_echo)
-            .then(|| format!("{name}: {}", cut::clip(&text, MAX_LINE_CHARS)))
+        (!text.is_empty() && !is_echo).then(|| format!("{name}: {text}"))
     });
-    let lines: Vec<_> = lines.take(5).collect();
+    let lines: Vec<_> = lines.take(MAX_LABELS).collect();
     if lines.len() < 3 {
         return Err("it lacks the lines Task, State, Done, Next and Details".into());
     }
@@ -131,8 +133,11 @@ mod tests {
         clew_hermes_files::fuzz::text(&seeds, |reply| {
             let Ok(summary) = read(reply) else { return };
 
-            assert!((3..=5).contains(&summary.lines().count()), "{summary:?}");
-            assert!(summary.lines().all(|line| LABEL.is_match(line)), "{summary:?}");
+            assert!(
+                summary.lines().filter(|line| LABEL.is_match(line)).count() >= 3,
+                "{summary:?}"
+            );
+            assert!(summary.lines().all(|line| line == cut::one_line(line)), "{summary:?}");
         });
     }
 }

@@ -12,13 +12,18 @@ static NAME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?:\b[A-Z]{2,}|\b[0-9]{4}(?:-[0-9]{2})?)$"));
 
 /// The titles that could follow this one, in order. `relayed` says that the chat itself came from
-/// a relay, so that a number at the end of its title is surely a count.
-pub fn successors(title: &str, relayed: bool) -> impl Iterator<Item = String> {
+/// a relay, so that a number at the end of its title is a count, unless `is_said` of the last word.
+pub fn successors(
+    title: &str,
+    relayed: bool,
+    is_said: impl Fn(&str) -> bool,
+) -> impl Iterator<Item = String> {
     let title = title.trim();
     let counted = COUNTER
         .captures(title)
         .map(|parts| parts.extract().1)
-        .filter(|[stem, _]| relayed || !NAME.is_match(stem));
+        .filter(|[stem, _]| relayed || !NAME.is_match(stem))
+        .filter(|_| !title.rsplit(' ').next().is_some_and(is_said));
     let [stem, digits] = counted.unwrap_or([title, "1"]);
     (digits.parse().unwrap_or(1_u32) + 1..).map(move |number| {
         let suffix = format!("-{number:0width$}", width = digits.len());
@@ -31,7 +36,7 @@ mod tests {
     use super::*;
 
     fn next(title: &str, relayed: bool) -> String {
-        successors(title, relayed).next().unwrap()
+        successors(title, relayed, |word| word == "Mistral-7").next().unwrap()
     }
 
     #[test]
@@ -43,6 +48,8 @@ mod tests {
             ("Run-99", "Run-100"),
             ("Python 3.11", "Python 3.11-2"),
             ("Python 3.11-2", "Python 3.11-3"),
+            ("Quantise Mistral-7", "Quantise Mistral-7-2"),
+            ("Quantise Mistral-7-2", "Quantise Mistral-7-3"),
             ("Windows 11", "Windows 11-2"),
             ("Try GPT-4", "Try GPT-4-2"),
             ("Notes 2026-03-14", "Notes 2026-03-14-2"),

@@ -13,6 +13,8 @@ pub enum Entry {
     Rule(Rule),
     /// The request that started the whole chain of chats.
     FirstRequest(String),
+    /// What the user said that the work is for.
+    Goal(String),
     Request(String),
     Error(OpenError),
     ChangedFile {
@@ -53,6 +55,7 @@ impl Entry {
             Self::Text(line) => return line.into(),
             Self::Rule(Rule { text, .. }) | Self::Error(OpenError::Other(text)) => text,
             Self::FirstRequest(text) => &format!("The work began with: {text}"),
+            Self::Goal(text) => &format!("Goal: {text}"),
             Self::Request(text) => &format!("Request: {text}"),
             Self::Error(OpenError::Command { command, message }) => {
                 &format!("$ {command} → {message}")

@@ -12,7 +12,7 @@ pub fn import(note: &str) -> Carryover {
     let (mut carryover, mut section) = (Carryover::default(), Section::Summary);
     for line in sections_of(note).lines().map(str::trim).filter(|line| !line.starts_with(OMITTED)) {
         if let Some(name) = line.strip_prefix(HEADING) {
-            let is_named = |section: &Section| name.eq_ignore_ascii_case(section.heading());
+            let is_named = |section: &Section| section.is_headed(name);
             section = Section::BY_PRIORITY.into_iter().find(is_named).unwrap_or(Section::Summary);
             continue;
         }
@@ -34,6 +34,7 @@ fn entry(section: Section, text: &str) -> Entry {
         }
         Section::Task => match text.split_once(": ") {
             Some(("The work began with", request)) => Entry::FirstRequest(request.into()),
+            Some(("Goal", goal)) => Entry::Goal(goal.into()),
             Some(("Request", request)) => Entry::Request(request.into()),
             _ => Entry::text(text),
         },

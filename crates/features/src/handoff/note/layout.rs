@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use super::{Carryover, Entry, Section};
+use super::{Carryover, Dropped, Entry, Section};
 
 pub const HEADING: &str = "## ";
 pub const OMITTED: &str = "(left out: ";
@@ -40,44 +40,47 @@ impl Item {
 
 /// All that a note could say: the items of each section, in the order in which they are shown.
 #[derive(Clone, Debug, Default)]
-pub struct Outline(HashMap<Section, Vec<Item>>);
+pub struct Outline {
+    sections: HashMap<Section, Vec<Item>>,
+    /// The lines so far, as they are compared.
+    seen: HashSet<(Section, String)>,
+    /// The chat's working folder with its last slash, which paths are shown without.
+    pub folder: Option<String>,
+}
 
 impl Outline {
-    /// Adds those that the section does not have yet.
     pub fn add(&mut self, section: Section, items: impl IntoIterator<Item = Item>) {
-        let list = self.0.entry(section).or_default();
-        list.extend(items);
-        let mut seen = HashSet::new();
-        list.retain(|item| {
-            let line = item.entry.line();
-            !line.is_empty() && seen.insert(line.trim_end_matches(['.', '!']).to_lowercase())
-        });
+        items.into_iter().for_each(|item| self.push(section, item));
+    }
+
+    /// Adds an item that the section does not have yet.
+    pub fn push(&mut self, section: Section, item: Item) {
+        let line = item.entry.line().trim_end_matches(['.', '!']).to_lowercase();
+        if !line.is_empty() && self.seen.insert((section, line)) {
+            self.sections.entry(section).or_default().push(item);
+        }
     }
 
     pub fn lines(&self, section: Section) -> impl DoubleEndedIterator<Item = Cow<'_, str>> {
         self.items(section).iter().map(|item| item.entry.line())
     }
 
-    /// Removes each item that contains one of the phrases, which are in lower case.
-    pub fn remove_mentions(&mut self, phrases: &[String]) {
-        for phrase in phrases {
-            let is_kept = |item: &Item| !item.longest().line().to_lowercase().contains(phrase);
-            self.0.values_mut().for_each(|items| items.retain(is_kept));
-        }
+    pub fn remove(&mut self, dropped: Dropped) {
+        let is_kept = |item: &Item| !dropped.is_in(&item.longest().line());
+        self.sections.values_mut().for_each(|items| items.retain(is_kept));
     }
 
     pub fn items_mut(&mut self) -> impl Iterator<Item = (Section, &mut Vec<Item>)> {
-        self.0.iter_mut().map(|(section, items)| (*section, items))
+        self.sections.iter_mut().map(|(section, items)| (*section, items))
     }
 
     fn items(&self, section: Section) -> &[Item] {
-        self.0.get(&section).map_or(&[], Vec::as_slice)
+        self.sections.get(&section).map_or(&[], Vec::as_slice)
     }
 
     /// The note that renders to at most `max_chars` characters.
     pub fn fit(&self, max_chars: usize) -> Note<'_> {
-        let mut sections =
-            Section::BY_PRIORITY.map(|section| SectionBudget::new(section, self.items(section)));
+        let mut sections = Section::BY_PRIORITY.map(|section| SectionBudget::new(section, self));
         let mut left = max_chars;
         for (round, lengthen) in [(0, false), (1, false), (1, true)] {
             for budget in &mut sections {
@@ -112,21 +115,23 @@ impl Note<'_> {
 struct SectionBudget<'a> {
     section: Section,
     items: &'a [Item],
+    folder: Option<&'a str>,
     by_rank: Vec<usize>,
     chosen: Vec<Option<&'a Entry>>,
     used: usize,
 }
 
 impl<'a> SectionBudget<'a> {
-    fn new(section: Section, items: &'a [Item]) -> Self {
+    fn new(section: Section, outline: &'a Outline) -> Self {
+        let (items, folder) = (outline.items(section), outline.folder.as_deref());
         let mut by_rank: Vec<_> = (0..items.len()).collect();
         by_rank.sort_by(|a, b| items[*b].rank.total_cmp(&items[*a].rank));
-        Self { section, items, by_rank, chosen: vec![None; items.len()], used: 0 }
+        Self { section, items, folder, by_rank, chosen: vec![None; items.len()], used: 0 }
     }
 
     fn fill(&mut self, limit: usize, left: &mut usize, lengthen: bool) {
         let separator = self.section.punctuation()[1];
-        let size = |entry: &Entry| entry.line().chars().count() + separator.len();
+        let size = |entry: &Entry| shown(entry, self.folder).chars().count() + separator.len();
         for &index in &self.by_rank {
             let (item, current) = (&self.items[index], self.chosen[index]);
             let wanted = match current {
@@ -151,13 +156,20 @@ impl<'a> SectionBudget<'a> {
     }
 
     fn render(&self) -> Option<String> {
-        let lines: Vec<_> = self.entries().map(Entry::line).collect();
+        let lines: Vec<_> = self.entries().map(|entry| shown(entry, self.folder)).collect();
         let [bullet, separator] = self.section.punctuation();
         let mut text =
             format!("{HEADING}{}\n{bullet}{}", self.section.heading(), lines.join(separator));
-        if lines.len() < self.items.len() {
+        if lines.len() < self.items.len() && !self.section.is_a_selection() {
             text += &format!("\n{OMITTED}{})", self.items.len() - lines.len());
         }
         (!lines.is_empty()).then_some(text)
+    }
+}
+
+fn shown<'a>(entry: &'a Entry, folder: Option<&str>) -> Cow<'a, str> {
+    match (entry.line(), folder) {
+        (line, Some(folder)) if line.contains(folder) => line.replace(folder, "").into(),
+        (line, _) => line,
     }
 }

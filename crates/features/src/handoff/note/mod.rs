@@ -1,17 +1,21 @@
 //! The hand-off note: a pure function of a conversation and the note that it started with.
 
 mod carryover;
+mod dropped;
 mod entry;
 mod import;
 mod layout;
 mod section;
+mod state;
 mod talk;
 mod work;
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use clew_conversation::speech::Commitments;
+use clew_conversation::topics::Topic;
 use clew_conversation::{Conversation, Frame, Turn};
 use clew_history::Revision;
 use clew_runtime::template;
@@ -20,10 +24,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 pub use carryover::Carryover;
+pub use dropped::Dropped;
 use entry::Entry;
 pub use import::import;
 use layout::{Item, Outline};
 use section::Section;
+use talk::Talk;
+pub use work::tool_facts;
 
 const PREAMBLE: &str = include_str!("../templates/preamble.md");
 
@@ -40,7 +47,7 @@ pub struct NoteSpec {
     pub goal: Option<String>,
     pub summary: Option<Summary>,
     pub added: Vec<String>,
-    /// Lines that contain any of these, in lower case, are left out.
+    /// See [`Dropped`].
     pub dropped: Vec<String>,
     /// The user's own text, in place of all the sections.
     pub replacement: Option<String>,
@@ -65,7 +72,8 @@ pub enum Author {
 
 /// A conversation with what led up to it.
 pub struct Source {
-    pub conversation: Conversation,
+    pub conversation: Arc<Conversation>,
+    pub topics: Vec<Topic>,
     /// From the note that it started with.
     pub earlier: Carryover,
     /// The chats before it, nearest first.
@@ -81,7 +89,8 @@ impl Source {
         let session = &self.conversation.session;
         let title = session.masked_title().as_deref().map(cut::one_line);
         let chain = &self.chain[..self.chain.len().min(MAX_NAMED_CHATS)];
-        let context = json!({"session": session.id, "title": title, "chain": chain});
+        let context =
+            json!({"session": session.id, "title": title, "chain": chain, "folder": self.folder()});
         let (preamble, budget) = preamble(context, max_chars)?;
         let (sections, carryover) = match &spec.replacement {
             Some(text) => (replaced(text, spec, budget)?, None),
@@ -102,7 +111,8 @@ impl Source {
         let turns: Vec<_> =
             self.conversation.all_turns().filter(|turn| !only_relays(turn)).collect();
 
-        let mut outline = Outline::default();
+        let (mut outline, dropped) = (Outline::default(), Dropped(&spec.dropped));
+        outline.folder = self.folder().map(|folder| format!("{folder}/"));
         outline.add(Section::Goal, spec.goal.iter().map(|goal| Item::text(goal, 0.0)));
         outline.add(Section::FromUser, self.earlier.added.iter().map(|text| Item::text(text, 0.0)));
         outline.add(Section::Summary, self.summary(spec, turns.is_empty()));
@@ -113,14 +123,24 @@ impl Source {
         commitments.read_leftovers(turns.last().map_or("", |last| &last.answer));
         work::add(&mut outline, &turns, &self.earlier, &commitments);
         talk::add_rules(&mut outline, &commitments);
-        outline.remove_mentions(&spec.dropped);
-        talk::add(&mut outline, &turns, &self.earlier);
-        outline.remove_mentions(&spec.dropped);
+        outline.remove(dropped);
+        Talk { turns: &turns, topics: &self.topics, earlier: &self.earlier, dropped }
+            .add_to(&mut outline);
+        outline.remove(dropped);
         outline.add(Section::FromUser, spec.added.iter().map(|text| Item::text(text, 1.0)));
         if let Some(goal) = &spec.goal {
             boost_goal_matches(&mut outline, goal);
         }
         outline
+    }
+
+    /// The working folder, if paths begin with it and it is long enough to be worth leaving out.
+    fn folder(&self) -> Option<&str> {
+        let folder = self.conversation.session.cwd.as_deref()?.trim_end_matches('/');
+        let calls = self.conversation.all_turns().flat_map(|turn| &turn.calls);
+        let is_used = calls.filter_map(|it| it.argument("path")).any(|it| it.starts_with(folder));
+        (is_used && folder.matches('/').count() > 1 && folder.len() < MAX_LINE_CHARS / 4)
+            .then_some(folder)
     }
 
     fn summary(&self, spec: &NoteSpec, nothing_happened: bool) -> Vec<Item> {
@@ -130,10 +150,11 @@ impl Source {
             let earlier = lines(&self.earlier.summary.join("\n"));
             return if nothing_happened { earlier } else { Vec::new() };
         };
+        let text = Dropped(&spec.dropped).remove_from(&summary.text);
         match turns - summary.turns {
-            0 => lines(&summary.text),
+            0 => lines(&text),
             later => {
-                let still_true = summary.text.lines().filter(|line| !line.starts_with("Next:"));
+                let still_true = text.lines().filter(|line| !line.starts_with("Next:"));
                 let caveat = format!(
                     "(Written {later} turn(s) before the end; where it differs, the rest is newer.)"
                 );
@@ -146,7 +167,7 @@ impl Source {
 /// A note around inert text that comes from elsewhere.
 pub fn framed(text: &str, max_chars: usize) -> Result<String> {
     let (preamble, budget) =
-        preamble(json!({"session": null, "title": null, "chain": []}), max_chars)?;
+        preamble(json!({"session": null, "title": null, "chain": [], "folder": null}), max_chars)?;
     Ok(Frame::Handoff.wrap(&format!("{preamble}\n\n{}", cut::head_and_tail(text, budget))))
 }
 

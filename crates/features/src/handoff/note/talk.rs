@@ -1,36 +1,173 @@
-//! The sections that come from what was said: rules, the current task and earlier ones.
+//! The sections that come from what was said, built around the running task.
 
-use clew_conversation::speech::Commitments;
-use clew_conversation::topics::has_subject;
-use clew_conversation::{Turn, facts};
+use std::collections::HashSet;
+
+use clew_conversation::Turn;
+use clew_conversation::highlights::{Highlight, Highlights, plain, statements};
+use clew_conversation::speech::{Commitments, Cue, sentences};
+use clew_conversation::topics::{Topic, has_subject};
 use clew_text::cut;
 
 use super::entry::Entry;
-use super::{Carryover, Item, Outline, Section, recency};
+use super::{Carryover, Dropped, Item, Outline, Section, recency, state};
 
-/// How many turns back the request behind a "go on" is looked for.
-const MAX_FOLLOW_UPS: usize = 6;
+/// How much of the agent's prose is offered to the layout: of the last turn, of the turns before
+/// it, and of an earlier task's last answer.
+const LAST_TURN_CHARS: usize = 2_600;
+const EARLIER_CHARS: usize = 5_000;
+const OUTCOME_CHARS: usize = 420;
+const MAX_EARLIER_TASKS: usize = 24;
+const MAX_GOALS: usize = 3;
 
-pub fn add(outline: &mut Outline, turns: &[&Turn], earlier: &Carryover) {
-    let recent = turns.len().saturating_sub(MAX_FOLLOW_UPS);
-    let stated = (recent..turns.len()).rfind(|&index| has_subject(&turns[index].typed()));
-    let current = stated.unwrap_or(turns.len().saturating_sub(1));
-    outline.add(Section::Task, first_request(&turns[..current], earlier));
-    match (stated, &earlier.request) {
-        (None, Some(request)) => {
-            let progress = earlier.progress.iter().filter(|_| turns.is_empty());
-            outline.add(Section::Task, [Item::new(Entry::Request(request.clone()), 3.0)]);
-            outline.add(Section::Task, progress.map(|line| Item::text(line, 3.0)));
+pub struct Talk<'a> {
+    pub turns: &'a [&'a Turn],
+    pub topics: &'a [Topic],
+    pub earlier: &'a Carryover,
+    pub dropped: Dropped<'a>,
+}
+
+impl Talk<'_> {
+    pub fn add_to(&self, outline: &mut Outline) {
+        let start = self.topics.last().map_or(0, |running| running.first_turn);
+        let (before, task) =
+            self.turns.split_at(self.turns.partition_point(|it| it.number < start));
+        let quoted = self.add_task(outline, task);
+        let decisions = self.earlier.decisions.iter().map(|text| Item::text(text, 0.6));
+        outline.add(Section::Decisions, decisions);
+        let Some((last, past)) = self.turns.split_last() else { return };
+
+        let mut highlights = Highlights::of(self.turns);
+        let of_last_turn = highlights.choose(&[last], LAST_TURN_CHARS);
+        outline.add(Section::Progress, of_last_turn.iter().map(|it| Item::text(&it.text, it.rank)));
+        state::add(outline, last);
+        let chosen = highlights.choose(past, EARLIER_CHARS);
+        for (index, turn) in self.turns.iter().enumerate() {
+            // What was said in an earlier task gets only the room that nothing else wants.
+            let handicap = if turn.number >= start { 0.0 } else { 2.0 };
+            let lateness = recency(index, self.turns.len());
+            let (decided, rest) = self.users_words(turn, turn.number >= start);
+            outline.add(
+                Section::Decisions,
+                decided.iter().map(|it| Item::text(it, 0.8 + lateness / 2.0)),
+            );
+            let rest = rest.filter(|_| !quoted.contains(&turn.number));
+            let rank = 0.1 + 0.7 * lateness.powi(3) - handicap;
+            outline.add(Section::Findings, rest.map(|rest| Item::text(&rest, rank)));
+            for Highlight { text, rank, is_decision, .. } in
+                chosen.iter().filter(|it| it.turn == turn.number)
+            {
+                match is_decision {
+                    true => outline.push(Section::Decisions, Item::text(text, *rank)),
+                    false => outline.push(Section::Findings, Item::text(text, rank - handicap)),
+                }
+            }
         }
-        _ => {
-            let item = turns.get(current).map(|turn| quote(Entry::Request, &request(turn), 3.0));
-            outline.add(Section::Task, item);
+        self.add_earlier_tasks(outline, before);
+    }
+
+    /// Returns the numbers of the turns whose requests it quoted.
+    fn add_task(&self, outline: &mut Outline, task: &[&Turn]) -> HashSet<usize> {
+        let has_words = |turn: &&&Turn| has_subject(&turn.typed());
+        let asks =
+            |turn: &&&Turn| sentences(&turn.typed()).any(|it| it.asks() && has_subject(it.text));
+        let opening = task.iter().find(has_words);
+        let current = task.iter().rfind(asks).or(opening);
+        let current = current.or(task.last().filter(|_| self.earlier.request.is_none()));
+        let first = self.turns.iter().find(has_words).filter(|it| Some(*it) != current);
+        let carried = self.earlier.first_request.as_ref().or(self
+            .earlier
+            .request
+            .as_ref()
+            .filter(|_| current.is_some()));
+        let first = first.filter(|_| carried.is_none());
+        let opening = opening.filter(|it| Some(*it) != current && Some(*it) != first);
+        let latest = task.last().filter(|it| Some(*it) != current);
+
+        let first_request =
+            carried.map(|text| self.dropped.remove_from(text)).or(first.map(|it| self.request(it)));
+        let first_request = first_request
+            .filter(|it| !it.is_empty())
+            .map(|it| Entry::FirstRequest(cut::clip(&it, 240).into()));
+        outline.add(Section::Task, first_request.map(|entry| Item::new(entry, 3.5)));
+        outline.add(Section::Task, self.goals());
+        let labelled = |label| move |text| Entry::text(&format!("{label}: {text}"));
+        let request = current.map(|it| self.request(it));
+        let request =
+            request.or(self.earlier.request.as_ref().map(|it| self.dropped.remove_from(it)));
+        let items = [
+            opening.and_then(|it| quote(labelled("This task began with"), &self.request(it), 1.0)),
+            request.and_then(|it| quote(Entry::Request, &it, 3.0)),
+            latest.and_then(|it| quote(labelled("Latest message"), &self.request(it), 3.2)),
+        ];
+        outline.add(Section::Task, items.into_iter().flatten());
+        let progress = self.earlier.progress.iter().filter(|_| self.turns.is_empty());
+        outline.add(Section::Task, progress.map(|line| Item::text(line, 2.0)));
+        [first, opening, current, latest].into_iter().flatten().map(|turn| turn.number).collect()
+    }
+
+    /// The first goal that the user stated, and the latest ones.
+    fn goals(&self) -> Vec<Item> {
+        let mut goals = self.earlier.goals.clone();
+        for turn in self.turns {
+            let typed = turn.typed();
+            let stated = sentences(&typed).filter(|it| it.has(Cue::Goal) && !it.is_question);
+            goals.extend(stated.map(|it| plain(it.text)).filter(|it| has_subject(it)));
+        }
+        goals.drain(
+            goals.len().min(1)..goals.len().saturating_sub(MAX_GOALS - 1).max(goals.len().min(1)),
+        );
+        let unlabelled = |goal: &String| goal.strip_prefix("Goal: ").unwrap_or(goal).to_owned();
+        goals.iter().map(|goal| Item::new(Entry::Goal(unlabelled(goal)), 3.6)).collect()
+    }
+
+    /// What the user decided, or corrected in the running task, and what else they said.
+    fn users_words(&self, turn: &Turn, is_running: bool) -> (Vec<String>, Option<String>) {
+        let typed = turn.typed();
+        let said = sentences(&typed).filter(|it| !it.is_rule() && !self.dropped.is_in(it.text));
+        let (decided, rest): (Vec<_>, Vec<_>) = said.partition(|it| {
+            (it.has(Cue::Decision) && !it.is_question || is_running && it.corrects)
+                && has_subject(it.text)
+        });
+        let rest = rest.iter().map(|it| it.text).collect::<Vec<_>>().join(" ");
+        let rest = has_subject(&rest).then(|| format!("User: {}", cut::head_and_tail(&rest, 200)));
+        (decided.iter().map(|it| format!("User: {}", plain(it.text))).collect(), rest)
+    }
+
+    fn add_earlier_tasks(&self, outline: &mut Outline, before: &[&Turn]) {
+        let earlier = &self.topics[..self.topics.len().saturating_sub(1)];
+        let earlier = &earlier[earlier.len().saturating_sub(MAX_EARLIER_TASKS)..];
+        for (index, topic) in earlier.iter().enumerate() {
+            let turns: Vec<_> =
+                before.iter().copied().filter(|it| topic.contains(it.number)).collect();
+            let Some(opening) = turns.iter().find(|it| has_subject(&it.typed())) else { continue };
+            let ending = &turns[turns.len().saturating_sub(2)..];
+            let mut chosen = Highlights::of(ending).choose(ending, OUTCOME_CHARS);
+            chosen.retain(|it| !self.dropped.is_in(&it.text));
+            let best = chosen.iter().map(|it| it.rank).fold(0.0, f32::max);
+            let [short, long] = [(best, 80), (0.0, 210)].map(|(least, chars)| {
+                let chosen = chosen.iter().filter(|it| it.rank >= least).map(|it| &*it.text);
+                let mut outcome = chosen.collect::<Vec<_>>().join(" ");
+                if outcome.is_empty() {
+                    outcome = last_words(turns[turns.len() - 1]);
+                }
+                let Topic { first_turn, last_turn, .. } = topic;
+                let request = self.request(opening);
+                let request = cut::clip(&request, chars);
+                Entry::text(&format!("Turns {first_turn}–{last_turn}: {request} → {outcome}"))
+            });
+            outline.push(
+                Section::Done,
+                Item::new(short, recency(index, earlier.len())).or_longer(long),
+            );
         }
     }
-    if let Some(last) = turns.last() {
-        add_progress(outline, last, current + 1 < turns.len());
+
+    fn request(&self, turn: &Turn) -> String {
+        let skills = turn.skills.iter().map(|skill| format!("/{skill}"));
+        let files = turn.attachments.iter().map(|name| format!("[{name}]"));
+        let words = self.dropped.remove_from(&cut::head_and_tail(&turn.request, 2_000));
+        cut::one_line(&skills.chain(files).chain([words]).collect::<Vec<_>>().join(" "))
     }
-    add_done(outline, &turns[..turns.len().saturating_sub(1)]);
 }
 
 /// Firm rules rank highest, and among equals the oldest and the newest do.
@@ -43,68 +180,12 @@ pub fn add_rules(outline: &mut Outline, commitments: &Commitments) {
     outline.add(Section::Rules, items);
 }
 
-/// The request that started the whole chain, unless that is the current one.
-fn first_request(before: &[&Turn], earlier: &Carryover) -> Option<Item> {
-    let carried = earlier.first_request.as_ref().or(earlier.request.as_ref());
-    let own = || before.iter().find(|turn| has_subject(&turn.typed())).map(|turn| &turn.request);
-    Some(Item::new(Entry::FirstRequest(cut::clip(carried.or_else(own)?, 240).into()), 1.0))
+/// The last sentence of the agent's reply.
+pub fn last_words(turn: &Turn) -> String {
+    statements(&turn.reply).last().map(|it| plain(it.text)).unwrap_or_default()
 }
 
-fn add_progress(outline: &mut Outline, last: &Turn, is_follow_up: bool) {
-    let (todo, error) =
-        (outline.lines(Section::Todos).next(), outline.lines(Section::Errors).next_back());
-    let just_failed = last.calls.last().is_some_and(|call| facts::error_line(call).is_some());
-    let (state, next) = match (todo, error) {
-        _ if last.answer.is_empty() => {
-            ("interrupted before an answer", "Finish the last request.".to_owned())
-        }
-        (_, Some(error)) if just_failed => ("stopped at an error", format!("Resolve: {error}")),
-        (Some(todo), _) => ("answered; to-dos are open", todo.into_owned()),
-        _ if last.answer.ends_with(['?', '？']) => {
-            ("answered, with a question to the user", "Wait for the user's answer.".to_owned())
-        }
-        _ => ("finished", "None is known. Wait for the user.".to_owned()),
-    };
-    let has_own_next = outline.lines(Section::Goal).next().is_some()
-        || outline.lines(Section::Summary).any(|line| line.starts_with("Next:"));
-    if !has_own_next {
-        outline.add(Section::Next, [Item::text(&next, 0.0)]);
-    }
-
-    // The last words of a run that did not end are its best account of where it stands.
-    let last_paragraph = last.reply.rsplit("\n\n").next().unwrap_or_default();
-    let words = if last.answer.is_empty() { last_paragraph } else { &last.answer };
-    let labelled = |label| move |text| Entry::text(&format!("{label}: {text}"));
-    let items = [
-        is_follow_up.then(|| quote(labelled("Latest message"), &request(last), 1.5)),
-        Some(Item::text(&format!("State: {state}"), 4.0)),
-        (!words.is_empty()).then(|| quote(labelled("The agent's last words"), words, 2.0)),
-    ];
-    outline.add(Section::Task, items.into_iter().flatten());
-}
-
-fn add_done(outline: &mut Outline, turns: &[&Turn]) {
-    let answered = turns.iter().enumerate().filter(|(_, turn)| !turn.answer.is_empty());
-    let items = answered.map(|(index, turn)| {
-        let line = |asked: usize, answered: usize| {
-            let answer = cut::one_line(&cut::clip(&turn.answer, 4 * answered));
-            format!("{} → {}", cut::clip(&request(turn), asked), cut::clip(&answer, answered))
-        };
-        let chatter = !has_subject(&turn.request) && turn.calls.is_empty();
-        let rank = recency(index, turns.len()) - f32::from(u8::from(chatter));
-        Item::text(&line(110, 150), rank).or_longer(Entry::text(&line(260, 560)))
-    });
-    outline.add(Section::Done, items);
-}
-
-fn quote(entry: impl Fn(String) -> Entry, text: &str, rank: f32) -> Item {
+fn quote(entry: impl Fn(String) -> Entry, text: &str, rank: f32) -> Option<Item> {
     let cut = |chars| entry(cut::head_and_tail(text, chars).into());
-    Item::new(cut(280), rank).or_longer(cut(1100))
-}
-
-fn request(turn: &Turn) -> String {
-    let skills = turn.skills.iter().map(|skill| format!("/{skill}"));
-    let files = turn.attachments.iter().map(|name| format!("[{name}]"));
-    let words = cut::head_and_tail(&turn.request, 2_000).into_owned();
-    cut::one_line(&skills.chain(files).chain([words]).collect::<Vec<_>>().join(" "))
+    (!text.is_empty()).then(|| Item::new(cut(300), rank).or_longer(cut(900)))
 }

@@ -12,6 +12,8 @@ use super::entry::{Entry, OpenError};
 use super::{Carryover, Item, Outline, Section, recency};
 
 const COMMAND_CHARS: usize = 130;
+/// What was defined in the files last touched is worth more than an older file's name.
+const RECENT_FILES: usize = 3;
 const TODO_CHARS: usize = 240;
 const ACTION_CHARS: usize = 300;
 /// Left out of a command. The arrow would look like the one before its result.
@@ -33,12 +35,49 @@ pub fn add(outline: &mut Outline, turns: &[&Turn], earlier: &Carryover, commitme
     outline.add(Section::Errors, ranked_by_recency(errors(&facts, turns, earlier)));
     outline.add(Section::Actions, ranked_by_recency(actions(&facts)));
     let worked = facts.commands.iter().filter(|command| !command.inspects && !is_replayed(command));
-    let mut commands = ranked_by_recency(worked.clone().map(describe_command).collect());
-    for (item, command) in commands.iter_mut().zip(worked) {
+    let worked: Vec<_> = worked.collect();
+    let mut commands = ranked_by_recency(worked.iter().copied().map(describe_command).collect());
+    for (item, command) in commands.iter_mut().zip(&worked) {
         item.rank += f32::from(u8::from(command.verifies));
+    }
+    // Variants of a command that only differ in their options say little more than its last run.
+    let mut seen = HashSet::new();
+    for (item, command) in commands.iter_mut().zip(worked).rev() {
+        let start: Vec<_> = shorten(&command.line)
+            .split(' ')
+            .take_while(|it| !it.starts_with(['-', '|']))
+            .take(3)
+            .map(str::to_owned)
+            .collect();
+        item.rank -= 2.0 * f32::from(u8::from(!seen.insert(start)));
     }
     outline.add(Section::Commands, commands);
     outline.add(Section::Identifiers, ranked_in_order(identifiers(outline, turns, earlier)));
+}
+
+/// What one turn changed and ran, with each command's end.
+pub fn tool_facts(turn: &Turn) -> Vec<String> {
+    let facts = Facts::of([turn]);
+    let changed = facts.files.iter().filter(|file| file.touch == Touch::Changed);
+    let changed = changed.map(|file| Entry::changed_file(&file.path, &file.definitions));
+    let ran = facts.commands.iter().filter(|command| !command.inspects).map(describe_command);
+    let entries = changed.chain(actions(&facts)).chain(ran);
+    entries.map(|entry| entry.line().into_owned()).collect()
+}
+
+/// The turn's last call, and how it ended.
+pub fn last_step(turn: &Turn) -> Option<String> {
+    let call = turn.calls.last()?;
+    let facts = Facts::of([&Turn { calls: vec![call.clone()], ..Turn::default() }]);
+    if let Some(command) = facts.commands.first() {
+        return Some(describe_command(command).line().into_owned());
+    }
+    let file = facts.files.first().map_or("", |file| &file.path);
+    let outcome = match call.outcome {
+        Outcome::Unanswered => "not completed".to_owned(),
+        _ => facts::error_line(call).map_or("ok".into(), |error| format!("failed: {error}")),
+    };
+    Some(format!("{} {file} → {outcome}", call.name))
 }
 
 fn add_files(outline: &mut Outline, files: &[File], earlier: &Carryover) {
@@ -55,7 +94,9 @@ fn add_files(outline: &mut Outline, files: &[File], earlier: &Carryover) {
             Touch::Read => read.push(Item::text(path, rank)),
             Touch::Deleted => changed.push(Item::new(Entry::DeletedFile(path.clone()), rank - 1.0)),
             Touch::Changed => {
-                let item = Item::new(Entry::changed_file(path, &[]), rank);
+                let is_recent = index + RECENT_FILES >= files.len();
+                let named = if is_recent { &file.definitions[..] } else { &[] };
+                let item = Item::new(Entry::changed_file(path, named), rank);
                 changed.push(item.or_longer(Entry::changed_file(path, &file.definitions)));
             }
         }

@@ -14,6 +14,9 @@ fn busy_chat() -> World {
         Row::tool_use("s", "send_message", &json!({}), r#"{"error": "no such channel"}"#),
     ];
     world.work("old", "Fix ticket OPS-412. Never touch the MX records.", &calls, "It fails.");
+    let decided = "The goal is a faster resolver. We chose unbound over bind.";
+    world.work("old", decided, &[], "Noted.");
+    world.say("old", "check the resolver config", "It is valid.");
     world
 }
 
@@ -73,7 +76,8 @@ fn the_note_that_a_chat_holds_counts_over_a_stored_carryover() {
     let other = "<clew-handoff>\n## Open to-dos\n- water the plants\n</clew-handoff>";
     world.db.append("new", [Row::user("go on").injected(other), Row::assistant("Yes.")]).unwrap();
 
-    assert_eq!(under(&world.note("new"), "Open to-dos"), "Open to-dos\n- water the plants\n");
+    let note = world.note("new");
+    assert!(under(&note, "Open to-dos").contains("water the plants") && !note.contains("TTL"));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 mod carrying;
 mod carryover;
 mod notes;
+mod tasks;
 mod watching;
 
 use clew_conversation::{Origin, Session};

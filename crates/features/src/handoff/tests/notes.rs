@@ -51,7 +51,7 @@ fn after_three_compactions_the_note_is_built_from_the_original_turns() {
         let note = world.note("old");
         for (heading, line) in [
             ("Current task", "Port the billing service"),
-            ("Finished", "We chose UUID keys."),
+            ("Decisions", "We chose UUID keys."),
             ("Files changed", "db/schema.sql"),
             ("Open to-dos", "backfill invoices"),
             ("Errors", "$ make migrate → error: relation users is missing"),
