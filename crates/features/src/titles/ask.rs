@@ -74,8 +74,9 @@ impl<'a> TitleModel<'a> {
             "action": {"type": "string", "enum": actions},
             "title": {"type": "string", "maxLength": RUNAWAY_CHARS},
         }));
-        let checker = ReplyChecker::new(question, settings);
         let instructions = render(include_str!("prompts/instructions.jinja"), context)?;
+        let checker =
+            ReplyChecker::new(question, settings).knowing(&instructions, self.profile.embedder());
         self.ask(instructions, question, schema, |reply| checker.verdict(reply))
     }
 

@@ -1,5 +1,6 @@
 //! Chooses what the model sees of a chat: its opening, samples of its history and its last turns.
 
+use clew_conversation::topics::{Outline, Topic};
 use clew_conversation::{Conversation, Kind, Turn};
 use clew_text::cut::{clip, head_and_tail, one_line};
 use serde::Serialize;
@@ -8,6 +9,7 @@ use super::TitleSettings;
 use super::schedule::has_content;
 
 const MOST_ATTACHMENTS: usize = 5;
+const MOST_TASKS: usize = 8;
 const NAME_CHARS: usize = 80;
 
 /// No turn is in two regions.
@@ -18,6 +20,8 @@ pub(super) struct Evidence {
     opening: Vec<Excerpt>,
     history: Vec<Excerpt>,
     recent: Vec<Excerpt>,
+    /// The latest ones.
+    tasks: Vec<Topic>,
     summary: Option<String>,
 }
 
@@ -49,8 +53,10 @@ impl Evidence {
             turns.iter().map(|turn| Excerpt::of(turn, chars, with_reply)).collect()
         };
         let summary = summary(chat, length, slots < between.len()).filter(|_| summary_chars > 0);
+        let mut tasks = Outline::default().topics(&chat.turns[..length]).to_vec();
         Self {
             total: length,
+            tasks: tasks.split_off(tasks.len().saturating_sub(MOST_TASKS)),
             opening: excerpts(opening, settings.preview_chars, false),
             history: excerpts(&evenly(between, slots), settings.user_message_preview_chars, false),
             recent: excerpts(recent, settings.preview_chars, !settings.ignore_model_messages),

@@ -32,6 +32,15 @@ impl Expectation {
         }
     }
 
+    /// Whether a good title can be expected to use words of this text.
+    pub fn is_the_language_of(&self, typed: &str) -> bool {
+        match self {
+            Self::TheChats => true,
+            Self::Pinned(pinned) => language(typed) == Some(*pinned),
+            Self::Any => false,
+        }
+    }
+
     /// `all_text` includes `user_text`.
     pub fn allows(&self, title: &str, user_text: &str, all_text: &str) -> bool {
         let own_words = words_not_in(title, all_text);
@@ -40,6 +49,7 @@ impl Expectation {
         let is_borrowed = own_words.len() * 2 < words(title).len().max(1);
         match self {
             Self::Any => true,
+            // Only the script is checked. A language's own name shows which that is.
             Self::Pinned(pinned) => match script(pinned.name()).map(family) {
                 Some(Script::Latin) => families(&own).is_subset(&[Script::Latin].into()),
                 wanted => wanted.is_none_or(|wanted| families(title).contains(&wanted)),

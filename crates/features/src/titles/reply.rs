@@ -1,10 +1,13 @@
 //! Reads the model's reply, and lets nothing but a title through.
 
-use std::sync::LazyLock;
+use std::collections::HashSet;
+use std::sync::{Arc, LazyLock};
 
 use clew_conversation::topics::{has_subject, share_a_word};
+use clew_retrieval::{Embedder, similarity};
 use clew_runtime::gate::json_in;
 use clew_text::cut::width;
+use clew_text::terms::{self, Kind};
 use regex::Regex;
 use serde::Deserialize;
 
@@ -22,10 +25,14 @@ const SENTENCE_COLUMNS: usize = 40;
 
 const PROSE: &str = "it is prose, not a title";
 
-static NOT_A_TITLE: LazyLock<Regex> = LazyLock::new(|| {
-    let openings = include_str!("not_titles.txt").lines().filter(|line| !line.starts_with('#'));
-    clew_text::pattern(&format!("(?i)^(?:{})", openings.collect::<Vec<_>>().join("|")))
-});
+/// A title that shares no word with its chat needs this cosine with one of the requests.
+const RELATED: f32 = 0.3;
+/// Words that begin alike are taken for forms of one.
+const ROOT_LETTERS: usize = 4;
+
+static NOT_A_TITLE: LazyLock<Regex> =
+    LazyLock::new(|| any_line("^", include_str!("not_titles.txt")));
+static STRAY: LazyLock<Regex> = LazyLock::new(|| any_line("", include_str!("stray_titles.txt")));
 
 /// A second sentence, or what is left of JSON, a fence or a model's own markup.
 static DEBRIS: LazyLock<Regex> = LazyLock::new(|| {
@@ -50,6 +57,9 @@ struct Reply {
 pub(super) struct ReplyChecker<'a> {
     question: Question<'a>,
     settings: &'a TitleSettings,
+    /// What the model was told, which it may only repeat.
+    instructions: String,
+    embedder: Option<Arc<Embedder>>,
     user_text: String,
     all_text: String,
 }
@@ -58,7 +68,18 @@ impl<'a> ReplyChecker<'a> {
     pub fn new(question: Question<'a>, settings: &'a TitleSettings) -> Self {
         let user_text = question.evidence.user_text();
         let all_text = format!("{user_text}\n{}", question.evidence.other_text());
-        Self { question, settings, user_text, all_text }
+        Self {
+            question,
+            settings,
+            instructions: String::new(),
+            embedder: None,
+            user_text,
+            all_text,
+        }
+    }
+
+    pub fn knowing(self, instructions: &str, embedder: Option<Arc<Embedder>>) -> Self {
+        Self { instructions: instructions.to_lowercase(), embedder, ..self }
     }
 
     /// Or what is wrong with the reply.
@@ -120,9 +141,36 @@ impl<'a> ReplyChecker<'a> {
             return Err("it is a refusal, an answer or reasoning, not a title".into());
         }
         let typed = self.question.evidence.typed_text();
-        if !Expectation::of(self.settings).allows(&title, &typed, &self.all_text) {
+        let expectation = Expectation::of(self.settings);
+        if !expectation.allows(&title, &typed, &self.all_text) {
             return Err("its title is in the wrong language".into());
+        }
+        let (own, said) = (roots(&title), roots(&self.user_text));
+        let is_echo = title.contains(' ') && self.instructions.contains(&title.to_lowercase());
+        if (is_echo || STRAY.is_match(&title)) && own.intersection(&said).count() * 2 <= own.len() {
+            return Err("it is an error or the prompt, not a title".into());
+        }
+        let shares_a_word = !own.is_disjoint(&roots(&self.all_text));
+        if expectation.is_the_language_of(&typed) && !shares_a_word && !self.is_paraphrase(&title) {
+            return Err("its title is about nothing in the chat".into());
         }
         Ok(fitted(&title, "", self.settings))
     }
+
+    fn is_paraphrase(&self, title: &str) -> bool {
+        let vector = |text| self.embedder.as_ref().filter(|it| it.can_read(text))?.embed(text).ok();
+        let Some(title) = vector(title) else { return false };
+        self.user_text.lines().filter_map(vector).any(|it| similarity(&it, &title) >= RELATED)
+    }
+}
+
+fn any_line(anchor: &str, patterns: &str) -> Regex {
+    let patterns: Vec<_> = patterns.lines().filter(|line| !line.starts_with('#')).collect();
+    clew_text::pattern(&format!("(?i){anchor}(?:{})", patterns.join("|")))
+}
+
+fn roots(text: &str) -> HashSet<String> {
+    let words = terms::terms(text).into_iter().filter(|term| !term.stop);
+    let words = words.filter(|term| matches!(term.kind, Kind::Word | Kind::Part | Kind::Gram));
+    words.map(|word| word.text.chars().take(ROOT_LETTERS).collect()).collect()
 }

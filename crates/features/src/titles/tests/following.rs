@@ -61,11 +61,14 @@ fn confirmations_start_again_when_the_candidate_or_the_title_changes() {
         }
         world.title()
     };
-    assert_eq!(evaluate(&[&rename("Bread"), APPROVE, &rename("Flour"), APPROVE]), "Backup restore");
-    assert_eq!(evaluate(&[&rename("flour")]), "Flour");
-    assert_eq!(evaluate(&[&rename("Oven"), APPROVE, KEEP, APPROVE]), "Flour");
+    assert_eq!(
+        evaluate(&[&rename("Bread"), APPROVE, &rename("Sourdough"), APPROVE]),
+        "Backup restore"
+    );
+    assert_eq!(evaluate(&[&rename("sourdough")]), "Sourdough");
+    assert_eq!(evaluate(&[&rename("Rising"), APPROVE, KEEP, APPROVE]), "Sourdough");
 
-    evaluate(&[&rename("Oven"), APPROVE]);
+    evaluate(&[&rename("Rising"), APPROVE]);
     world.set_title("Baking", "llm");
     assert_eq!(evaluate(&[APPROVE]), "Baking");
 }
@@ -167,7 +170,7 @@ fn turns_that_no_hook_told_of_are_caught_up_with_and_deleted_chats_forgotten() {
 #[test]
 fn the_titles_of_a_deleted_chat_are_forgotten_while_titles_are_off() {
     let world = World::titled(Layout::V22);
-    world.rename_to("Sourdough");
+    world.rename_to("Orders");
     world.titles.forget_deleted().unwrap();
     assert_eq!(world.scratch.profile.ledger().sessions().unwrap(), [CHAT]);
 

@@ -32,9 +32,9 @@ fn tagged_reasoning_is_dropped_and_an_unclosed_block_keeps_the_old_title() {
     assert!(world.titles.rename_now(CHAT, false).is_err());
     assert_eq!(world.title(), "Backup restore");
 
-    world.model_says("<think>hmm</think>Redis leak");
+    world.model_says("<think>hmm</think>Orders table");
     world.titles.rename_now(CHAT, false).unwrap();
-    assert_eq!(world.title(), "Redis leak");
+    assert_eq!(world.title(), "Orders table");
 }
 
 #[test]
@@ -83,8 +83,47 @@ fn a_title_is_found_in_fenced_json_after_prose_or_bare() {
 #[test]
 fn titles_that_only_resemble_chatter_pass() {
     for title in ["Let's Encrypt renewal", "User table migration", "2FA vs. passkeys", "I/O wait"] {
-        assert_eq!(titled(ENGLISH, title).as_deref(), Some(title));
+        assert_eq!(titled(&format!("explain {title}"), title).as_deref(), Some(title));
     }
+}
+
+#[test]
+fn a_placeholder_an_error_a_tool_call_the_prompt_or_another_subject_keeps_the_old_title() {
+    let world = World::titled(Layout::V22);
+    for reply in [
+        "Untitled chat",
+        "Your title here",
+        "<chat title>",
+        "Error 429: check your quota",
+        "[Using tool: restore_backup]",
+        "Qwen Self-Introduction",
+        "names the subject in two to six words",
+        "Weekend hiking routes",
+    ] {
+        world.model_says(rename(reply));
+        assert!(world.titles.rename_now(CHAT, false).is_err(), "{reply}");
+    }
+    assert_eq!(world.title(), "Backup restore");
+    assert!(titled("why do I get rate limit errors?", "Rate limit errors").is_some());
+
+    world.set("language", "German");
+    world.rename_to("Sicherung wiederherstellen");
+    assert_eq!(world.title(), "Sicherung wiederherstellen");
+}
+
+#[test]
+fn a_title_in_other_words_passes_by_its_meaning() {
+    let chat = Conversation::new(
+        Session::default(),
+        vec![Message::new(Role::User, "my dog barks all night")],
+    );
+    let (settings, embedder) = (TitleSettings::default(), clew_retrieval::default_embedder().ok());
+    let evidence = Evidence::gather(&chat, 1, &settings);
+    let question = Question { evidence: &evidence, current: None, proposed: None };
+    let checker = ReplyChecker::new(question, &settings).knowing("", embedder);
+
+    let passes = ["Noisy puppy", "Mortgage rates"].map(|it| checker.verdict(&rename(it)).is_ok());
+    assert_eq!(passes, [true, false]);
 }
 
 #[test]
