@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 import sysconfig
 from pathlib import Path
 
@@ -19,7 +20,17 @@ def find_engine(home: Path) -> str | Fault:
             f"CLEW_BIN names {chosen}, which is not an executable file",
             "Correct CLEW_BIN, or unset it.",
         )
-    folders = [str(home / "bin"), sysconfig.get_path("scripts")]
+    own = home / "bin" / "clew"
+    if own.is_file() and not os.access(own, os.X_OK):
+        # A restore from a backup loses the mode.
+        try:
+            own.chmod(own.stat().st_mode | stat.S_IXUSR)
+        except OSError:
+            return Fault(f"Clew's engine {own} is not executable", f'Run `chmod +x "{own}"`.')
+    folders = [str(own.parent), sysconfig.get_path("scripts")]
+    # A clone of the default profile comes without its `bin`.
+    if home.parent.name == "profiles":
+        folders.append(str(home.parent.parent / "bin"))
     found = shutil.which("clew", path=os.pathsep.join([*folders, *os.get_exec_path()]))
     return found or Fault(
         f"Clew's engine is missing: there is no `clew` in {', '.join(folders)} or on PATH",

@@ -18,6 +18,8 @@ plugin_context: Any = None
 _loaded_in: Path = get_hermes_home()
 _lock = threading.Lock()
 _profiles: dict[Path, "Profile"] = {}
+#: The homes in which the plugin's folder was seen.
+_installed_in: set[Path] = {_loaded_in} if (_loaded_in / "plugins" / "clew").is_dir() else set()
 
 
 class Profile:
@@ -64,16 +66,24 @@ def current(home: Path | None = None) -> Profile | None:
     Hermes 0.19 calls one profile's plugins for every profile in the process.
     """
     home = home or get_hermes_home()
-    has_clew = home in _profiles or home == _loaded_in or (home / "plugins" / "clew").is_dir()
-    return at(home) if has_clew else None
+    return at(home) if _has_clew(home) else None
 
 
 def holding(session: str) -> Profile | None:
     """Hermes closes a chat from outside its profile's context."""
     with _lock:
-        return next((profile for profile in _profiles.values() if profile.chats.get(session)), None)
+        holders = (profile for profile in _profiles.values() if profile.chats.get(session))
+        return next((profile for profile in holders if _has_clew(profile.home)), None)
 
 
 def running() -> list[Profile]:
     with _lock:
         return [profile for profile in _profiles.values() if profile.engine.is_running]
+
+
+def _has_clew(home: Path) -> bool:
+    """False once the profile is renamed or deleted, so that nothing brings its folder back."""
+    if (home / "plugins" / "clew").is_dir():
+        _installed_in.add(home)
+        return True
+    return home not in _installed_in and (home in _profiles or home == _loaded_in)

@@ -1,7 +1,9 @@
 """adapter.json: what only the adapter can know, for `clew status` and `clew doctor`."""
 
+import contextlib
 import json
 import os
+import sys
 import tempfile
 import threading
 import time
@@ -106,11 +108,24 @@ def _section(report: Json, name: str) -> Json:
 
 
 def _replace(file: Path, text: str) -> None:
-    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # One at a time: a profile that was deleted must not come back.
+    for folder in (file.parent.parent, file.parent):
+        if not folder.is_dir():
+            folder.mkdir(mode=0o700, exist_ok=True)
+            _give_to_owner_of_folder(folder)
     handle, draft = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name}.")
     try:
         with open(handle, "w", encoding="utf-8") as output:
             output.write(text)
+        _give_to_owner_of_folder(Path(draft))
         os.replace(draft, file)
     finally:
         Path(draft).unlink(missing_ok=True)
+
+
+def _give_to_owner_of_folder(path: Path) -> None:
+    """Only root can, and only root needs to."""
+    if sys.platform != "win32":
+        folder = path.parent.stat()
+        with contextlib.suppress(OSError):
+            os.lchown(path, folder.st_uid, folder.st_gid)

@@ -1,4 +1,6 @@
 //! Files and folders that only their user can read.
+//!
+//! That user is the owner of the folder that they are made in, also when root makes them.
 
 use std::fs::{DirBuilder, File, OpenOptions};
 use std::io::{self, Write};
@@ -9,7 +11,10 @@ pub fn create_dir(path: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path).map_err(naming(path))
+    let is_missing = |folder: &&Path| !folder.as_os_str().is_empty() && !folder.is_dir();
+    let missing: Vec<_> = path.ancestors().take_while(is_missing).collect();
+    builder.recursive(true).create(path).map_err(naming(path))?;
+    missing.iter().rev().try_for_each(|it| copy_owner(parent(it), it)).map_err(naming(path))
 }
 
 /// Opens the file for appending, and creates it if it is missing.
@@ -18,11 +23,34 @@ pub fn append(path: &Path) -> io::Result<File> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.read(true).append(true).create(true).open(path).map_err(naming(path))
+    let is_new = !path.exists();
+    let file = options.read(true).append(true).create(true).open(path).map_err(naming(path))?;
+    if is_new {
+        copy_owner(parent(path), path).map_err(naming(path))?;
+    }
+    Ok(file)
+}
+
+/// Gives `path` to the owner of `model`, if this user may. It follows no link at `path`.
+#[cfg_attr(not(unix), expect(unused_variables))]
+pub fn copy_owner(model: &Path, path: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
+        use std::os::unix::fs::{MetadataExt, lchown};
+        let model = model.metadata()?;
+        match lchown(path, Some(model.uid()), Some(model.gid())) {
+            // Only root may give a file away, and not on every file system or in every container.
+            Err(error) if matches!(error.kind(), PermissionDenied | Unsupported | InvalidInput) => {
+            }
+            changed => changed?,
+        }
+    }
+    Ok(())
 }
 
 /// Replaces the file in one step, so that a crash leaves the old content or the new.
-/// An existing file keeps its permissions, and a symbolic link stays one.
+/// An existing file keeps its owner and permissions, and a symbolic link stays one.
 pub fn write(path: &Path, content: impl AsRef<[u8]>) -> io::Result<()> {
     let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     create_dir(parent(&target))?;
@@ -32,6 +60,7 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> io::Result<()> {
 fn replace(target: &Path, content: &[u8]) -> io::Result<()> {
     let mut draft = tempfile::NamedTempFile::new_in(parent(target))?;
     draft.write_all(content)?;
+    copy_owner(if target.exists() { target } else { parent(target) }, draft.path())?;
     if let Ok(existing) = target.metadata() {
         draft.as_file().set_permissions(existing.permissions())?;
     }
@@ -42,7 +71,7 @@ fn replace(target: &Path, content: &[u8]) -> io::Result<()> {
 }
 
 fn parent(path: &Path) -> &Path {
-    path.parent().unwrap_or(Path::new("."))
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 fn naming(path: &Path) -> impl FnOnce(io::Error) -> io::Error {

@@ -11,7 +11,10 @@ pub fn create_folder(path: &Path) -> io::Result<()> {
     builder.recursive(true);
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.create(path)
+    let missing: Vec<_> = path.ancestors().take_while(|folder| !folder.exists()).collect();
+    builder.create(path)?;
+    missing.into_iter().rev().for_each(give_to_owner_of_folder);
+    Ok(())
 }
 
 /// Opens a file for reading and writing, and creates it if it is missing.
@@ -20,7 +23,23 @@ pub fn open_or_create(path: &Path) -> io::Result<File> {
     options.create(true).read(true).write(true);
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.open(path)
+    let is_new = !path.exists();
+    let file = options.open(path)?;
+    if is_new {
+        give_to_owner_of_folder(path);
+    }
+    Ok(file)
+}
+
+/// What root makes in a user's folder stays usable for that user. For anyone else this fails, and
+/// the file is theirs as it should be.
+#[cfg_attr(not(unix), expect(unused_variables))]
+fn give_to_owner_of_folder(path: &Path) {
+    #[cfg(unix)]
+    if let Some(Ok(folder)) = path.parent().map(Path::metadata) {
+        use std::os::unix::fs::{MetadataExt, lchown};
+        _ = lchown(path, Some(folder.uid()), Some(folder.gid()));
+    }
 }
 
 /// Replaces a file in one step. Only the holder of the folder's lock may call this, which lets

@@ -24,6 +24,9 @@ impl Faults<'_> {
     pub fn report(self, subject: &str, error: &anyhow::Error) {
         let message = describe(error);
         tracing::warn!("{subject}: {message}");
+        if self.0.is_inspecting() {
+            return;
+        }
         let fault = (subject, message, Timestamp::now().as_millisecond());
         let kept = self
             .0

@@ -23,6 +23,11 @@ pub trait Feature: Send + Sync {
     /// Its settings.
     fn sections(&self) -> Vec<Section>;
 
+    /// What is wrong with settings that are each valid, but do not fit together or with Hermes'.
+    fn check_settings(&self) -> Vec<Finding> {
+        Vec::new()
+    }
+
     /// For `setup`: copies what its predecessor stored into Clew's keeping, and says what that was.
     /// It deletes nothing, and does no harm when it runs again.
     fn take_over(&self) -> Result<Option<String>> {

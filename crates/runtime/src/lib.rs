@@ -18,6 +18,7 @@ pub mod ledger;
 mod locks;
 mod notify;
 mod owners;
+mod presence;
 mod profile;
 pub mod queue;
 pub mod settings;

@@ -10,6 +10,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use clew_hermes_files::private;
 
+use crate::presence::Presence;
+
 /// Locks a mutex. One failed request must not take the engine with it, so poison is ignored.
 pub fn guard<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -17,7 +19,10 @@ pub fn guard<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// The folder of lock files. Each lock lasts until its [`Held`] is dropped.
 #[derive(Clone)]
-pub(crate) struct Locks(PathBuf);
+pub(crate) struct Locks {
+    folder: PathBuf,
+    presence: Option<Presence>,
+}
 
 pub(crate) struct Held(File);
 
@@ -32,7 +37,13 @@ impl Drop for Held {
 
 impl Locks {
     pub fn new(folder: PathBuf) -> Self {
-        Self(folder)
+        Self { folder, presence: None }
+    }
+
+    /// Takes no lock once the profile is gone, which would bring its folder back. The store opens
+    /// under a lock, so the same holds for it.
+    pub fn while_present(self, presence: Presence) -> Self {
+        Self { presence: Some(presence), ..self }
     }
 
     pub fn exclusive(&self, name: &str) -> io::Result<Held> {
@@ -71,6 +82,7 @@ impl Locks {
     }
 
     fn open(&self, name: &str) -> io::Result<File> {
-        private::append(&self.0.join(name))
+        self.presence.as_ref().map_or(Ok(()), Presence::check)?;
+        private::append(&self.folder.join(name))
     }
 }

@@ -20,6 +20,7 @@ use crate::gate::Gate;
 use crate::host::NoHost;
 use crate::ledger::Ledger;
 use crate::locks::Locks;
+use crate::presence::Presence;
 use crate::queue::Queue;
 use crate::settings::{self, Definition, GeneralSettings, Settings, Sources, Written};
 use crate::store::Store;
@@ -33,6 +34,7 @@ pub struct Profile {
     state: StateDb,
     store: Store,
     locks: Locks,
+    presence: Presence,
     turns: Turns,
     inspecting: bool,
     pub(crate) settings: settings::Cache,
@@ -56,13 +58,15 @@ impl Profile {
 
     fn build(home: Home, host: Arc<dyn Host>, inspecting: bool) -> Arc<Self> {
         let data = home.plugin_data_dir(PLUGIN);
-        let locks = Locks::new(data.join("locks"));
+        let presence = Presence::new(home.clone());
+        let locks = Locks::new(data.join("locks")).while_present(presence.clone());
         Arc::new(Self {
             host,
             state: StateDb::new(home.state_db()).with_thread_notes(data.join("threads.tsv")),
             store: Store::new(data.join("clew.db"), locks.clone(), inspecting),
             turns: Turns::new(locks.clone()),
             locks,
+            presence,
             inspecting,
             settings: settings::Cache::default(),
             embedding: Embedding::default(),
@@ -77,6 +81,11 @@ impl Profile {
 
     pub fn home(&self) -> &Home {
         &self.home
+    }
+
+    /// Fails once the profile was renamed or deleted, or Clew was removed from it.
+    pub fn ensure_present(&self) -> Result<()> {
+        Ok(self.presence.check()?)
     }
 
     /// `plugin-data/clew`.

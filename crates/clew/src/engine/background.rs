@@ -57,6 +57,7 @@ impl Engine {
     }
 
     fn catch_up(&self, feature: &dyn Feature) -> Option<Next> {
+        self.profile.ensure_present().ok()?;
         let subject = format!("{} catching up", feature.name());
         let next = self.shielded(&subject, || {
             let next = self.step(feature)?;
@@ -89,6 +90,9 @@ impl Engine {
     fn keep_running_tasks(&self) {
         loop {
             let pause = self.shielded("task queue", || {
+                if self.profile.ensure_present().is_err() {
+                    return Ok(None);
+                }
                 let next_due = || self.profile.queue().next_due(&self.active_names());
                 if next_due()? == Some(Duration::ZERO) {
                     self.wait_for_quiet()?;

@@ -41,7 +41,10 @@ impl Engine {
 
     /// The value of every setting, and what is wrong with those written.
     pub fn settings(&self) -> (Vec<Resolved>, Vec<Finding>) {
-        self.profile.sources().review(self.profile.home(), self.sections())
+        let (values, mut findings) =
+            self.profile.sources().review(self.profile.home(), self.sections());
+        findings.extend(self.active().into_iter().flat_map(Feature::check_settings));
+        (values, findings)
     }
 
     /// The enabled plugin that does this feature's work, and so makes it stand down.

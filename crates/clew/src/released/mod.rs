@@ -38,6 +38,7 @@ fn every_released_store_opens_with_all_its_rows() {
     for dump in DUMPS {
         let scratch = Scratch::new();
         let before = row_counts(&restore(dump, &scratch)).unwrap();
+        scratch.write("evolve/entities/guideline/.keep", "");
 
         let engine = Engine::new(scratch.profile.clone());
         let after = engine.profile.store().read(row_counts).unwrap();

@@ -1,10 +1,10 @@
 //! Starts Hermes for a terminal command, if and when that needs the model or writes a title.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, ChildStderr, Command, Stdio};
+use std::process::{ChildStderr, Stdio};
 use std::sync::{Arc, OnceLock};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use clew_hermes_files::home::Home;
@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use super::PROTOCOL;
 use super::peer::Peer;
 use super::remote::{Remote, RemoteHost};
-use crate::setup::find_hermes;
+use crate::setup::{hermes_command, wait_or_kill};
 
 /// A first start compiles all of Hermes' Python.
 const START_TIMEOUT: Duration = Duration::from_secs(90);
@@ -48,20 +48,17 @@ impl Remote for Launcher {
 }
 
 fn launch(home: &Home) -> Result<Arc<Peer>> {
-    let executable = find_hermes(home, None)?;
-    let mut command = Command::new(&executable);
-    // Otherwise an `active_profile` file would send Hermes to another profile.
-    if home.profile_name() == "default" {
-        command.args(["-p", "default"]);
-    }
+    let mut command = hermes_command(home)?;
+    let executable = command.get_program().to_owned();
     let mut child = command
         .args([PLUGIN, "--serve-host"])
-        .env("HERMES_HOME", home.root())
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()
-        .with_context(|| format!("cannot start {}; run `clew setup`", executable.display()))?;
+        .with_context(|| {
+            format!("cannot start {} as the profile's user; run `clew setup`", executable.display())
+        })?;
     let (Some(input), Some(output), Some(errors)) =
         (child.stdin.take(), child.stdout.take(), child.stderr.take())
     else {
@@ -76,29 +73,11 @@ fn launch(home: &Home) -> Result<Arc<Peer>> {
     let Err(error) = peer.request("hello", json!({"protocol": PROTOCOL}), START_TIMEOUT) else {
         return Ok(peer);
     };
-    let cause = match (end(&mut child)?, &error) {
-        (Ended::ByItself, HostError::Unavailable(_)) => last_words.join().unwrap_or_default(),
+    let cause = match (wait_or_kill(&mut child, EXIT_TIMEOUT)?, &error) {
+        (Some(_), HostError::Unavailable(_)) => last_words.join().unwrap_or_default(),
         _ => error.to_string(),
     };
     bail!("`hermes clew` does not work here, which `clew setup` mends ({cause})")
-}
-
-enum Ended {
-    ByItself,
-    ByForce,
-}
-
-fn end(child: &mut Child) -> Result<Ended> {
-    let deadline = Instant::now() + EXIT_TIMEOUT;
-    while Instant::now() < deadline {
-        if child.try_wait()?.is_some() {
-            return Ok(Ended::ByItself);
-        }
-        thread::sleep(Duration::from_millis(20));
-    }
-    child.kill()?;
-    child.wait()?;
-    Ok(Ended::ByForce)
 }
 
 fn last_line(errors: ChildStderr) -> String {

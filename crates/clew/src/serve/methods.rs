@@ -65,6 +65,7 @@ impl Service for Methods {
 
     fn handle(&self, method: &str, params: Value) -> Outcome {
         let engine = &*self.engine;
+        engine.profile.ensure_present().map_err(failure)?;
         if let Some(thread) = params["caller"].get("thread").filter(|thread| !thread.is_null()) {
             engine.profile.note_thread(&read(params["caller"].clone())?, &read(thread.clone())?);
         }
@@ -152,6 +153,24 @@ mod tests {
         let refusal = methods.handle("hello", json!({"protocol": PROTOCOL + 1})).unwrap_err();
         assert!(refusal.message.contains(VERSION), "{refusal:?}");
         assert_eq!(methods.handle("tools/list", json!({})).unwrap_err().code, Failure::NOT_GREETED);
+    }
+
+    #[test]
+    fn a_profile_that_was_moved_away_is_not_brought_back() {
+        let scratch = Scratch::new();
+        let root = scratch.profile.home().root();
+        scratch.write("plugins/clew/plugin.yaml", "");
+        let methods = Methods::new(Engine::new(scratch.profile.clone()));
+        methods.greeted.call_once(|| ());
+        let index = || methods.handle("command/query", json!({"words": ["index"]}));
+        _ = index();
+        std::fs::remove_dir_all(root).unwrap();
+        // As Hermes does, for its log.
+        std::fs::create_dir(root).unwrap();
+
+        assert!(index().unwrap_err().message.contains("moved or deleted"));
+        assert!(scratch.profile.queue().list().is_err());
+        assert_eq!(std::fs::read_dir(root).unwrap().count(), 0);
     }
 
     #[test]

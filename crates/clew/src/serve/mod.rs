@@ -8,7 +8,6 @@ mod launch;
 mod methods;
 mod peer;
 mod remote;
-pub mod report;
 
 use std::io;
 use std::sync::Arc;
@@ -21,6 +20,7 @@ use self::methods::Methods;
 use self::peer::Peer;
 use self::remote::RemoteHost;
 use crate::engine::Engine;
+use crate::setup::permissions;
 
 /// Raised when an older adapter could no longer work with this engine, or the other way round.
 pub const PROTOCOL: u32 = 1;
@@ -31,5 +31,6 @@ pub const MAX_FRAME_BYTES: usize = 8 << 20;
 pub fn run(home: Home) {
     let peer = Peer::new(io::stdout());
     let engine = Engine::new(Profile::new(home, Arc::new(RemoteHost(peer.clone()))));
+    permissions::make_private_after_restore(&engine);
     dispatch::serve(Methods::new(engine), &peer, io::stdin().lock());
 }

@@ -8,6 +8,7 @@ use clew_hermes_files::home::Home;
 use clew_hermes_files::{private, text_file, yaml};
 use clew_runtime::PLUGIN;
 use include_dir::{Dir, File, include_dir};
+use jiff::Timestamp;
 
 static SOURCE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../plugin");
 
@@ -33,7 +34,7 @@ pub fn install_plugin(home: &Home, earlier: &[PathBuf]) -> Result<Vec<PathBuf>> 
     let mut names = Vec::new();
     for file in source_files(&SOURCE) {
         let target = folder.join(file.path());
-        if !fs::read(&target).is_ok_and(|content| content == file.contents()) {
+        if !is_intact(home, file) {
             private::write(&target, file.contents())?;
         }
         names.push(file.path().to_owned());
@@ -45,6 +46,15 @@ pub fn install_plugin(home: &Home, earlier: &[PathBuf]) -> Result<Vec<PathBuf>> 
         remove(&folder.join(outdated))?;
     }
     Ok(names)
+}
+
+/// The plugin's files that are missing, or not as this program carries them.
+pub fn altered_files(home: &Home) -> Vec<&'static Path> {
+    source_files(&SOURCE).into_iter().filter(|it| !is_intact(home, it)).map(File::path).collect()
+}
+
+fn is_intact(home: &Home, file: &File) -> bool {
+    fs::read(home.plugin_dir(PLUGIN).join(file.path())).is_ok_and(|it| it == file.contents())
 }
 
 fn source_files(folder: &'static Dir) -> Vec<&'static File<'static>> {
@@ -63,13 +73,29 @@ pub fn install_program(home: &Home) -> Result<()> {
     let copy = || -> io::Result<()> {
         let draft = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
         fs::copy(&running, &draft)?;
-        // Windows lets a running program be renamed, but not replaced.
+        private::copy_owner(folder, &draft)?;
         if cfg!(windows) && target.exists() {
-            fs::rename(&target, target.with_extension("old"))?;
+            move_out_of_the_way(&target)?;
         }
         Ok(draft.persist(&target)?)
     };
     copy().with_context(|| format!("cannot copy the program to {}", target.display()))
+}
+
+pub fn remove_program(home: &Home) -> Result<()> {
+    let program = program(home);
+    remove(&program).or_else(|error| move_out_of_the_way(&program).map_err(|_| error))
+}
+
+/// Windows lets a running program be renamed within its drive, but not replaced or deleted.
+fn move_out_of_the_way(program: &Path) -> io::Result<()> {
+    let name = format!("clew-{}.old", Timestamp::now().as_nanosecond());
+    let move_to = |place: PathBuf| fs::rename(program, &place).map(|()| place);
+    let moved =
+        move_to(env::temp_dir().join(&name)).or_else(|_| move_to(program.with_file_name(&name)))?;
+    // This fails while it runs.
+    _ = fs::remove_file(moved);
+    Ok(())
 }
 
 /// Where a link would put `clew` on the `PATH`, if it is not there already.
@@ -105,6 +131,16 @@ mod tests {
     use clew_runtime::fixtures::Scratch;
 
     use super::*;
+
+    #[test]
+    fn a_program_that_is_moved_out_of_the_way_leaves_nothing_behind() {
+        let scratch = Scratch::new();
+        let program = scratch.write("bin/clew", "");
+
+        move_out_of_the_way(&program).unwrap();
+
+        assert_eq!(fs::read_dir(program.with_file_name("")).unwrap().count(), 0);
+    }
 
     #[test]
     fn an_upgrade_removes_only_the_plugins_own_outdated_files() {

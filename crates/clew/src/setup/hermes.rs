@@ -1,6 +1,9 @@
-//! Finds the `hermes` program.
+//! Finds and runs the `hermes` program.
 
 use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use clew_hermes_files::home::Home;
@@ -25,6 +28,32 @@ pub fn find_hermes(home: &Home, named: Option<&Path>) -> Result<PathBuf> {
             .context(NOT_FOUND)?,
     };
     Ok(std::path::absolute(found)?)
+}
+
+/// Hermes for this profile. Root runs it as the profile's owner, whose files it writes.
+pub fn hermes_command(home: &Home) -> Result<Command> {
+    let mut command = Command::new(find_hermes(home, None)?);
+    // Otherwise an `active_profile` file would send Hermes to another profile.
+    if home.profile_name() == "default" {
+        command.args(["-p", "default"]);
+    }
+    command.env("HERMES_HOME", home.root());
+    super::permissions::run_as_owner(&mut command, home);
+    Ok(command)
+}
+
+/// `None` if it had to be killed.
+pub fn wait_or_kill(child: &mut Child, timeout: Duration) -> Result<Option<ExitStatus>> {
+    let deadline = Instant::now() + timeout;
+    while Instant::now() < deadline {
+        if let Some(status) = child.try_wait()? {
+            return Ok(Some(status));
+        }
+        thread::sleep(Duration::from_millis(20));
+    }
+    child.kill()?;
+    child.wait()?;
+    Ok(None)
 }
 
 fn usual_places(home: &Home) -> Result<Vec<PathBuf>> {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use clew_hermes_files::config::Config;
+use clew_hermes_files::config::{self, Config};
 use clew_hermes_files::home::Home;
 use clew_hermes_files::predecessors::Predecessor;
 use clew_retrieval::ModelSource;
@@ -12,8 +12,11 @@ use clew_runtime::{PLUGIN, Profile};
 use serde::Serialize;
 
 use super::record::Record;
-use super::{ENABLED, files, set_listed, switching};
+use super::{ENABLED, files, list_with, set_listed, switching};
 use crate::engine::Engine;
+
+/// Hermes' lists of plugins, each with whether Clew belongs in it.
+const LISTS: [(&str, bool); 2] = [("disabled", false), ("enabled", true)];
 
 /// What installing would change. Making a plan changes nothing.
 pub struct InstallPlan {
@@ -46,6 +49,13 @@ impl InstallPlan {
     /// Only the `chosen` profile, the one that the command was run for, gets a link.
     pub fn new(home: Home, chosen: &Home) -> Result<Self> {
         let config = Config::load(&home).context("Nothing was changed")?;
+        for (list, listed) in LISTS {
+            if let Some(names) = list_with(&home, list, PLUGIN, listed)? {
+                config::check_set(&home, &["plugins", list], &names).with_context(|| {
+                    format!("Nothing was changed. Setup needs `{PLUGIN}` in plugins.enabled, and not in plugins.disabled")
+                })?;
+            }
+        }
         let settings = Profile::inspect(home.clone()).settings::<GeneralSettings>();
         let model = settings.embedding_model.clone();
         let is_absent = ModelSource::parse(&model).is_ok_and(|source| source.locate().is_none());
@@ -70,8 +80,7 @@ impl InstallPlan {
         }
         record.added_list |= Config::load(home)?.get(&ENABLED).is_none();
         record.save(home)?;
-        set_listed(home, "disabled", PLUGIN, false)?;
-        set_listed(home, "enabled", PLUGIN, true)
+        LISTS.into_iter().try_for_each(|(list, listed)| set_listed(home, list, PLUGIN, listed))
     }
 
     /// Copies the predecessors' settings and data, and with `disable` switches them off.
@@ -96,7 +105,12 @@ impl InstallPlan {
                 // Noted first, so that `uninstall` knows of it whatever happens next.
                 record.disabled.push(name.to_owned());
                 record.save(home)?;
-                switching::disable(home, predecessor)?;
+                if let Err(error) = switching::disable(home, predecessor) {
+                    installed.warnings.push(format!("{name} is still enabled: {error:#}"));
+                    record.disabled.pop();
+                    record.save(home)?;
+                    continue;
+                }
                 installed.disabled.push(name);
                 report(Takeover::Disabled { plugin: name });
             } else if is_running {

@@ -1,22 +1,24 @@
 //! Puts Clew into a Hermes profile, and takes it out again.
 
-mod files;
+pub mod files;
 mod hermes;
 mod install;
+pub mod permissions;
 mod record;
 mod switching;
 mod uninstall;
 
 use anyhow::Result;
 use clew_hermes_files::config::{self, Config};
+use clew_hermes_files::environment::Environment;
 use clew_hermes_files::home::Home;
-use clew_runtime::{Finding, PLUGIN, Profile};
 pub use files::program;
-pub use hermes::find_hermes;
+pub use hermes::{find_hermes, hermes_command, wait_or_kill};
 pub use install::{InstallPlan, Installed, Takeover};
+use record::Record;
+use serde_json::Value;
+pub use switching::titling_left_off;
 pub use uninstall::{UninstallPlan, Uninstalled};
-
-use crate::VERSION;
 
 const ENABLED: [&str; 2] = ["plugins", "enabled"];
 
@@ -24,40 +26,35 @@ pub fn is_installed(home: &Home) -> bool {
     files::installed_version(home).is_some()
 }
 
-/// What is wrong with the installation.
-pub fn findings(profile: &Profile) -> Vec<Finding> {
-    let (home, sources) = (profile.home(), profile.sources());
-    let installed = files::installed_version(home);
-    let finding = match &installed {
-        None => {
-            Some(Finding::warning("Clew is not installed in this profile.", "Run `clew setup`."))
-        }
-        Some(_) if !sources.config.enables_plugin(PLUGIN) && sources.config_error.is_none() => {
-            Some(Finding::warning(
-                "The plugin is not enabled.",
-                "Run `clew setup`, then restart Hermes.",
-            ))
-        }
-        Some(version) if version != VERSION => Some(Finding::warning(
-            format!("The plugin is version {version}, and this program is {VERSION}."),
-            "Run `clew setup` with the newer of the two, then restart Hermes.",
-        )),
-        Some(_) => None,
-    };
-    finding.into_iter().chain(switching::titling_left_off(home, &sources.config)).collect()
+/// Whether `setup` installed it, rather than Hermes' own installer.
+pub fn was_set_up(home: &Home) -> bool {
+    Record::file(home).exists()
 }
 
 /// Adds a plugin to `plugins.<list>`, or takes it off.
 fn set_listed(home: &Home, list: &str, plugin: &str, listed: bool) -> Result<()> {
-    let (path, config) = (["plugins", list], Config::load(home)?);
-    let mut names = config.list(&path);
-    let is_list = config.get(&path).is_some_and(|names| names.is_array());
-    match (listed, names.iter().any(|name| name == plugin)) {
-        (false, false) => return Ok(()),
-        (true, true) if is_list => return Ok(()),
+    let names = list_with(home, list, plugin, listed)?;
+    Ok(names.map_or(Ok(()), |names| config::set(home, &["plugins", list], &names))?)
+}
+
+/// The list after such a change, unless it needs none. Its other entries stay as they are written.
+fn list_with(home: &Home, list: &str, plugin: &str, listed: bool) -> Result<Option<Value>> {
+    let (path, written) = (["plugins", list], Config::as_written(home)?);
+    let entries = written.get(&path).and_then(Value::as_array);
+    let typed = || written.list(&path).into_iter().map(Value::from).collect();
+    let mut names = entries.cloned().unwrap_or_else(typed);
+    let environment = Environment::load(home);
+    let is_it = |name: &Value| name.as_str().is_some_and(|it| environment.expand(it) == plugin);
+    let is_in_force = Config::load(home)?
+        .get(&path)
+        .and_then(Value::as_array)
+        .is_some_and(|all| all.iter().any(is_it));
+    match (listed, names.iter().any(is_it)) {
+        (false, false) => return Ok(None),
+        (true, _) if is_in_force => return Ok(None),
         (true, true) => {}
-        (true, false) => names.push(plugin.to_owned()),
-        (false, true) => names.retain(|name| name != plugin),
+        (true, false) => names.push(plugin.into()),
+        (false, true) => names.retain(|name| !is_it(name)),
     }
-    Ok(config::set(home, &path, &names.into())?)
+    Ok(Some(names.into()))
 }

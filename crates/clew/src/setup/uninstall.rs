@@ -40,9 +40,10 @@ impl UninstallPlan {
         let program = files::program(home);
         let link =
             record.link.filter(|link| link.read_link().is_ok_and(|target| target == program));
-        for path in link.into_iter().chain([home.plugin_dir(PLUGIN), Record::file(home), program]) {
+        for path in link.into_iter().chain([home.plugin_dir(PLUGIN), Record::file(home)]) {
             files::remove(&path)?;
         }
+        files::remove_program(home)?;
         if purge {
             let entry = ["plugins", "entries", PLUGIN];
             if Config::load(home)?.get(&entry).is_some() {

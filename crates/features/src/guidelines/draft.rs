@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
-use clew_hermes_files::predecessors::evolve::Entity;
+use clew_hermes_files::predecessors::evolve::{Entity, Field};
 use clew_text::{inert, pattern, secrets};
 use regex::Regex;
 use serde::Deserialize;
@@ -38,19 +38,11 @@ pub struct Draft {
 impl Draft {
     /// The draft without secrets or control codes, if it is fit to be stored.
     pub(super) fn cleaned(&self) -> Result<Self> {
-        let clean = |name: &str, text: &str| {
-            ensure!(
-                text.chars().nth(MAX_FIELD_CHARS).is_none(),
-                "the {name} is longer than {MAX_FIELD_CHARS} characters; shorten it to a sentence or two"
-            );
-            Ok(secrets::mask(&inert::for_terminal(text)).trim().to_owned())
-        };
-        let content = clean("content", &self.content)?;
-        ensure!(!content.is_empty(), "the content is empty; say what to do in a sentence or two");
+        let clean = |field, text| checked(field, text).map(|it| secrets::mask(&it).into_owned());
         Ok(Self {
-            content,
-            trigger: clean("trigger", &self.trigger)?,
-            rationale: clean("rationale", &self.rationale)?,
+            content: clean(Field::Content, &self.content)?,
+            trigger: clean(Field::Trigger, &self.trigger)?,
+            rationale: clean(Field::Rationale, &self.rationale)?,
         })
     }
 
@@ -68,6 +60,20 @@ impl Draft {
         entity.rationale.clone_from(&self.rationale);
         entity.set("trigger", &self.trigger);
     }
+}
+
+/// The text without control codes, if the field can take it.
+pub(super) fn checked(field: Field, text: &str) -> Result<String> {
+    ensure!(
+        text.chars().nth(MAX_FIELD_CHARS).is_none(),
+        "the {field} is longer than {MAX_FIELD_CHARS} characters; shorten it to a sentence or two"
+    );
+    let text = inert::for_terminal(text).trim().to_owned();
+    ensure!(
+        field != Field::Content || !text.is_empty(),
+        "the content is empty; say what to do in a sentence or two"
+    );
+    Ok(text)
 }
 
 #[cfg(test)]

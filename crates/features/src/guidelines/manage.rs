@@ -3,12 +3,13 @@
 //! Anyone may add and forget their own lessons. The rest is the owner's.
 
 use anyhow::{Result, bail, ensure};
+use clew_hermes_files::predecessors::evolve::Field;
 use clew_runtime::Chat;
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::Guidelines;
-use super::draft::Draft;
+use super::draft::{self, Draft};
 use super::store::{Author, GuidelineStore, Intake, Offer, Record, Standing};
 use super::view::{Guideline, Visible};
 
@@ -78,19 +79,19 @@ impl Guidelines {
 
     pub fn edit(&self, chat: &Chat, name: &str, edit: &Edit) -> Result<Guideline> {
         ensure_owner(chat, "edit a guideline")?;
+        let typed = [
+            (Field::Content, &edit.content),
+            (Field::Trigger, &edit.trigger),
+            (Field::Rationale, &edit.rationale),
+        ];
         self.alter(chat, name, |store, record| {
-            let mut entity = record.entity.clone();
-            let or = |new: &Option<String>, old: &str| new.as_deref().unwrap_or(old).to_owned();
-            let (content, trigger) =
-                (or(&edit.content, &entity.content), or(&edit.trigger, entity.trigger()));
-            Draft { content, trigger, rationale: or(&edit.rationale, &entity.rationale) }
-                .cleaned()?
-                .write_into(&mut entity);
-            if entity == record.entity {
-                Ok(())
-            } else {
-                store.rewrite(record, &entity, Timestamp::now())
-            }
+            // The dashboard sends every field, as it was shown unless the user changed it.
+            let changes = typed
+                .into_iter()
+                .filter_map(|(field, text)| Some((field, text.as_deref()?)))
+                .filter(|(field, text)| *text != field.of(&record.entity))
+                .map(|(field, text)| Ok((field, draft::checked(field, text)?)));
+            store.edit(record, &changes.collect::<Result<Vec<_>>>()?)
         })
     }
 

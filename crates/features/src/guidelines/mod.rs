@@ -23,14 +23,14 @@ mod tools;
 mod view;
 mod wording;
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 use audience::Audience;
-use clew_hermes_files::predecessors::evolve::{self, EntityPath, Store};
-use clew_hermes_files::skills::expand_path;
+use clew_hermes_files::predecessors::evolve::{EntityPath, Store};
 use clew_history::Subscription;
 use clew_retrieval::Priority;
 use clew_runtime::advice::{Proposal, Receipt};
@@ -52,8 +52,8 @@ use rusqlite::{Connection, Transaction};
 use serde::Deserialize;
 use serde_json::Value;
 use settings::GuidelineSettings;
-use store::GuidelineStore;
 pub use store::{Evidence, EvidenceKind, HistoryEntry, Standing};
+use store::{GuidelineStore, location};
 pub use view::{Catalogue, Details, Guideline, Source};
 
 const NAME: &str = "guidelines";
@@ -128,11 +128,12 @@ impl Guidelines {
     }
 
     fn files(&self) -> Store {
-        let home = self.profile.home();
-        Store::new(match self.settings().dir.as_str() {
-            "" => evolve::default_root(home),
-            dir => expand_path(dir, home, &self.profile.sources().environment),
-        })
+        location::files_at(&self.profile, &self.settings().dir)
+    }
+
+    /// The folder of the guideline files.
+    pub fn folder(&self) -> PathBuf {
+        self.files().root().to_owned()
     }
 
     fn audience(&self, chat: &Chat) -> Audience {
@@ -144,7 +145,9 @@ impl Guidelines {
         db: &Connection,
         work: impl FnOnce(&GuidelineStore) -> Result<T>,
     ) -> Result<T> {
-        work(&GuidelineStore { db, files: &self.files(), name: &self.settings().dir })
+        let dir = &self.settings().dir;
+        let name = &location::name_of(db, &self.profile, dir)?;
+        work(&GuidelineStore { db, files: &location::files_at(&self.profile, dir), name })
     }
 
     fn read_store<T>(&self, work: impl FnOnce(&GuidelineStore) -> Result<T>) -> Result<T> {
@@ -180,6 +183,7 @@ impl Guidelines {
         work: impl FnOnce(&GuidelineStore, &Transaction) -> Result<T>,
     ) -> Result<T> {
         self.with_store(change, |store| {
+            store.follow_move(&self.profile)?;
             store.reconcile()?;
             work(store, change)
         })
@@ -255,7 +259,7 @@ impl Feature for Guidelines {
         self.finish_changes()?;
         let files = self.index.refresh(&self.files(), INDEX_TIMEOUT)?;
         if self.reconciled.load(Ordering::Relaxed) != files {
-            self.write_store(|store| store.reconcile())?;
+            self.change(|_, _| Ok(()))?;
             self.index.tidy()?;
             self.reconciled.store(files, Ordering::Relaxed);
         }

@@ -1,11 +1,13 @@
 //! What `status` and `doctor` say about guidelines.
 
+use std::path::Path;
+
 use anyhow::Result;
 use clew_runtime::{Finding, Status};
 use serde_json::{Map, json};
 
 use super::settings::Mode;
-use super::store::Standing;
+use super::store::{Standing, location};
 use super::{Guidelines, NAME};
 
 /// More unreadable files than this are only counted.
@@ -52,8 +54,9 @@ impl Guidelines {
             return Ok(Status { summary: "off".to_owned(), findings, ..Status::default() });
         }
         let Survey { readable, problems } = self.survey();
-        let (counts, unsettled) =
-            self.read_store(|store| Ok((store.counts()?, store.unsettled()?.len())))?;
+        let (counts, unsettled, missing) = self.read_store(|store| {
+            Ok((store.counts()?, store.unsettled()?.len(), store.folders()?.missing))
+        })?;
         let mut tasks = self.profile.queue().list()?;
         tasks.retain(|task| task.feature == NAME);
         let waiting = tasks.iter().filter(|task| task.kind == super::learn::TASK).count();
@@ -61,18 +64,25 @@ impl Guidelines {
             .iter()
             .find(|(standing, _)| *standing == Standing::Pending)
             .map_or(0, |(_, count)| *count);
-        let root = self.files().root().to_owned();
+        let root = self.folder();
 
         let skipped = |problem: &String| {
             Finding::warning(format!("A guideline is skipped: {problem}."), "Mend or remove it.")
         };
-        let mut findings: Vec<_> = problems.iter().take(FILES_NAMED).map(skipped).collect();
+        let mut findings: Vec<_> = missing.iter().take(FILES_NAMED).map(missing_folder).collect();
+        findings.extend(problems.iter().take(FILES_NAMED).map(skipped));
+        findings.extend(location::unused_copy(self.profile.home(), &self.files()).map(|copy| {
+            Finding::warning(
+                format!("The guidelines in {} are another profile's.", root.display()),
+                format!("To use this profile's own, run `clew config guidelines.dir {copy}`."),
+            )
+        }));
         if problems.len() > FILES_NAMED {
             let problem =
                 format!("{} more guideline files are skipped.", problems.len() - FILES_NAMED);
             findings.push(Finding::warning(problem, "`clew guidelines list` names them all."));
         }
-        if unsettled > 0 {
+        if unsettled > 0 && missing.is_empty() {
             let problem =
                 format!("Changes to guidelines have not reached their files: {unsettled}.");
             findings.push(Finding::warning(
@@ -95,4 +105,15 @@ impl Guidelines {
         let details = json!({"dir": root.to_string_lossy(), "counts": by_status, "chats_waiting": waiting, "tasks_failing": failing});
         Ok(Status { summary, details, findings })
     }
+}
+
+fn missing_folder(folder: impl AsRef<Path>) -> Finding {
+    let folder = folder.as_ref().display();
+    Finding::error(
+        format!("The guidelines' folder {folder} is missing, so they are not recalled."),
+        format!(
+            "Mount or restore it, or name its new place with `clew config guidelines.dir FOLDER`. \
+             If you meant to delete them, create it empty: `mkdir -p \"{folder}\"`."
+        ),
+    )
 }

@@ -152,7 +152,12 @@ impl Guidelines {
             }
         }
         guidelines.sort_by_key(|guideline| std::cmp::Reverse(guideline.changed_at));
-        let problems = if audience.is_owner() { self.survey().problems } else { Vec::new() };
+        let mut problems = Vec::new();
+        if audience.is_owner() {
+            let missing = self.read_store(|store| store.folders())?.missing;
+            problems.extend(missing.iter().map(|it| format!("{} is missing", it.display())));
+            problems.extend(self.survey().problems);
+        }
         Ok(Catalogue { guidelines, counts, problems })
     }
 

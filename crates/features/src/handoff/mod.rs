@@ -202,6 +202,12 @@ impl Feature for Handoff {
         &[summary::JOB]
     }
 
+    fn check_settings(&self) -> Vec<clew_runtime::Finding> {
+        let (settings, config) = (self.settings(), &self.profile.sources().config);
+        let finding = usage::check_threshold(settings.threshold_percent, config);
+        Vec::from_iter(finding.filter(|_| settings.mode != Mode::Off))
+    }
+
     fn status(&self) -> Result<Status> {
         let settings = self.settings();
         let (notes, relayed) = self

@@ -1,6 +1,7 @@
 //! How full a chat is, and how full it may get.
 
 use clew_hermes_files::config::Config;
+use clew_runtime::Finding;
 use serde_json::Value;
 
 /// The default threshold, as a share of the point at which Hermes compacts.
@@ -34,14 +35,30 @@ impl Usage {
         if percent > 0 {
             return Some(window?.saturating_mul(percent.into()) / 100);
         }
-        let nominal =
-            config.get(&["compression", "threshold"]).and_then(Value::as_f64).unwrap_or(0.5);
-        let estimate = |window: u64| {
-            window as f64 * if window < LARGE_WINDOW { nominal.max(0.75) } else { nominal }
-        };
+        let estimate = |window: u64| window as f64 * compaction_share(window, config);
         let reported = self.compacts_at.filter(|tokens| *tokens > 0).map(|tokens| tokens as f64);
         Some((reported.or(window.map(estimate))? * AHEAD_OF_COMPACTION) as u64)
     }
+}
+
+/// The share of the window at which Hermes compacts.
+fn compaction_share(window: u64, config: &Config) -> f64 {
+    let nominal = config.get(&["compression", "threshold"]).and_then(Value::as_f64).unwrap_or(0.5);
+    if window < LARGE_WINDOW { nominal.max(0.75) } else { nominal }
+}
+
+/// A warning if Hermes compacts a chat before it is so full.
+pub(super) fn check_threshold(percent: u32, config: &Config) -> Option<Finding> {
+    let compacts = config.get(&["compression", "enabled"]).is_none_or(|on| on != false);
+    // A window that is not known counts as small, for which Hermes waits longest.
+    let window = Usage::default().window(config).unwrap_or_default();
+    let limit = (100.0 * compaction_share(window, config)).round();
+    (compacts && f64::from(percent) >= limit).then(|| {
+        Finding::warning(
+            format!("handoff.threshold_percent is {percent}, but Hermes compacts a chat at about {limit}%, before any relay is due."),
+            "Run `clew config handoff.threshold_percent --reset`, or raise `compression.threshold` in config.yaml.",
+        )
+    })
 }
 
 #[cfg(test)]

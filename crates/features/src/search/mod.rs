@@ -56,7 +56,9 @@ pub struct Search {
 impl Search {
     pub fn new(profile: Arc<Profile>) -> Self {
         let folder = profile.index_dir("search");
-        Self::in_folder(profile, Some(folder))
+        let inspected = profile.is_inspecting().then(|| Index::inspect(&folder, documents::LAYOUT));
+        let index = inspected.map(OnceLock::from).unwrap_or_default();
+        Self { index, ..Self::in_folder(profile, Some(folder)) }
     }
 
     fn in_folder(profile: Arc<Profile>, folder: Option<PathBuf>) -> Self {

@@ -11,10 +11,12 @@ type Entries = Map<String, Value>;
 
 /// Removes one difference at a time, and returns only a text that Hermes reads as `wanted`.
 pub(super) fn rewrite(text: &str, wanted: &Value) -> Option<String> {
-    let mut text = text.to_owned();
     if !text.is_empty() && !text.ends_with('\n') {
-        text.push('\n');
+        let edited = rewrite(&format!("{text}\n"), wanted)?;
+        let unended = edited.strip_suffix('\n').filter(|it| yaml::parse(it).as_ref() == Ok(wanted));
+        return Some(unended.unwrap_or(&edited).to_owned());
     }
+    let mut text = text.to_owned();
     for _ in 0..MAX_STEPS {
         let current = Some(yaml::parse(&text).ok()?).filter(|current| !current.is_null());
         let current = current.unwrap_or_else(|| Map::new().into());
@@ -108,7 +110,7 @@ fn edit_sequence(node: &Sequence, current: &[Value], wanted: &[Value]) -> Option
     })
 }
 
-/// Puts back the comment lines inside a value that went, and the blank lines after it.
+/// Puts back the comment lines inside a value that went, and the blanks after it.
 fn restore_comments(before: &str, after: &str) -> String {
     let [before, mut after] =
         [before, after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
@@ -117,6 +119,13 @@ fn restore_comments(before: &str, after: &str) -> String {
     let tail = ends.take_while(|(old, new)| old == new).count();
     let (removed, end) = (&before[head..before.len() - tail], after.len() - tail);
 
+    if let ([old], [new]) = (removed, &after[head..end])
+        && !old.trim().is_empty()
+        && !new.trim().is_empty()
+    {
+        let line = [new.trim_end(), &old[old.trim_end().len()..]].concat();
+        return [after[..head].concat(), line, after[end..].concat()].concat();
+    }
     let is_comment = |line: &&str| line.trim_start().starts_with('#');
     if !after[head..end].iter().any(is_comment) {
         let blanks = removed.iter().rev().take_while(|line| line.trim().is_empty());

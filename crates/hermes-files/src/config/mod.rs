@@ -5,10 +5,12 @@ mod edit;
 mod tests;
 
 use std::fs::File;
-use std::io;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use clew_text::decode::{decode, revise};
 use serde_json::{Map, Value};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::environment::{Environment, Room};
 use crate::home::Home;
@@ -42,6 +44,11 @@ impl Config {
         Ok(Self(settings))
     }
 
+    /// The profile's own file, with `${VAR}` as it stands. Whatever is written back starts from this.
+    pub fn as_written(home: &Home) -> Result<Self, ConfigError> {
+        read(&home.config_file()).map(Self)
+    }
+
     /// A key without a value counts as absent.
     pub fn get(&self, path: &[&str]) -> Option<&Value> {
         path.iter().try_fold(&self.0, |value, key| value.get(key)).filter(|value| !value.is_null())
@@ -59,6 +66,18 @@ impl Config {
         let names = items.iter().filter_map(yaml::text_of).map(|name| name.trim().to_owned());
         names.filter(|name| !name.is_empty()).collect()
     }
+
+    /// A key that begins with a no-break space or the like, as text copied from a web page may.
+    /// YAML does not take those for indentation.
+    pub fn falsely_indented_key(&self) -> Option<&str> {
+        fn find(value: &Value) -> Option<&str> {
+            value.as_object()?.iter().find_map(|(key, entry)| {
+                let is_false = key.starts_with(|it: char| it.is_whitespace() && !it.is_ascii());
+                is_false.then(|| key.trim()).or_else(|| find(entry))
+            })
+        }
+        find(&self.0)
+    }
 }
 
 impl From<Value> for Config {
@@ -69,53 +88,83 @@ impl From<Value> for Config {
 
 /// Sets one value, and creates the file and any parents that it needs.
 pub fn set(home: &Home, path: &[&str], value: &Value) -> Result<(), ConfigError> {
-    change(home, path, |settings| {
-        let slot = path.iter().try_fold(settings, |parent, key| {
-            (parent.is_object() || parent.is_null()).then(|| &mut parent[key])
-        });
-        *slot.ok_or("a key above it holds a value, not further keys")? = value.clone();
-        Ok(())
-    })
+    change(home, path, Some(value))
 }
 
 /// Removes one value, and the parents that this leaves empty.
 pub fn remove(home: &Home, path: &[&str]) -> Result<(), ConfigError> {
-    change(home, path, |settings| {
-        prune(settings, path);
-        Ok(())
-    })
+    change(home, path, None)
 }
 
-fn change(
-    home: &Home,
-    path: &[&str],
-    apply: impl FnOnce(&mut Value) -> Result<(), &'static str>,
-) -> Result<(), ConfigError> {
-    let file = home.config_file();
-    let refuse =
-        |cause| ConfigError::Unchangeable { path: file.clone(), key: path.join("."), cause };
-    // The file itself is replaced, so writers queue on its folder where the system allows that.
-    let _turn = File::open(home.root()).and_then(|folder| folder.lock().map(|()| folder));
+/// Fails as [`set`] would, and changes nothing.
+pub fn check_set(home: &Home, path: &[&str], value: &Value) -> Result<(), ConfigError> {
+    changed(&home.config_file(), path, Some(value)).map(drop)
+}
 
-    let bytes = text_file::if_present(text_file::read_bytes(&file, yaml::MAX_BYTES));
-    let bytes = bytes.map_err(|error| unreadable(&file, error))?.unwrap_or_default();
-    let saved = String::from_utf8(bytes).map_err(|_| refuse("it is not saved as UTF-8"))?;
-    let text = saved.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-    let before = parse(&file, &text)?;
-    let mut wanted = before.clone();
-    apply(&mut wanted).map_err(refuse)?;
-    if wanted == before {
-        return Ok(());
+fn change(home: &Home, path: &[&str], value: Option<&Value>) -> Result<(), ConfigError> {
+    // Not every file system has locks.
+    let _turn =
+        lock(home).inspect_err(|error| tracing::debug!("config.yaml is not locked: {error}"));
+    let file = home.config_file();
+    changed(&file, path, value)?.map_or(Ok(()), |content| Ok(private::write(&file, content)?))
+}
+
+/// The file itself is replaced, so writers queue on its folder. Windows locks only files.
+fn lock(home: &Home) -> io::Result<File> {
+    let lock = if cfg!(windows) {
+        let profile = xxh3_64(home.root().as_os_str().as_encoded_bytes());
+        private::append(&std::env::temp_dir().join(format!("clew-config-{profile:x}.lock")))?
+    } else {
+        File::open(home.root())?
+    };
+    lock.lock().map(|()| lock)
+}
+
+/// The file's new content, unless it is as wanted already.
+fn changed(
+    file: &Path,
+    path: &[&str],
+    value: Option<&Value>,
+) -> Result<Option<Vec<u8>>, ConfigError> {
+    let refuse =
+        |cause| ConfigError::Unchangeable { path: file.into(), key: path.join("."), cause };
+    let saved = text_file::if_present(text_file::read_bytes(file, yaml::MAX_BYTES));
+    let saved = saved.map_err(|error| unreadable(file, error))?.unwrap_or_default();
+    if str::from_utf8(&saved).is_err() || saved.contains(&0) {
+        return Err(refuse("it is not saved as UTF-8"));
     }
-    if file.metadata().is_ok_and(|file| file.permissions().readonly()) {
+    let text = decode(&saved);
+    let before = parse(file, &text)?;
+    let mut wanted = before.clone();
+    match value {
+        Some(value) => {
+            let slot = path.iter().try_fold(&mut wanted, |parent, key| {
+                (parent.is_object() || parent.is_null()).then(|| &mut parent[key])
+            });
+            *slot.ok_or_else(|| refuse("a key above it holds a value, not further keys"))? =
+                value.clone();
+        }
+        None => _ = prune(&mut wanted, path),
+    }
+    if wanted == before {
+        return Ok(None);
+    }
+    if is_read_only(file) {
         return Err(refuse("it is read-only"));
     }
+    let edited = edit::rewrite(&text, &wanted).and_then(|edited| revise(&saved, &text, &edited));
+    edited
+        .map(Some)
+        .ok_or_else(|| refuse("its anchors or layout would make other settings change too"))
+}
 
-    let edited = edit::rewrite(&text, &wanted)
-        .ok_or_else(|| refuse("its anchors or layout would make other settings change too"))?;
-    let mark = if saved.starts_with('\u{feff}') { "\u{feff}" } else { "" };
-    let newline = if saved.contains("\r\n") { "\r\n" } else { "\n" };
-    Ok(private::write(&file, format!("{mark}{}", edited.replace('\n', newline)))?)
+/// By its mode, which does not stop root, or by its owner or its mount.
+fn is_read_only(file: &Path) -> bool {
+    let is_refused = |error: io::Error| {
+        matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem)
+    };
+    file.metadata().is_ok_and(|file| file.permissions().readonly())
+        || File::options().write(true).open(file).is_err_and(is_refused)
 }
 
 fn read(file: &Path) -> Result<Value, ConfigError> {

@@ -49,8 +49,9 @@ fn setting_keeps_comments_and_layout() {
         "a:\n    b: 1 # x\n\n# c\nc: 2",
         "a.d.e",
         Some(json!(true)),
-        "a:\n    b: 1 # x\n    d:\n      e: true\n\n# c\nc: 2\n",
+        "a:\n    b: 1 # x\n    d:\n      e: true\n\n# c\nc: 2",
     );
+    check("a: 1  \nb: 2\n", "a", Some(json!(5)), "a: 5  \nb: 2\n");
     check("a: # later\nb: 1\n", "a.c", Some(json!(1)), "a: # later\n  c: 1\nb: 1\n");
     check("a: {}\n", "a.c", Some(json!(["x"])), "a:\n  c:\n    - x\n");
     check("# only\n", "a.b", Some(json!(1)), "# only\na:\n  b: 1\n");
@@ -121,6 +122,27 @@ fn a_file_that_cannot_be_changed_safely_is_left_alone() {
 
 proptest! {
     #![proptest_config(Runs { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Runs::default() })]
+
+    #[test]
+    fn a_change_and_its_undoing_touch_no_other_byte(
+        lines in prop::collection::vec((
+            prop::sample::select(&["# é ", "", "k@:   'x'  # why", "k@: [ '${A}',b ]", "k@:\n- a\n-   b", "k@: |\n  x"][..]),
+            prop::sample::select(&["\n", "\r\n"][..]),
+        ), 0..6),
+        mark in prop::sample::select(&["", "\u{feff}"][..]),
+        end in prop::sample::select(&["", "\n", "\r\n"][..]),
+    ) {
+        let lines = lines.iter().enumerate().map(|(at, (line, end))| line.replace('@', &at.to_string()) + end);
+        let above: String = lines.collect();
+        let file = |value| format!("{mark}{above}own:\r\n    size: {value} # mine\nlast: 1{end}");
+        let (_root, home) = home_with(&file(1));
+
+        set(&home, &["own", "size"], &json!(2)).unwrap();
+        set(&home, &["own", "new"], &json!("x")).unwrap();
+        remove(&home, &["own", "new"]).unwrap();
+
+        prop_assert_eq!(saved(&home), file(2));
+    }
 
     #[test]
     fn any_change_reads_back_and_keeps_the_comments(

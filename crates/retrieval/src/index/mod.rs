@@ -7,6 +7,7 @@
 mod batch;
 mod document;
 mod folder;
+mod inspect;
 mod parallel;
 mod schema;
 mod segment;

@@ -34,6 +34,7 @@ pub(super) struct Storage {
     /// `None` in memory.
     folder: Option<PathBuf>,
     format: String,
+    is_read_only: bool,
 }
 
 /// Proof that no one else is writing.
@@ -71,6 +72,11 @@ impl Storage {
         Ok(Self::new(Box::new(Folder(folder.clone())), Some(folder), layout))
     }
 
+    pub fn read_only(folder: PathBuf, layout: Layout) -> Self {
+        let directory = Box::new(Folder(folder.clone()));
+        Self { is_read_only: true, ..Self::new(directory, Some(folder), layout) }
+    }
+
     pub fn in_memory(layout: Layout) -> Self {
         Self::new(Box::new(RamDirectory::create()), None, layout)
     }
@@ -81,10 +87,20 @@ impl Storage {
             format!("{FORMAT}.{}.{version} {}", clew_text::terms::VERSION, fields.join(" "));
         let vocabulary = folder.as_ref().map(|folder| VocabularyFile::at(folder.join(VOCABULARY)));
         let vocabulary = Arc::new(vocabulary.unwrap_or_default());
-        Self { schema: Arc::new(Schema::new(layout)), vocabulary, directory, folder, format }
+        Self {
+            schema: Arc::new(Schema::new(layout)),
+            vocabulary,
+            directory,
+            folder,
+            format,
+            is_read_only: false,
+        }
     }
 
     pub fn lock(&self, timeout: Duration) -> Result<Option<WriteLock>> {
+        if self.is_read_only {
+            return Ok(None);
+        }
         let (lock, started) = (Lock { filepath: LOCK.into(), is_blocking: false }, Instant::now());
         loop {
             match self.directory.acquire_lock(&lock) {

@@ -2,6 +2,7 @@
 
 mod call;
 mod error;
+mod outcomes;
 mod reasoning;
 mod reply;
 mod schema;
@@ -16,6 +17,7 @@ pub use call::{Call, Job, Urgency};
 use clew_text::{cut, secrets};
 pub use error::GateError;
 use error::Remedy;
+pub use outcomes::Failing;
 pub use reply::{json_in, object_schema};
 use serde_json::{Value, json};
 
@@ -62,10 +64,10 @@ impl Gate<'_> {
             check(&secrets::mask(&text)).map_err(|why| GateError::Unusable { why, cut_off })
         });
         match &outcome {
-            Ok(_) => self.0.faults().clear(call.job.task)?,
+            Ok(_) => self.note_success(call.job)?,
             Err(error) if error.wait().is_none() => {
                 usage::book_failure(self.0, call.job)?;
-                self.0.faults().report(call.job.task, &anyhow::anyhow!("{error}"));
+                self.note_failure(call.job, error)?;
             }
             Err(_) => {}
         }

@@ -3,7 +3,7 @@
 use clew_hermes_files::home::Home;
 use clew_text::cut;
 
-use super::{Definition, Resolved, Section, Sources, Written};
+use super::{Definition, ROOT, Resolved, Section, Sources, Written};
 use crate::Finding;
 
 /// Keys less alike than this are not typos of each other.
@@ -12,11 +12,7 @@ const MIN_LIKENESS: f64 = 0.6;
 impl Sources {
     /// Every value, and all that is wrong with what is written.
     pub fn review(&self, home: &Home, sections: Vec<Section>) -> (Vec<Resolved>, Vec<Finding>) {
-        let broken = self
-            .config_error
-            .iter()
-            .map(|error| Finding::error(error, "Mend config.yaml; Hermes cannot read it either."));
-        let (mut values, mut findings) = (Vec::new(), Vec::from_iter(broken));
+        let (mut values, mut findings) = (Vec::new(), Vec::from_iter(self.config_finding()));
         for (resolved, found) in sections.into_iter().map(|section| self.resolve(home, section)) {
             values.extend(resolved);
             findings.extend(found);
@@ -41,6 +37,29 @@ impl Sources {
             ));
         }
         (values, findings)
+    }
+
+    /// Why settings that the user wrote may not be in force at all.
+    pub fn config_finding(&self) -> Option<Finding> {
+        if let Some(error) = &self.config_error {
+            return Some(Finding::error(error, "Mend config.yaml; Hermes cannot read it either."));
+        }
+        if let Some(key) = self.config.falsely_indented_key() {
+            let key = cut::clip(key, 60);
+            return Some(Finding::error(
+                format!("config.yaml indents {key} with no-break spaces, so it is misread."),
+                "Replace them with ordinary spaces.",
+            ));
+        }
+        let mut paths = (1..=ROOT.len()).map(|depth| &ROOT[..depth]);
+        let path = paths.find(|path| self.config.get(path).is_some_and(|it| !it.is_object()))?;
+        Some(Finding::error(
+            format!(
+                "{} in config.yaml holds no keys, so Clew's settings are ignored.",
+                path.join(".")
+            ),
+            "Write each key below it on a line of its own, with a colon and an ordinary space.",
+        ))
     }
 }
 

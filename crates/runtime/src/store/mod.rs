@@ -7,6 +7,7 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -22,7 +23,11 @@ const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
 static RUNTIME: Schema = Schema {
     component: "runtime",
-    migrations: &[include_str!("runtime-1.sql"), include_str!("runtime-2.sql")],
+    migrations: &[
+        include_str!("runtime-1.sql"),
+        include_str!("runtime-2.sql"),
+        include_str!("runtime-3.sql"),
+    ],
 };
 
 /// Opens on first use. Each call gets a connection of its own, so a reader never waits.
@@ -149,23 +154,34 @@ impl Store {
         Ok(connection)
     }
 
-    /// A store that is missing or not yet migrated reads as an empty one.
+    /// A store that is missing or not yet migrated is read through a copy in memory.
     fn connect_read_only(&self, schemas: &[&Schema]) -> Result<Connection> {
+        static COPIES: AtomicUsize = AtomicUsize::new(0);
+        let name = format!("file:/copy-{}?vfs=memdb", COPIES.fetch_add(1, Ordering::Relaxed));
+        let mut copy = Connection::open(&name)?;
         if self.path.exists() {
             let connection = open_read_only(&self.path)?;
             if schema::is_current(&connection, schemas)? {
                 return Ok(connection);
             }
+            connection.pragma_update(None, "query_only", false)?;
+            connection.execute("VACUUM INTO ?", [&name])?;
         }
-        let mut empty = Connection::open_in_memory()?;
-        schema::migrate(&mut empty, schemas)?;
-        Ok(empty)
+        schema::migrate(&mut copy, schemas)?;
+        Ok(copy)
     }
 }
 
 fn open_read_only(path: &Path) -> rusqlite::Result<Connection> {
-    let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    // On closing, a writable connection folds an old log into the file, and a read-only one leaves
+    // a new log behind.
+    let access = match path.with_extension("db-wal").exists() {
+        true => OpenFlags::SQLITE_OPEN_READ_ONLY,
+        false => OpenFlags::SQLITE_OPEN_READ_WRITE,
+    };
+    let connection = Connection::open_with_flags(path, access | OpenFlags::SQLITE_OPEN_URI)?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
+    connection.pragma_update(None, "query_only", true)?;
     Ok(connection)
 }
 

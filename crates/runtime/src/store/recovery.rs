@@ -61,16 +61,19 @@ impl Store {
     }
 
     /// Returns whether opening the store is worth another try.
-    pub(super) fn set_aside_if_damaged(&self) -> Result<bool> {
+    pub fn set_aside_if_damaged(&self) -> Result<bool> {
         if self.read_only {
             return Ok(false);
         }
         let _opening = self.locks.exclusive("store")?;
         // Another engine may have replaced it already.
         if self.is_damaged()? {
-            self.move_away()
-                .with_context(|| format!("cannot set the damaged {} aside", self.path.display()))?;
+            // Windows moves no file that is open.
             guard(&self.pool).idle.clear();
+            self.move_away().with_context(|| {
+                let path = self.path.display();
+                format!("cannot set the damaged {path} aside; close every Hermes and try again")
+            })?;
         }
         Ok(true)
     }
@@ -85,7 +88,8 @@ impl Store {
         for part in ["-wal", "-shm", ""].map(|suffix| format!("{name}{suffix}")) {
             let file = self.path.with_file_name(&part);
             if file.exists() {
-                fs::rename(file, folder.join(part))?;
+                // The folder goes again only if it is still empty.
+                fs::rename(file, folder.join(part)).inspect_err(|_| _ = fs::remove_dir(&folder))?;
             }
         }
         tracing::error!("the store was damaged and is now in {}", folder.display());

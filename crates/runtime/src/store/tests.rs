@@ -105,6 +105,25 @@ fn inspecting_creates_nothing() {
 }
 
 #[test]
+fn an_older_store_is_inspected_with_its_rows_and_stays_as_it_is() {
+    let folder = tempfile::tempdir().unwrap();
+    add_note(&open(folder.path(), &FIRST, false));
+    let files = || {
+        let names = ["clew.db", "clew.db-wal", "clew.db-shm"];
+        names.map(|name| fs::read(folder.path().join(name)).ok())
+    };
+    let before = files();
+
+    for schema in [&FIRST, &SECOND] {
+        let store = open(folder.path(), schema, true);
+        assert_eq!(number(&store, "SELECT count(*) FROM notes").unwrap(), 1);
+        assert!(!store.is_damaged().unwrap());
+    }
+
+    assert!(files() == before);
+}
+
+#[test]
 fn a_full_disk_fails_the_write_and_is_not_taken_for_damage() {
     let folder = tempfile::tempdir().unwrap();
     let store = open(folder.path(), &FIRST, false);

@@ -129,7 +129,11 @@ pub enum Command {
     /// Show how each feature is doing, and what it costs
     Status,
     /// Check everything and say how to fix what is wrong; changes nothing
-    Doctor,
+    Doctor {
+        /// Make the safe repairs first, and say what was done
+        #[arg(long)]
+        fix: bool,
+    },
     /// Show or change settings
     Config(ConfigArgs),
     /// Catch up with history and run the queued tasks, then exit
@@ -149,9 +153,11 @@ impl Command {
             Self::Handoff(action) => action.is_for_everyone(),
             // The feature itself limits each caller to their own guidelines.
             Self::Guidelines { .. } => true,
-            Self::Index { .. } | Self::Status | Self::Doctor | Self::Config(_) | Self::Work => {
-                false
-            }
+            Self::Index { .. }
+            | Self::Status
+            | Self::Doctor { .. }
+            | Self::Config(_)
+            | Self::Work => false,
         }
     }
 }

@@ -13,14 +13,19 @@ pub fn list(settings: &[Setting], findings: &[Finding]) -> String {
     join_lines(settings.iter().map(line).chain(findings.iter().map(status::finding)))
 }
 
-pub fn described(setting: &Setting) -> String {
+pub fn one(setting: &Setting, findings: &[Finding], is_changed: bool) -> String {
+    let text = if is_changed { changed(setting) } else { described(setting) };
+    join_lines([text].into_iter().chain(findings.iter().map(status::finding)))
+}
+
+fn described(setting: &Setting) -> String {
     let definition = &setting.0.definition;
     let (help, takes, default) =
         (&definition.help, definition.expects(), masked(&definition.default));
     format!("{}\n{help}\nIt takes {takes}; the default is {default}.", line(setting))
 }
 
-pub fn changed(setting: &Setting) -> String {
+fn changed(setting: &Setting) -> String {
     let Source::Variable(name) = &setting.0.source else { return line(setting) };
     format!("{}\n{}", line(setting), highlight(format!("Saved, but ${name} wins while it is set.")))
 }

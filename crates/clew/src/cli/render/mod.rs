@@ -22,6 +22,7 @@ use clew_text::dates;
 use jiff::{Timestamp, ZonedDateTime};
 use serde_json::{Value, json};
 
+pub use self::status::finding;
 use self::style::{count, dim};
 use super::run::{Notice, Response};
 
@@ -109,8 +110,7 @@ pub fn text(response: &Response, view: &View) -> String {
         Status(health) => status::health(health),
         Doctor(diagnosis) => status::diagnosis(diagnosis, &view.home),
         Settings { settings, findings } => config::list(settings, findings),
-        Setting(setting) => config::described(setting),
-        SettingChanged(setting) => config::changed(setting),
+        Setting { setting, findings, changed } => config::one(setting, findings, *changed),
         Work(report) => status::work(report),
 
         Installed { profiles, is_on_path, missing_from_other_profiles, .. } => {

@@ -44,7 +44,7 @@ pub fn health(health: &Health) -> String {
     lines.join("\n")
 }
 
-pub fn diagnosis(Diagnosis { findings, .. }: &Diagnosis, home: &Home) -> String {
+pub fn diagnosis(Diagnosis { findings, fixed, .. }: &Diagnosis, home: &Home) -> String {
     let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
     let verdict = match findings.len() {
         0 => good("Nothing is wrong."),
@@ -53,7 +53,10 @@ pub fn diagnosis(Diagnosis { findings, .. }: &Diagnosis, home: &Home) -> String 
         }
     };
     let heading = bold(format!("Clew {VERSION} in {}", home.root().display()));
-    join_lines([heading].into_iter().chain(findings.iter().map(finding)).chain([verdict]))
+    let fixed = fixed.iter().map(|done| format!("{} {done}", good("✓")));
+    join_lines(
+        [heading].into_iter().chain(fixed).chain(findings.iter().map(finding)).chain([verdict]),
+    )
 }
 
 pub fn finding(finding: &Finding) -> String {

@@ -47,6 +47,8 @@ pub fn run(engine: &Engine, args: ConfigArgs) -> Result<Response> {
         let section = engine.sections().into_iter().find(|section| section.name == key);
         let resolve = |section| engine.profile.sources().resolve(engine.profile.home(), section).1;
         let own = section.map(resolve).unwrap_or_default();
+        let own: Vec<_> =
+            own.into_iter().chain(engine.profile.sources().config_finding()).collect();
         let concerning =
             findings.into_iter().filter(|it| own.contains(it) || it.problem.contains(&prefix));
         return Ok(listed(in_section, concerning.collect()));
@@ -61,9 +63,11 @@ pub fn run(engine: &Engine, args: ConfigArgs) -> Result<Response> {
             engine.forget_deleted()?;
         }
     }
-    let (settings, _) = engine.settings();
+    let (settings, mut findings) = engine.settings();
     let setting = Setting(named(&settings, &definition.key())?.clone());
-    Ok(if changes { Response::SettingChanged(setting) } else { Response::Setting(setting) })
+    let of_file = engine.profile.sources().config_finding();
+    findings.retain(|it| it.problem.contains(&definition.key()) || Some(it) == of_file.as_ref());
+    Ok(Response::Setting { setting, findings, changed: changes })
 }
 
 /// The setting with this key, or the only one with this name in any section.

@@ -41,6 +41,15 @@ pub fn guidelines(invocation: &Invocation) -> Result<()> {
     if guidelines.enabled() { guidelines.index() } else { Ok(()) }
 }
 
+/// The vectors of chats are left to the background.
+pub fn all_by_words(invocation: &Invocation) -> Result<()> {
+    if invocation.features().search.enabled() {
+        chats(invocation, true)?;
+    }
+    skills(invocation, EMBEDDING_TIMEOUT)?;
+    guidelines(invocation)
+}
+
 pub fn before_routing(invocation: &Invocation, platform: &str) -> Result<()> {
     let _progress = invocation.progress("Reading skills");
     let timeout =

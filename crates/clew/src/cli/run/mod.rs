@@ -2,6 +2,7 @@
 
 mod chats;
 pub mod config;
+mod doctor;
 pub mod exclude;
 pub mod guidelines;
 mod handoff;
@@ -23,7 +24,7 @@ pub use invocation::{Console, Invocation, Notice};
 pub use response::Response;
 
 use super::grammar::Command;
-use crate::health::{Diagnosis, Health};
+use crate::health::Health;
 
 pub fn run(invocation: &Invocation, command: Command) -> Result<Response> {
     ensure!(
@@ -45,7 +46,7 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<Response> {
         Command::Replay { session, .. } => replay::one_chat(invocation, session.as_deref()),
         Command::Exclude(args) => exclude::run(invocation, &args),
         Command::Status => Ok(Response::Status(Health::of(engine))),
-        Command::Doctor => Ok(Response::Doctor(Diagnosis::of(engine.profile.home()))),
+        Command::Doctor { fix } => Ok(doctor::run(invocation, fix)),
         Command::Config(args) => config::run(engine, args),
         Command::Work => work::run(invocation).map(Response::Work),
     };

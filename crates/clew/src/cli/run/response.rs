@@ -133,8 +133,13 @@ pub enum Response {
         settings: Vec<Setting>,
         findings: Vec<Finding>,
     },
-    Setting(Setting),
-    SettingChanged(Setting),
+    Setting {
+        #[serde(flatten)]
+        setting: Setting,
+        findings: Vec<Finding>,
+        #[serde(skip)]
+        changed: bool,
+    },
     Work(WorkReport),
 
     Installed {

@@ -37,6 +37,7 @@ pub fn install(console: &dyn Console, home: &Home, args: &InstallArgs) -> Result
     for plan in plans {
         plan.install(&hermes)?;
         let engine = Engine::new(Profile::new(plan.home.clone(), Arc::new(NoHost)));
+        setup::permissions::make_private_after_restore(&engine);
         let mut installed =
             plan.take_over(&engine, disable, |step| console.notify(Notice::Takeover(step)))?;
         build_indexes(&Invocation::local(&engine, console), args, &mut installed);

@@ -16,12 +16,13 @@ pub use console::Stdio;
 use serde_json::json;
 use tracing::level_filters::LevelFilter;
 
-use super::grammar::{TerminalArgs, TerminalCommand, UsageError};
+use super::grammar::{Command, TerminalArgs, TerminalCommand, UsageError};
 use super::render::{self, View, style};
 use super::run::{self, Invocation};
 use crate::engine::Engine;
 use crate::logging;
 use crate::serve::{self, LaunchedHost};
+use crate::setup::permissions;
 
 pub fn main() -> ExitCode {
     let args = TerminalArgs::parse();
@@ -73,6 +74,7 @@ fn execute(TerminalArgs { home, json, command }: TerminalArgs) -> Result<ExitCod
             );
             let host = Arc::new(LaunchedHost::new(home.clone()));
             let engine = Engine::new(Profile::new(home, host));
+            prepare(&engine, &command);
             let response = run::run(&Invocation::local(&engine, &Stdio), command)?;
             (response, View::terminal(&engine.profile))
         }
@@ -89,6 +91,17 @@ fn execute(TerminalArgs { home, json, command }: TerminalArgs) -> Result<ExitCod
         }
     }
     Ok(ExitCode::from(u8::from(response.failed())))
+}
+
+fn prepare(engine: &Engine, command: &Command) {
+    if !matches!(command, Command::Doctor { .. }) {
+        permissions::make_private_after_restore(engine);
+    }
+    let shows_findings =
+        matches!(command, Command::Doctor { .. } | Command::Status | Command::Config(_));
+    if !shows_findings && let Some(finding) = engine.profile.sources().config_finding() {
+        console::print_to_stderr(&secrets::mask(&render::finding(&finding)));
+    }
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

@@ -55,3 +55,37 @@ fn the_predecessors_keys_are_shown_set_and_checked_under_its_command() {
     scratch.write("plugins/hermes-auto-titler/config.yaml", "every_n_turns = 3");
     assert!(run("config").contains("config.yaml is ignored"));
 }
+
+#[test]
+fn a_file_that_is_not_read_as_it_looks_is_named_with_every_setting() {
+    let clean = "plugins:\n  entries:\n    clew:\n      settings:\n        inject_chars: 700\n";
+    for (text, cause) in [
+        (format!("```yaml\n{clean}```\n"), "line 1"),
+        (clean.replace("  ", "\t"), "line 2"),
+        (clean.replace("  ", "\u{a0}\u{a0}"), "no-break spaces"),
+        (clean.replace(": 700", ":\u{a0}700"), "holds no keys"),
+    ] {
+        let scratch = Scratch::new();
+        scratch.write("config.yaml", &text);
+        for typed in ["", "titles", "inject_chars"] {
+            let findings = config(&scratch, typed).unwrap()["findings"].to_string();
+            assert!(findings.contains(cause), "{text}: {findings}");
+        }
+    }
+}
+
+#[test]
+fn a_threshold_that_compaction_never_lets_a_chat_reach_is_saved_with_a_warning() {
+    let scratch = Scratch::new();
+    let warns = |percent| {
+        let changed = config(&scratch, &format!("handoff.threshold_percent {percent}")).unwrap();
+        assert_eq!(changed["value"], percent);
+        changed["findings"].to_string().contains("Hermes compacts")
+    };
+    assert_eq!([warns(60), warns(80)], [false, true]);
+
+    scratch.write("config.yaml", "model: {context_length: 1000000}\n");
+    assert!(warns(60));
+    scratch.write("config.yaml", "compression: {enabled: false}\n");
+    assert!(!warns(90));
+}

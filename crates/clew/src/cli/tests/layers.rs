@@ -15,8 +15,6 @@ const LAYERS: [&str; 9] = [
     "serve",
     "cli/terminal",
 ];
-/// Only reads the adapter's file, so any layer may import it.
-const LEAF: &str = "serve::report";
 
 /// The files of the module at this path, without its tests.
 fn source_files(module: &Path) -> Vec<PathBuf> {
@@ -34,7 +32,7 @@ fn no_layer_imports_a_higher_one() {
         let higher: Vec<_> =
             LAYERS[level + 1..].iter().map(|it| it.trim_start_matches("cli/")).collect();
         for file in source_files(&root.join(layer)) {
-            let source = fs::read_to_string(&file).unwrap().replace(LEAF, "");
+            let source = fs::read_to_string(&file).unwrap();
             // An inline test module's imports are indented, so this leaves them out.
             for import in source.split("\nuse ").skip(1).filter_map(|rest| rest.split(';').next()) {
                 let may_leave_layer = import.starts_with("crate::")

@@ -11,7 +11,8 @@ use crate::cli::grammar::{TerminalArgs, TerminalCommand};
 use crate::cli::render::{self, View};
 use crate::cli::run::{Response, setup};
 use crate::cli::terminal::Stdio;
-use crate::setup::{findings, program};
+use crate::health::Health;
+use crate::setup::program;
 
 const CONFIG: &str = "\
 # My models
@@ -66,7 +67,8 @@ fn setup_twice_changes_nothing_more_and_uninstall_restores_the_config() {
 
     assert_eq!(render::json(&first)["profiles"][0]["disabled"], json!(["skill-router", "evolve"]));
     assert_eq!(config_text(home), set_up);
-    assert_eq!(findings(&Profile::inspect(home.clone())), []);
+    let findings = Health::of(&Engine::new(Profile::inspect(home.clone()))).findings;
+    assert!(findings.iter().all(|it| !it.problem.contains("plugin")), "{findings:?}");
 
     let data = scratch.write("plugin-data/clew/kept", "");
     uninstall(home, false);
@@ -128,4 +130,38 @@ fn a_plugin_list_stored_as_text_becomes_a_list_that_hermes_reads() {
     install(scratch.profile.home(), "").unwrap();
 
     assert!(is_enabled());
+}
+
+#[test]
+fn variables_in_the_plugin_list_stay_as_they_are_written() {
+    let scratch = Scratch::new();
+    let (home, config) =
+        (scratch.profile.home(), "plugins:\n  enabled:\n    - ${EXTRA}\n    - 7\n");
+    scratch.write("config.yaml", config);
+    scratch.write(".env", "EXTRA=weather");
+
+    install(home, "").unwrap();
+    assert_eq!(config_text(home), format!("{config}    - clew\n"));
+
+    uninstall(home, false);
+    assert_eq!(config_text(home), config);
+}
+
+#[test]
+fn a_read_only_config_stops_setup_before_it_writes_unless_it_enables_clew_already() {
+    let with_config = |text| {
+        let scratch = Scratch::new();
+        let file = scratch.write("config.yaml", text);
+        let mut permissions = file.metadata().unwrap().permissions();
+        permissions.set_readonly(true);
+        fs::set_permissions(file, permissions).unwrap();
+        scratch
+    };
+    let scratch = with_config("model: small\n");
+    let error = format!("{:#}", install(scratch.profile.home(), "").err().unwrap());
+    assert!(error.contains("read-only") && error.contains("plugins.enabled"), "{error}");
+    assert_eq!(fs::read_dir(scratch.profile.home().root()).unwrap().count(), 1);
+
+    let scratch = with_config("plugins: {enabled: [clew]}\nmemory: {provider: evolve}\n");
+    assert!(install_text(&scratch, "").contains("evolve is still enabled"));
 }

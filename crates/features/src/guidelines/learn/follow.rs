@@ -53,6 +53,7 @@ impl Guidelines {
     }
 
     pub(in crate::guidelines) fn subscribe(&self) -> Result<Subscription> {
+        self.convert_trajectories()?;
         Ok(Subscription::new(self.profile.store().read(progress::revisions)?, None))
     }
 
@@ -64,7 +65,9 @@ impl Guidelines {
         let changes =
             or_no_history(self.profile.history().pending(subscription, Freshness::BACKGROUND))?;
         for session in changes.deleted {
-            self.profile.store().write(|change| progress::drop_session(change, &session))?;
+            self.profile
+                .store()
+                .write(|change| progress::drop_session(&self.trajectories(change), &session))?;
             subscription.acknowledge(session, None);
         }
         Ok(changes.changed)
@@ -118,7 +121,7 @@ impl Guidelines {
         }
         let plan = self.plan(&conversation, false)?;
         store.write(|change| {
-            progress::keep_text_of(change, session, &conversation.turns)?;
+            progress::keep_text_of(&self.trajectories(change), session, &conversation.turns)?;
             self.queue_reading(change, session, &plan.stretches)?;
             progress::mark(change, session, mark)
         })

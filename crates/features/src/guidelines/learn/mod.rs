@@ -10,6 +10,7 @@ mod provenance;
 mod recovery;
 pub mod speech;
 mod stretch;
+mod trajectories;
 mod transcript;
 
 use std::collections::HashMap;
@@ -79,10 +80,12 @@ impl Guidelines {
 
     fn read(&self, task: &Task, stretch: &Stretch, audience: &Audience) -> Result<Extracted> {
         let session = &stretch.chat.session;
-        if let Some(bucket) = audience.home() {
+        if let Some(bucket) = audience.home()
+            && !self.read_store(|store| store.folders())?.are_all_missing()
+        {
             let trajectory = Trajectory::new(&self.files(), bucket, &session.id);
             let keys: Vec<_> = stretch.turns.iter().map(|turn| turn.key).collect();
-            task.write(|change| progress::note_trajectory(change, &session.id, &trajectory))?;
+            task.write(|change| self.trajectories(change).note(&session.id, &trajectory))?;
             let messages = transcript::trajectory(&stretch.turns);
             // The store's lock also keeps two engines from rewriting the file at once.
             task.write(|_| Ok(trajectory.record(&session.id, &keys, &messages)?))?;

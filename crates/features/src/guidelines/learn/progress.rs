@@ -1,15 +1,15 @@
 //! How far each chat has been read, in the store.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 
 use anyhow::Result;
 use clew_conversation::Turn;
-use clew_hermes_files::predecessors::evolve::Trajectory;
 use clew_history::{Revision, Revisions};
 use clew_runtime::store::moment;
 use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension};
+
+use super::trajectories::Trajectories;
 
 pub struct Progress {
     pub read: HashSet<u64>,
@@ -77,16 +77,13 @@ pub fn mark(db: &Connection, session: &str, mark: Mark) -> Result<()> {
 pub fn revisions(db: &Connection) -> Result<Revisions> {
     let mut all = db.prepare(
         "SELECT session, coalesce(revision, 0) FROM guideline_sessions
-         UNION SELECT session, 0 FROM guideline_evidence
-         WHERE quote IS NOT NULL AND session NOT IN (SELECT session FROM guideline_sessions)",
+         UNION SELECT session, 0 FROM (
+             SELECT session FROM guideline_evidence WHERE quote IS NOT NULL
+             UNION SELECT session FROM guideline_trajectories
+         ) WHERE session NOT IN (SELECT session FROM guideline_sessions)",
     )?;
     let all = all.query_map([], |row| Ok((row.get(0)?, Revision(row.get(1)?))))?;
     Ok(all.collect::<Result<_, _>>()?)
-}
-
-pub fn note_trajectory(db: &Connection, session: &str, trajectory: &Trajectory) -> Result<()> {
-    let insert = "INSERT OR IGNORE INTO guideline_trajectories VALUES (?, ?)";
-    Ok(db.execute(insert, (session, trajectory.0.to_string_lossy())).map(drop)?)
 }
 
 /// A turn's key comes from its words, and another version may read or mask those differently.
@@ -108,14 +105,11 @@ fn follow_new_keys(db: &Connection, session: &str, turns: &[Turn]) -> Result<()>
 }
 
 /// Erases the quotes and trajectories of all but these turns. The lessons stay.
-pub fn keep_text_of(db: &Connection, session: &str, turns: &[Turn]) -> Result<()> {
+pub fn keep_text_of(trajectories: &Trajectories, session: &str, turns: &[Turn]) -> Result<()> {
+    let db = trajectories.db;
     follow_new_keys(db, session, turns)?;
     let keys: HashSet<_> = turns.iter().map(|turn| turn.key).collect();
-    let mut files =
-        db.prepare_cached("SELECT file FROM guideline_trajectories WHERE session = ?")?;
-    for file in files.query_map([session], |row| row.get::<_, String>(0))? {
-        Trajectory(PathBuf::from(file?)).retain(|key| keys.contains(&key))?;
-    }
+    trajectories.keep_only(session, &keys)?;
     let keys =
         serde_json::to_string(&keys.iter().map(|key| key.cast_signed()).collect::<Vec<_>>())?;
     let erase = "UPDATE guideline_evidence SET quote = NULL
@@ -124,8 +118,8 @@ pub fn keep_text_of(db: &Connection, session: &str, turns: &[Turn]) -> Result<()
 }
 
 /// The turns that were read stay noted, in case the chat comes back from a backup.
-pub fn drop_session(db: &Connection, session: &str) -> Result<()> {
-    keep_text_of(db, session, &[])?;
-    db.execute("DELETE FROM guideline_trajectories WHERE session = ?", [session])?;
-    Ok(db.execute("DELETE FROM guideline_sessions WHERE session = ?", [session]).map(drop)?)
+pub fn drop_session(trajectories: &Trajectories, session: &str) -> Result<()> {
+    keep_text_of(trajectories, session, &[])?;
+    let delete = "DELETE FROM guideline_sessions WHERE session = ?";
+    Ok(trajectories.db.execute(delete, [session]).map(drop)?)
 }

@@ -1,9 +1,11 @@
 //! Keeps the records and the files level with each other.
 
 use std::collections::HashMap;
+use std::io;
+use std::path::Path;
 
-use anyhow::Result;
-use clew_hermes_files::predecessors::evolve::{Entity, EntityPath, Stamp, StoreError};
+use anyhow::{Result, bail};
+use clew_hermes_files::predecessors::evolve::{Entity, EntityPath, Field, Stamp, StoreError};
 use jiff::Timestamp;
 
 use super::{GuidelineStore, HistoryEvent, Record, Standing, now};
@@ -14,6 +16,7 @@ struct FileState {
     active: bool,
     settled: bool,
     stamp: Option<i64>,
+    outdated: bool,
 }
 
 impl GuidelineStore<'_> {
@@ -26,21 +29,42 @@ impl GuidelineStore<'_> {
     }
 
     /// Carries out the changes that the files still lack. Those that fail are returned, and stay due.
-    pub fn settle(&self) -> Result<Vec<(i64, std::io::Error)>> {
-        let mut failures = Vec::new();
+    pub fn settle(&self) -> Result<Vec<(i64, io::Error)>> {
+        let (mut failures, folders) = (Vec::new(), self.folders()?);
         for record in self.unsettled()? {
-            let done = match record.standing {
-                Standing::Active => self.files.write(&record.path, &record.entity),
-                _ => self.files.remove(&record.path),
+            let file = self.files.file(&record.path);
+            let done = match (folders.blocking(&file), record.standing) {
+                (Some(folder), _) => {
+                    Err(io::Error::other(format!("{} is missing", folder.display())))
+                }
+                (None, Standing::Active) => self.files.put_back(&record.path, &record.entity),
+                (None, _) => self.files.set_aside(&record.path, &record.entity),
             };
             match done {
                 Ok(()) => {
-                    self.mark_settled(record.key, Stamp::of(&self.files.file(&record.path)))?
+                    // Without a stamp, a file that differs from its record is taken in later.
+                    let is_level =
+                        || self.files.read(&record.path).is_ok_and(|it| it == record.entity);
+                    self.mark_settled(record.key, Stamp::of(&file).filter(|_| is_level()))?
                 }
                 Err(error) => failures.push((record.key, error)),
             }
         }
         Ok(failures)
+    }
+
+    /// Changes the fields in the record's file, if it has one, and then in the record.
+    /// After a kill in between, the file counts as edited by hand.
+    pub fn edit(&self, record: &Record, changes: &[(Field, String)]) -> Result<()> {
+        let file = self.files.file(&record.path);
+        if let Some(folder) = self.folders()?.blocking(&file) {
+            bail!("{} is missing; `clew doctor` says how to go on", folder.display());
+        }
+        let entity = self.files.edit(&record.path, &record.entity, changes)?;
+        if entity == record.entity {
+            return Ok(());
+        }
+        self.rewrite(record, &entity, Timestamp::now())
     }
 
     /// Takes in what was added, edited, renamed or deleted by hand.
@@ -53,10 +77,11 @@ impl GuidelineStore<'_> {
             let row = known.remove(&path);
             let is_level =
                 |row: &FileState| row.active && row.stamp == Some(stamp.digest().cast_signed());
-            if row.as_ref().is_some_and(|row| !row.settled || is_level(row)) {
+            if row.as_ref().is_some_and(|row| !row.settled || is_level(row) && !row.outdated) {
                 continue;
             }
             match (self.files.read(&path), row) {
+                (Ok(entity), Some(row)) if is_level(&row) => self.reread(row.key, &entity)?,
                 (Ok(entity), Some(row)) => self.take_file(self.get(row.key)?, &entity, stamp)?,
                 (Ok(entity), None) => strangers.push((path, entity, stamp)),
                 // An emptied file counts as deleted. `status` names the files that cannot be read.
@@ -76,6 +101,8 @@ impl GuidelineStore<'_> {
                 None => self.adopt(&path, &entity, stamp)?,
             }
         }
+        // Nor is one that is missing.
+        missing.retain(|record| self.files.file(&record.path).parent().is_some_and(Path::is_dir));
         for record in missing {
             self.set_standing(record.key, Standing::Forgotten)?;
             self.mark_settled(record.key, None)?;
@@ -85,11 +112,11 @@ impl GuidelineStore<'_> {
     }
 
     fn known(&self) -> Result<HashMap<EntityPath, FileState>> {
-        let query =
-            "SELECT path, key, status = 'active', settled, stamp FROM guidelines WHERE store = ?";
+        let query = "SELECT path, key, status = 'active', settled, stamp, outdated FROM guidelines WHERE store = ?";
         let known = self.rows(query, [self.name], |row| {
-            let (path, key, active, settled, stamp): (String, _, _, _, _) = row.try_into()?;
-            Ok((path.into(), FileState { key, active, settled, stamp }))
+            let (path, key, active, settled, stamp, outdated): (String, _, _, _, _, _) =
+                row.try_into()?;
+            Ok((path.into(), FileState { key, active, settled, stamp, outdated }))
         });
         known.map(HashMap::from_iter)
     }
@@ -100,14 +127,23 @@ impl GuidelineStore<'_> {
         self.note(key, HistoryEvent::Found, None)
     }
 
+    /// The file is unchanged, so this is no edit.
+    fn reread(&self, key: i64, entity: &Entity) -> Result<()> {
+        let update = "UPDATE guidelines SET markdown = ?, outdated = 0 WHERE key = ?";
+        self.run(update, (entity.to_markdown(), key)).map(drop)
+    }
+
     /// A file stands at a record's path, and the file is right.
     fn take_file(&self, record: Record, entity: &Entity, stamp: Stamp) -> Result<()> {
         let edited = record.entity != *entity;
         if record.standing != Standing::Active && edited {
-            self.rename(&record, &self.free_path(&record.path.bucket(), record.path.stem())?)?;
+            let free = self.free_path(&record.path.bucket(), record.path.stem())?;
+            self.files.rename_set_aside(&record.path, &free)?;
+            self.rename(&record, &free)?;
             return self.adopt(&record.path, entity, stamp);
         }
         if record.standing != Standing::Active {
+            self.files.discard_set_aside(&record.path)?;
             self.restore(&record)?;
         } else if edited {
             self.rewrite(&record, entity, written_at(stamp))?;

@@ -117,10 +117,7 @@ impl GuidelineStore<'_> {
         let query = "SELECT 1 FROM guidelines WHERE store = ? AND path = ?";
         let mut kept = self.db.prepare_cached(query)?;
         let (mut path, mut number) = (bucket.guideline(stem), 1);
-        while kept.exists((self.name, path.as_str()))?
-            || self.files.file(&path).is_symlink()
-            || self.files.file(&path).exists()
-        {
+        while kept.exists((self.name, path.as_str()))? || self.files.is_taken(&path) {
             number += 1;
             path = bucket.guideline(&format!("{stem}-{number}"));
         }

@@ -118,8 +118,10 @@ impl GuidelineStore<'_> {
             WHERE event <> 'edited' AND detail IN (?, ?)";
         self.run(unquote, (&record.entity.content, record.path.stem()))?;
         let delete = "DELETE FROM guidelines
-                      WHERE settled AND status <> 'active' AND (key = ?1 OR successor = ?1 AND status = 'merged')";
-        self.run(delete, [record.key]).map(drop)
+                      WHERE settled AND status <> 'active' AND (key = ?1 OR successor = ?1 AND status = 'merged')
+                      RETURNING path";
+        let erased = self.rows(delete, [record.key], |row| Ok(row.get::<_, String>(0)?.into()))?;
+        Ok(erased.iter().try_for_each(|path| self.files.discard_set_aside(path))?)
     }
 
     pub fn restore(&self, record: &Record) -> Result<()> {

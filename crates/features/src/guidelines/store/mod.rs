@@ -7,6 +7,7 @@ mod evidence;
 mod files;
 mod intake;
 mod lifecycle;
+pub mod location;
 
 use anyhow::{Context, Result};
 use clew_hermes_files::predecessors::evolve::{Entity, EntityPath, Store};
@@ -19,8 +20,10 @@ use rusqlite::{Connection, Params, Row};
 
 use super::audience::named_scope;
 
-pub static SCHEMA: Schema =
-    Schema { component: "guidelines", migrations: &[include_str!("schema-1.sql")] };
+pub static SCHEMA: Schema = Schema {
+    component: "guidelines",
+    migrations: &[include_str!("schema-1.sql"), include_str!("schema-2.sql")],
+};
 
 clew_runtime::choice! {
     /// Only an active guideline has a file.

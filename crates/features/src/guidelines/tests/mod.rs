@@ -3,6 +3,7 @@
 mod faults;
 mod grounding;
 mod learning;
+mod life;
 mod merging;
 mod recall;
 mod scope;

@@ -109,9 +109,11 @@ fn folder(profile: &Profile) -> PathBuf {
     profile.index_dir("skill-lists")
 }
 
-/// A project's skills belong to the folder that Hermes runs in.
+/// A project's skills belong to the folder that Hermes runs in. A list holds whole paths, which
+/// are wrong for a copy of the profile.
 fn path(profile: &Profile, platform: &str) -> PathBuf {
-    let key = format!("{platform}\n{}", std::env::current_dir().unwrap_or_default().display());
+    let working = std::env::current_dir().unwrap_or_default();
+    let key = format!("{platform}\n{}\n{}", working.display(), profile.home().root().display());
     folder(profile).join(format!("{:016x}.json", xxh3_64(key.as_bytes())))
 }
 

@@ -3,6 +3,7 @@
 //! The front matter looks like YAML and is not: Evolve writes values unquoted and splits each
 //! line at its first colon, so `#` and `: ` are ordinary text.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use clew_text::cut::one_line;
@@ -25,6 +26,8 @@ static RATIONALE_HEADING: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^(?:(?i:#{1,3}[ \t]*rationale)[ \t]*:?[ \t]*$|## Rationale:?)"));
 static ESCAPED_HEADING: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?mi)^\\(\\*#{1,3}[ \t]*rationale)"));
+static QUOTED: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"^('(?:[^']|'')*'|"(?:[^"\\]|\\.)*")(?:\s+#\s.*)?$"#));
 static FENCE_LIKE: LazyLock<Regex> = LazyLock::new(|| pattern("-{3,}"));
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -37,17 +40,13 @@ pub struct Entity {
 impl Entity {
     /// Any text is an entity: without front matter, all of it is the content.
     pub fn parse(text: &str) -> Self {
-        let (header, body) = split_front_matter(text).unwrap_or(("", text));
-        let (content, rationale) = match RATIONALE_HEADING.find(body) {
-            Some(heading) => (&body[..heading.start()], &body[heading.end()..]),
-            None => (body, ""),
-        };
+        let Parts { header, content, rationale, .. } = Parts::of(text);
         let mut entity = Self {
-            content: ESCAPED_HEADING.replace_all(content.trim(), "$1").into_owned(),
-            rationale: rationale.trim().to_owned(),
+            content: ESCAPED_HEADING.replace_all(&text[content], "$1").into_owned(),
+            rationale: text[rationale].to_owned(),
             fields: Vec::new(),
         };
-        for (key, value) in read_fields(header) {
+        for Entry { key, value, .. } in read_entries(text, header.unwrap_or_default()) {
             entity.set(&key, unquote(&value).as_str());
         }
         entity
@@ -77,8 +76,7 @@ impl Entity {
     pub fn to_markdown(&self) -> String {
         let header: String =
             self.fields.iter().map(|(key, value)| format!("{key}: {}\n", quote(value))).collect();
-        let content = ESCAPED_HEADING.replace_all(self.content.trim(), r"\$0");
-        let content = RATIONALE_HEADING.replace_all(&content, r"\$0");
+        let content = escape_headings(self.content.trim());
         match self.rationale.trim() {
             "" => format!("---\n{header}---\n\n{content}\n"),
             rationale => format!("---\n{header}---\n\n{content}\n\n## Rationale\n\n{rationale}\n"),
@@ -86,53 +84,96 @@ impl Entity {
     }
 }
 
-fn split_front_matter(text: &str) -> Option<(&str, &str)> {
-    let is_fence = |line: &str| line.trim().len() >= 3 && line.trim().bytes().all(|b| b == b'-');
-    let (opening, rest) = text.trim_start().split_once('\n')?;
-    if !is_fence(opening) {
-        return None;
-    }
-    let mut offset = 0;
-    for line in rest.split_inclusive('\n') {
-        if is_fence(line) || line.trim() == "..." {
-            return Some((&rest[..offset], &rest[offset + line.len()..]));
-        }
-        offset += line.len();
-    }
-    None
+/// Where the parts of a file are in its text.
+pub(super) struct Parts {
+    /// The lines between the fences.
+    pub header: Option<Range<usize>>,
+    pub content: Range<usize>,
+    pub has_heading: bool,
+    pub rationale: Range<usize>,
 }
 
-/// Keys in lower case with their raw values. A line that is indented further than its key, or
-/// that has no key, continues the value above it.
-fn read_fields(header: &str) -> Vec<(String, String)> {
-    const MAX_FIELDS: usize = 100;
+impl Parts {
+    pub fn of(text: &str) -> Self {
+        let (header, body) = front_matter(text).map_or((None, 0), |(at, end)| (Some(at), end));
+        let heading = RATIONALE_HEADING.find(&text[body..]);
+        let (start, end) =
+            heading.map_or((text.len(), text.len()), |it| (body + it.start(), body + it.end()));
+        let trimmed = |Range { start, end }| {
+            let end = start + text[start..end].trim_end().len();
+            end - text[start..end].trim_start().len()..end
+        };
+        Self {
+            header,
+            content: trimmed(body..start),
+            has_heading: heading.is_some(),
+            rationale: trimmed(end..text.len()),
+        }
+    }
+}
+
+/// Keeps a line of the content from being read as the start of the rationale.
+pub(super) fn escape_headings(content: &str) -> String {
+    let content = ESCAPED_HEADING.replace_all(content, r"\$0");
+    RATIONALE_HEADING.replace_all(&content, r"\$0").into_owned()
+}
+
+/// The lines between the fences, and the start of the body.
+fn front_matter(text: &str) -> Option<(Range<usize>, usize)> {
+    let is_fence = |line: &str| line.trim().len() >= 3 && line.trim().bytes().all(|b| b == b'-');
+    let mut lines = lines(text, text.len() - text.trim_start().len()..text.len());
+    let (_, opening) = lines.next().filter(|(line, _)| is_fence(line))?;
+    let (_, closing) = lines.find(|(line, _)| is_fence(line) || line.trim() == "...")?;
+    Some((opening.end..closing.start, closing.end))
+}
+
+/// Each line with its end, and its place in the text.
+fn lines(text: &str, within: Range<usize>) -> impl Iterator<Item = (&str, Range<usize>)> {
+    text[within.clone()].split_inclusive('\n').scan(within.start, |end, line| {
+        *end += line.len();
+        Some((line, *end - line.len()..*end))
+    })
+}
+
+/// One key of the front matter.
+pub(super) struct Entry {
+    /// In lower case.
+    pub key: String,
+    /// As it is written.
+    pub value: String,
+    /// The key's line and those that continue it, without comments and blank lines.
+    pub lines: Vec<Range<usize>>,
+}
+
+/// A line that is indented further than its key, or that has no key, continues the value above it.
+pub(super) fn read_entries(text: &str, header: Range<usize>) -> Vec<Entry> {
+    const MAX_ENTRIES: usize = 100;
     let indent = |line: &str| line.len() - line.trim_start().len();
     let is_key = |key: &str| {
         !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c))
     };
-    let mut fields: Vec<(String, String)> = Vec::new();
+    let has_text = |line: &str| line.trim_start().starts_with(|first| first != '#');
+    let mut entries: Vec<Entry> = Vec::new();
     let mut key_indent = usize::MAX;
-    for line in header.lines().filter(|line| !line.trim_start().starts_with('#')) {
+    for (line, place) in lines(text, header).filter(|(line, _)| has_text(line)) {
         let field = line.split_once(':').map(|(key, value)| (key.trim(), value.trim()));
         let field = field.map(|(key, value)| (key.trim_matches(['"', '\'']), value));
         match field.filter(|(key, _)| is_key(key) && indent(line) <= key_indent) {
-            Some(_) if fields.len() == MAX_FIELDS => break,
+            Some(_) if entries.len() == MAX_ENTRIES => break,
             Some((key, value)) => {
-                fields.push((
-                    key.to_lowercase(),
-                    if opens_block(value) { "" } else { value }.to_owned(),
-                ));
+                let value = if opens_block(value) { "" } else { value }.to_owned();
+                entries.push(Entry { key: key.to_lowercase(), value, lines: vec![place] });
                 key_indent = indent(line);
             }
             None => {
-                if let Some((_, value)) = fields.last_mut() {
-                    value.push(' ');
-                    value.push_str(line.trim());
+                if let Some(entry) = entries.last_mut() {
+                    entry.value.extend([" ", line.trim()]);
+                    entry.lines.push(place);
                 }
             }
         }
     }
-    fields
+    entries
 }
 
 fn opens_block(value: &str) -> bool {
@@ -140,7 +181,7 @@ fn opens_block(value: &str) -> bool {
 }
 
 /// Evolve would show the quotes, so only a value that reads otherwise without them gets any.
-fn quote(value: &str) -> String {
+pub(super) fn quote(value: &str) -> String {
     let reads_back = !opens_block(value) && unquote(value) == value;
     if reads_back { value.to_owned() } else { serde_json::Value::from(value).to_string() }
 }
@@ -148,11 +189,16 @@ fn quote(value: &str) -> String {
 /// Removes the quotes that someone who took the front matter for YAML put around a value.
 fn unquote(value: &str) -> String {
     let value = value.trim();
-    let single = value.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
-    match single.filter(|inner| !inner.replace("''", "").contains('\'')) {
+    let Some((quoted, _)) = split_quoted(value) else { return value.to_owned() };
+    match quoted.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')) {
         Some(inner) => inner.replace("''", "'"),
-        None => serde_json::from_str(value).unwrap_or_else(|_| value.to_owned()),
+        None => serde_json::from_str(quoted).unwrap_or_else(|_| value.to_owned()),
     }
+}
+
+/// A value in quotes, and the comment after it.
+pub(super) fn split_quoted(value: &str) -> Option<(&str, &str)> {
+    Some(value.split_at(QUOTED.captures(value)?.get(1)?.end()))
 }
 
 #[cfg(test)]
@@ -182,6 +228,7 @@ mod tests {
             ("trigger: ", "Trigger :\t"),
             ("bug #12: slow tests", "\"bug #12: slow tests\""),
             ("bug #12: slow tests", "'bug #12: slow tests'"),
+            ("bug #12: slow tests", "'bug #12: slow tests'  # mine"),
             ("bug #12: slow tests", ">-\n  bug #12:\n  slow tests"),
             ("elsewhere\n---", "elsewhere\n\n..."),
             ("## Rationale", "### RATIONALE:"),

@@ -4,9 +4,10 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use clew_text::secrets;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::layout::remove_file;
 use super::{Bucket, EntityPath, Store, default_root};
@@ -79,9 +80,30 @@ impl Trajectory {
         }
     }
 
+    /// Masks the stretches that Clew wrote, for secrets that an earlier version did not know.
+    pub fn mask_again(&self) -> io::Result<()> {
+        let before = self.read()?;
+        let lines = before.split_inclusive(|byte| *byte == b'\n');
+        let after: Vec<_> =
+            lines.flat_map(|line| masked_line(line).unwrap_or_else(|| line.to_vec())).collect();
+        if after == before { Ok(()) } else { private::write(&self.0, after) }
+    }
+
     fn read(&self) -> io::Result<Vec<u8>> {
         Ok(text_file::if_present(fs::read(&self.0))?.unwrap_or_default())
     }
+}
+
+/// `None` for a line that is not Clew's.
+fn masked_line(line: &[u8]) -> Option<Vec<u8>> {
+    let mut stretch: Value = serde_json::from_slice(line).ok()?;
+    Mark::deserialize(&stretch).ok()?;
+    for message in stretch.get_mut("messages")?.as_array_mut()? {
+        if let Some(Value::String(content)) = message.get_mut("content") {
+            *content = secrets::mask(content).into_owned();
+        }
+    }
+    Some(format!("{stretch}\n").into_bytes())
 }
 
 fn kept_lines(bytes: &[u8], keep: impl Fn(u64) -> bool) -> Vec<u8> {
@@ -97,8 +119,6 @@ fn kept_lines(bytes: &[u8], keep: impl Fn(u64) -> bool) -> Vec<u8> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::Value;
-
     use super::*;
 
     #[test]

@@ -17,7 +17,7 @@ use crate::predecessors::short_digest;
 use crate::{failpoint, private, text_file};
 
 /// A lesson is a sentence or two; a larger file is something else.
-const MAX_FILE_BYTES: usize = 64 * 1024;
+pub(super) const MAX_FILE_BYTES: usize = 64 * 1024;
 /// Some exports leave a few; a binary file has many.
 const STRAY_NULS: usize = 4;
 const ENTITIES: &str = "entities";

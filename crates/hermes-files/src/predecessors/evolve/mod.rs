@@ -1,9 +1,13 @@
 //! Evolve's store of lessons, which Clew reads and writes in place.
 
+mod edit;
 mod entity;
 mod journal;
 mod layout;
+mod revision;
+mod unmask;
 
+pub use edit::Field;
 pub use entity::Entity;
 pub use journal::{Trajectory, TrajectoryMessage, record_recall};
 pub use layout::{Bucket, EntityPath, Listing, Stamp, Store, StoreError, default_root, slug};

@@ -1,17 +1,22 @@
 //! What the adapter wrote to `adapter.json`: the things that a dead engine could not record.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
+use std::io;
+use std::path::PathBuf;
 
 use clew_hermes_files::home::Home;
+use clew_hermes_files::text_file;
 use clew_runtime::{Finding, PLUGIN, Status};
 use clew_text::{cut, secrets};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::repair::{Problem, Repair};
 use crate::VERSION;
+use crate::setup::program;
 
+const MAX_BYTES: usize = 1 << 20;
 const HOUR: i64 = 60 * 60;
 
 #[derive(Default, Deserialize, Serialize)]
@@ -48,21 +53,31 @@ struct LateTurn {
 }
 
 /// How Clew has fared inside Hermes.
-pub fn adapter_status(home: &Home) -> Status {
-    let file = home.plugin_data_dir(PLUGIN).join("adapter.json");
-    let report = match std::fs::read(&file) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Report::default()),
-        Err(error) => Err(error.to_string()),
-        Ok(bytes) => serde_json::from_slice(&bytes).map_err(|error| error.to_string()),
+pub fn status(home: &Home) -> Status {
+    let Ok(mut report) = read(home) else {
+        return Status { summary: "unknown".into(), ..Status::default() };
     };
-    match report {
-        Ok(report) => report.status(Timestamp::now().as_second()),
-        Err(cause) => {
-            let problem = format!("{} is unreadable: {cause}", file.display());
-            let findings = vec![Finding::warning(problem, "Delete it; Hermes writes a new one.")];
-            Status { summary: "unknown".into(), findings, ..Status::default() }
-        }
-    }
+    // `setup` and `doctor --fix` may have removed the cause.
+    let installed = program(home).metadata().and_then(|it| it.modified()).ok();
+    let installed = installed.and_then(|at| Timestamp::try_from(at).ok()).unwrap_or_default();
+    report.fault.take_if(|fault| fault.at < installed.as_second());
+    report.status(Timestamp::now().as_second())
+}
+
+pub fn check(home: &Home) -> Option<Problem> {
+    let (file, cause) = (file(home), read(home).err()?);
+    let problem = format!("{} is unreadable: {cause}", file.display());
+    let fix = "`clew doctor --fix` deletes it, and Hermes writes a new one.";
+    Some(Problem::new(Finding::warning(problem, fix), Repair::DeleteReport(file)))
+}
+
+fn file(home: &Home) -> PathBuf {
+    home.plugin_data_dir(PLUGIN).join("adapter.json")
+}
+
+fn read(home: &Home) -> io::Result<Report> {
+    let text = text_file::read_if_present(&file(home), MAX_BYTES)?;
+    Ok(text.map(|text| serde_json::from_str(&text)).transpose()?.unwrap_or_default())
 }
 
 impl Report {

@@ -1,0 +1,95 @@
+//! The state of each feature.
+
+use clew_runtime::gate::Job;
+use clew_runtime::{Feature, Finding, Profile, Status, faults};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::has_error;
+use crate::engine::Engine;
+
+#[derive(Serialize)]
+pub struct FeatureHealth {
+    pub name: &'static str,
+    pub state: FeatureState,
+    pub summary: String,
+    /// The names under which its model calls are counted.
+    pub jobs: Vec<&'static str>,
+    pub details: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FeatureState {
+    On,
+    Off,
+    StandingDown,
+    Failing,
+}
+
+/// What every feature depends on. A fault in it is reported once, not for each of them.
+#[derive(Clone, Copy)]
+pub(super) struct Conditions {
+    pub store_opens: bool,
+    pub engine_is_down: bool,
+}
+
+impl FeatureHealth {
+    pub(super) fn of(
+        engine: &Engine,
+        feature: &dyn Feature,
+        Conditions { store_opens, engine_is_down }: Conditions,
+    ) -> (Self, Vec<Finding>) {
+        let name = feature.name();
+        let status = feature.status();
+        let works = store_opens && !engine_is_down && status.is_ok();
+        let Status { mut summary, details, mut findings } = status.unwrap_or_else(|error| {
+            let finding = Finding::error(
+                format!("{name}: {}", faults::describe(&error)),
+                "Fix that, then run `clew doctor` to check.",
+            );
+            let is_its_own = store_opens && !error.is::<clew_history::Error>();
+            let findings = is_its_own.then_some(finding).into_iter().collect();
+            Status { summary: "cannot be read".into(), findings, details: Value::Null }
+        });
+        let (state, summary) = match engine.rival(feature) {
+            _ if !feature.enabled() => (FeatureState::Off, "off".into()),
+            Some(rival) => {
+                let problem = format!("{name} stands down while {} is enabled.", rival.plugin);
+                findings.push(Finding::warning(problem, "Run `clew setup` to switch over."));
+                (FeatureState::StandingDown, format!("standing down for {}", rival.plugin))
+            }
+            None if !engine.is_active(feature) => {
+                (FeatureState::Off, "off while the plugin is disabled".into())
+            }
+            None => {
+                for job in feature.jobs() {
+                    if let Some(finding) = check_calls(&engine.profile, name, job) {
+                        summary += "; its model calls fail";
+                        findings.push(finding);
+                    }
+                }
+                let is_well = works && !has_error(&findings);
+                (if is_well { FeatureState::On } else { FeatureState::Failing }, summary)
+            }
+        };
+        let jobs = feature.jobs().iter().map(|job| job.task).collect();
+        (Self { name, state, summary, jobs, details }, findings)
+    }
+}
+
+fn check_calls(profile: &Profile, feature: &str, job: &Job) -> Option<Finding> {
+    let failing = profile.gate().failing(job).ok()??;
+    let calls = match failing.calls {
+        1 => "The last model call".into(),
+        count => format!("The last {count} model calls"),
+    };
+    Some(Finding::error(
+        format!("{calls} of {feature} ({}) failed: {}", job.task, failing.last_error),
+        format!(
+            "Check `auxiliary.{}` in config.yaml, or the main model if that is not set. \
+             `clew work` then retries what is queued, and one success clears this.",
+            profile.gate().route(job)
+        ),
+    ))
+}
