@@ -138,6 +138,17 @@ config_schema:
     type: "bool"
     default: true
     description: "Whether the skills that the agent loads or ignores change the order of later suggestions."
+  skills_index:
+    label: "skills.index"
+    type: "str"
+    default: "full"
+    choices: ["full","compact"]
+    description: "How new chats list the skills in their system prompt. `compact` gives most by name only."
+  skills_pinned:
+    label: "skills.pinned"
+    type: "list"
+    default: []
+    description: "Skills that keep their description in the compact list, besides the often used ones."
   guidelines_enabled:
     label: "guidelines.enabled"
     type: "bool"

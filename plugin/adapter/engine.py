@@ -70,6 +70,12 @@ class Engine:
             child.probe(HUNG_AFTER)
         return {method: answer for method, answer in answers.items() if answer not in late}
 
+    def ask_briefly(self, method: str, params: Json) -> Future[Any]:
+        """For what a chat needs once. Waits as for a starting engine; the answer may come later."""
+        answer = self.start().connection.request(method, params)
+        wait([answer], max(STARTING_DEADLINE, _turn_deadline()))
+        return answer
+
     def await_events(self, timeout: float) -> None:
         """Returns once the engine has handled what was sent before, or `timeout` is over."""
         with contextlib.suppress(EngineDown):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from . import hooks, private, process, profiles
+from . import hooks, private, process, profiles, skill_block
 from .declared import DECLARED, Json
 from .rpc import EngineDown, EngineError
 
@@ -38,7 +38,7 @@ def call(name: str, arguments: Any, session: str | None, builtin: Callable[[], A
         answer = profile.engine.call("tool/call", params, TIMEOUT)
     except EngineDown as error:
         # Hermes' own search shows everybody's chats.
-        if not profile.is_owner(caller):
+        if name != skill_block.SEARCH and not profile.is_owner(caller):
             return _failure(UNAVAILABLE)
         return builtin() if builtin else _failure(str(error))
     except EngineError as error:
@@ -53,15 +53,22 @@ def take_over(
 ) -> Any:
     if tool_name == "tool_describe":
         return _redescribed(next_call(args))
+    if tool_name == skill_block.SEARCH and not (isinstance(args, dict) and args.get("query")):
+        return next_call(args)
     if any(tool["replaces_builtin"] and tool["name"] == tool_name for tool in DECLARED["tools"]):
         return call(tool_name, args, session_id, lambda: next_call(args))
     return next_call(args)
 
 
 def describe(
-    request: Json, next_call: Callable[[Json], Any], turn_id: str = "", platform: str = "", **_: Any
+    request: Json,
+    next_call: Callable[[Json], Any],
+    turn_id: str = "",
+    session_id: str = "",
+    platform: str = "",
+    **_: Any,
 ) -> Any:
-    """Shows the model the engine's tools as the settings have them."""
+    """Shows the model the engine's tools as the settings have them, and its list of skills."""
     turn = hooks.turns.get(turn_id)
     profile = profiles.current()
     offered = request.get("tools")
@@ -71,8 +78,12 @@ def describe(
         return next_call(request)
     if turn and not turn.caller["background_review"]:
         profile.host.agent_tools[platform] = [_spec(tool).get("name", "") for tool in offered]
-    current = [now for tool in offered if (now := _current(tool, profile.tools))]
-    return next_call({**request, "tools": current or offered})
+    compact = skill_block.swapped(request, profile, session_id)
+    # The search goes with the chat's block, whatever the settings have become since.
+    search = {**profile.tools[skill_block.SEARCH], "offered": compact is not None}
+    ours = {**profile.tools, skill_block.SEARCH: search}
+    current = [now for tool in offered if (now := _current(tool, ours))]
+    return next_call({**(compact or request), "tools": current or offered})
 
 
 def _handler(name: str) -> Callable[..., Any]:

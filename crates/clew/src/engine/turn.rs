@@ -95,6 +95,12 @@ impl Engine {
         TurnAdvice { is_owner: chat.scope.is_owner(), ..self.gather(answers) }
     }
 
+    /// What replaces Hermes' list of skills in this chat's requests, if anything.
+    pub fn skill_block(&self, caller: &Caller, original: &str) -> Option<String> {
+        let skills = Some(&self.features.skills).filter(|skills| self.is_active(*skills))?;
+        self.shielded(skills.name(), || skills.compact_block(&self.profile.chat(caller), original))?
+    }
+
     pub(super) fn shared_budget(&self) -> usize {
         self.profile.settings::<GeneralSettings>().inject_chars
     }

@@ -48,6 +48,12 @@ struct Use<Arguments> {
 }
 
 #[derive(Deserialize)]
+struct SkillBlock {
+    caller: Caller,
+    original: String,
+}
+
+#[derive(Deserialize)]
 struct Query {
     words: Vec<String>,
 }
@@ -91,6 +97,10 @@ impl Service for Methods {
                 Ok(Value::Null)
             }
             "tools/list" => Ok(json!(engine.tools())),
+            "skills/block" => {
+                let SkillBlock { caller, original } = read(params)?;
+                Ok(json!(engine.skill_block(&caller, &original)))
+            }
             "tool/call" => self.call_tool(read(params)?),
             "command/run" => {
                 let Use::<String> { caller, name, arguments } = read(params)?;

@@ -36,7 +36,18 @@ pub struct Installed {
     pub predecessors: Vec<&'static str>,
     pub disabled: Vec<&'static str>,
     pub embeddings: bool,
+    pub compact_skills: Option<IndexOffer>,
     pub warnings: Vec<String>,
+}
+
+/// The offer of `skills.index: compact`.
+#[derive(Serialize)]
+pub struct IndexOffer {
+    pub profile: String,
+    /// In each request.
+    pub saved_tokens: u32,
+    /// `None` if nobody was asked.
+    pub accepted: Option<bool>,
 }
 
 /// A finished step of taking over from a predecessor.

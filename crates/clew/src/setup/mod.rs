@@ -14,7 +14,7 @@ use clew_hermes_files::environment::Environment;
 use clew_hermes_files::home::Home;
 pub use files::program;
 pub use hermes::{find_hermes, hermes_command, wait_or_kill};
-pub use install::{InstallPlan, Installed, Takeover};
+pub use install::{IndexOffer, InstallPlan, Installed, Takeover};
 use record::Record;
 use serde_json::Value;
 pub use switching::titling_left_off;

@@ -3,6 +3,7 @@
 use clew_conversation::Frame;
 use clew_runtime::TurnContext;
 use clew_runtime::advice::{Addition, Item, Proposal};
+use clew_text::cut::clip;
 use clew_text::inert;
 use serde::Serialize;
 
@@ -12,6 +13,9 @@ const HEADING: &str = "Load with skill_view what fits:";
 const REMINDER: &str = "No skill stands out. If the work turns out to need one, see skills_list.";
 /// Of a skill's kinds of evidence, and of the required skills that found no room.
 const LISTED: usize = 3;
+const DESCRIPTION_CHARS: usize = 200;
+/// Less than this says nothing.
+const LEAST_DESCRIPTION_CHARS: usize = 20;
 
 pub(super) fn reminder() -> Proposal {
     Proposal::new(Frame::Skills, REMINDER, Vec::new())
@@ -37,6 +41,22 @@ pub(super) fn of(route: &Route) -> Proposal {
         ));
     }
     Proposal::new(Frame::Skills, HEADING, items)
+}
+
+/// Puts each skill's description below it. Together they take at most a third of `budget`, so
+/// that they crowd out neither a skill nor the guidelines.
+pub(super) fn described<'a>(
+    mut hint: Proposal,
+    budget: usize,
+    description_of: impl Fn(&str) -> Option<&'a str>,
+) -> Proposal {
+    let chars = (budget / 3 / hint.items.len().max(1)).min(DESCRIPTION_CHARS);
+    for item in hint.items.iter_mut().filter(|_| chars >= LEAST_DESCRIPTION_CHARS) {
+        if let Some(description) = description_of(&item.key).filter(|it| !it.is_empty()) {
+            item.text += &format!("\n  {}", clip(&inert::for_prompt(description), chars));
+        }
+    }
+    hint
 }
 
 /// The skills named by the hints that the model still sees.

@@ -4,6 +4,8 @@ mod advice;
 mod audit;
 pub mod calibration;
 mod catalog;
+mod clutter;
+mod compact;
 mod hint;
 mod learning;
 mod matrix;
@@ -33,7 +35,11 @@ use clew_retrieval::Priority;
 use clew_runtime::advice::{Proposal, Receipt};
 use clew_runtime::settings::{Section, Settings};
 use clew_runtime::store::Schema;
-use clew_runtime::{Advice, Chat, Event, Feature, Next, Profile, Status, TurnContext, TurnStart};
+use clew_runtime::{
+    Advice, Chat, Event, Feature, Next, Profile, Status, Tool, TurnContext, TurnStart,
+};
+pub use clutter::{Clutter, FlaggedSkill};
+pub use compact::{IndexCost, IndexMode, IndexSettings};
 pub use learning::Association;
 use learning::LearnedBoosts;
 pub use report::{ListedSkill, SkillList};
@@ -179,7 +185,9 @@ impl Feature for Skills {
     }
 
     fn sections(&self) -> Vec<Section> {
-        vec![SkillSettings::section()]
+        let mut section = SkillSettings::section();
+        section.definitions.extend(IndexSettings::section().definitions);
+        vec![section]
     }
 
     fn take_over(&self) -> Result<Option<String>> {
@@ -194,7 +202,7 @@ impl Feature for Skills {
     }
 
     fn propose(&self, turn: &TurnContext) -> Result<Option<Proposal>> {
-        self.propose_skills(turn)
+        Ok(self.propose_skills(turn)?.map(|hint| self.describe_hint(turn.chat, hint)))
     }
 
     fn advise(&self, turn: &TurnStart) -> Result<Option<Advice>> {
@@ -215,6 +223,7 @@ impl Feature for Skills {
     }
 
     fn forget_deleted(&self) -> Result<()> {
+        self.forget_blocks()?;
         let store = self.profile.store();
         let sessions = store.read(learning::sessions)?;
         if sessions.is_empty() {
@@ -224,8 +233,16 @@ impl Feature for Skills {
         deleted.iter().try_for_each(|session| store.write(|db| learning::forget(db, session)))
     }
 
+    fn tools(&self) -> Vec<Tool> {
+        vec![self.search_tool()]
+    }
+
+    fn call_tool(&self, chat: &Chat, _name: &str, arguments: &Value) -> Result<Value> {
+        self.search(chat, arguments)
+    }
+
     fn status(&self) -> Result<Status> {
         let (inventory, offer) = catalog::inspect(&self.profile, LOCAL);
-        Ok(report::status(&self.profile, &inventory, &offer))
+        self.with_saving(report::status(&self.profile, &inventory, &offer), &inventory, &offer)
     }
 }

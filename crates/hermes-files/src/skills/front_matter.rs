@@ -24,6 +24,22 @@ pub(super) fn split(text: &str) -> (Value, &str) {
     (strictly.unwrap_or_else(|| loosely(header, 0, &mut Effort::default())), body)
 }
 
+/// Why a strict reader gets no description from the header.
+pub(super) fn fault(text: &str) -> Option<String> {
+    let is_fence = |line: &str| line.trim_end() == "---";
+    let Some((_, rest)) = text.split_once('\n').filter(|(first, _)| is_fence(first)) else {
+        return Some("it does not start with a header between --- lines".into());
+    };
+    let Some((header, _)) = split_at_line(rest, is_fence) else {
+        return Some("its header has no closing --- line".into());
+    };
+    // The empty line stands for the fence, so that an error names the file's own line.
+    match yaml::parse(&format!("\n{header}")) {
+        Err(error) => Some(format!("its header is not valid YAML: {error}")),
+        Ok(header) => header["description"].is_null().then(|| "it has no description".into()),
+    }
+}
+
 /// The value of a key in any letter case, or null.
 pub(super) fn field<'a>(owner: &'a Value, name: &str) -> &'a Value {
     let mut entries = owner.as_object().into_iter().flatten();

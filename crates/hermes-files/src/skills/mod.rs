@@ -4,9 +4,11 @@ mod conditions;
 mod front_matter;
 #[cfg(test)]
 mod fuzz;
+pub mod prompt;
 mod scan;
 #[cfg(test)]
 mod tests;
+mod usage;
 
 use std::io;
 use std::path::Path;
@@ -17,6 +19,7 @@ pub use conditions::{Conditions, Toolbox, disabled};
 use front_matter::{field, list};
 pub use scan::{Scan, SkillFile, Unreadable, expand_path, roots, scan};
 use serde_json::Value;
+pub use usage::Usage;
 
 use crate::text_file;
 
@@ -73,6 +76,15 @@ impl Skill {
             body: body.trim().to_owned(),
         }
     }
+}
+
+/// What Hermes finds wrong with a file that [`Skill::read`] may still make sense of.
+pub fn fault(path: &Path) -> io::Result<Option<String>> {
+    let text = text_file::read(path, MAX_FILE_BYTES)?;
+    if str::from_utf8(&std::fs::read(path)?).is_err() {
+        return Ok(Some("it is not saved as UTF-8".into()));
+    }
+    Ok(front_matter::fault(&text))
 }
 
 /// An indented sentence with a colon or a dash is a mapping or a list to YAML, but not to its author.

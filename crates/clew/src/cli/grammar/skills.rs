@@ -24,6 +24,14 @@ pub enum Action {
     },
     /// List the skills on offer, and those that are withheld or unreadable
     List(Platform),
+    /// Find skills that are duplicates, unused, vague or broken; changes nothing
+    Audit {
+        /// How many skills of each kind to show; the JSON has all
+        #[arg(long, default_value_t = 15, value_name = "N")]
+        limit: usize,
+        #[command(flatten)]
+        platform: Platform,
+    },
     /// Analyse the audit of past decisions, and show what was learned
     Stats {
         /// How many of the latest decisions to include

@@ -3,6 +3,7 @@
 //! The text has short lines and no tables, so that it also reads well in a messenger. It may hold
 //! control codes from a title or a message: pass it through [`style::plain`] or [`style::for_terminal`].
 
+mod clutter;
 mod config;
 mod exclude;
 mod guidelines;
@@ -70,6 +71,7 @@ pub fn text(response: &Response, view: &View) -> String {
 
         Route { route, explanation } => skills::route(route, explanation.as_ref()),
         Skills(list) => skills::list(list),
+        SkillAudit { clutter, limit } => clutter::report(clutter, *limit),
         SkillStats(stats) => skills::stats(stats),
         SkillsReset { audit: false, .. } => "Forgot what was learned.".into(),
         SkillsReset { forgotten, .. } => {

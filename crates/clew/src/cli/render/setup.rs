@@ -61,6 +61,13 @@ pub fn installed(profiles: &[Installed], is_on_path: bool, missing_elsewhere: bo
     let command = if is_on_path { "clew" } else { "hermes clew" };
     let mut lines: Vec<_> =
         profiles.iter().flat_map(|profile| &profile.warnings).map(highlight).collect();
+    let offers = profiles.iter().filter_map(|profile| profile.compact_skills.as_ref());
+    lines.extend(offers.filter(|offer| offer.accepted.is_none()).map(|offer| {
+        format!(
+            "In the profile {}, `{command} config skills.index compact` would save about {} tokens in every request.",
+            offer.profile, offer.saved_tokens
+        )
+    }));
     lines.push(format!(
         "{} Restart Hermes, then try `/clew` in a chat or `{command} status` here.",
         good("Clew is set up.")

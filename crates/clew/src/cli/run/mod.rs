@@ -1,6 +1,7 @@
 //! Runs a parsed command against the features, and returns a typed [`Response`].
 
 mod chats;
+mod compact_offer;
 pub mod config;
 mod doctor;
 pub mod exclude;

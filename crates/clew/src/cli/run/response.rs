@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clew_features::guidelines::{Catalogue, Details, Guideline, Outcome, Recalled, Standing};
 use clew_features::handoff::{Check, Draft, Relay, Seed};
 use clew_features::search::{Indexed, Report};
-use clew_features::skills::{Explanation, Forgotten, Route, SkillList, Stats};
+use clew_features::skills::{Clutter, Explanation, Forgotten, Route, SkillList, Stats};
 use clew_features::titles::{Pass, Plan, Retitled};
 use clew_runtime::{Finding, Status};
 use serde::Serialize;
@@ -44,6 +44,12 @@ pub enum Response {
         explanation: Option<Explanation>,
     },
     Skills(SkillList),
+    SkillAudit {
+        #[serde(flatten)]
+        clutter: Box<Clutter>,
+        #[serde(skip)]
+        limit: usize,
+    },
     SkillStats(Box<Stats>),
     SkillsReset {
         #[serde(flatten)]

@@ -9,7 +9,7 @@ use clew_runtime::host::NoHost;
 use clew_runtime::settings::GeneralSettings;
 use clew_runtime::{Feature, Profile};
 
-use super::{Console, Invocation, Notice, Response, indexing};
+use super::{Console, Invocation, Notice, Response, compact_offer, indexing};
 use crate::cli::grammar::setup::{InstallArgs, UninstallArgs};
 use crate::engine::Engine;
 use crate::setup::{self, InstallPlan, Installed, UninstallPlan};
@@ -41,6 +41,10 @@ pub fn install(console: &dyn Console, home: &Home, args: &InstallArgs) -> Result
         let mut installed =
             plan.take_over(&engine, disable, |step| console.notify(Notice::Takeover(step)))?;
         build_indexes(&Invocation::local(&engine, console), args, &mut installed);
+        match compact_offer::make(&engine, console, !args.yes) {
+            Ok(offer) => installed.compact_skills = offer,
+            Err(error) => installed.warnings.push(format!("skills.index is unchanged: {error:#}")),
+        }
         profiles.push(installed);
     }
     Ok(Response::Installed {

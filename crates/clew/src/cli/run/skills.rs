@@ -25,6 +25,11 @@ pub fn run(invocation: &Invocation, action: Action) -> Result<Response> {
             let list = skills.list(&platform_name(invocation, platform));
             Response::Skills(list.with_record(&skills.stats(0)?))
         }
+        Action::Audit { limit, platform } => {
+            let _progress = invocation.progress("Reading skills");
+            let clutter = skills.clutter(&platform_name(invocation, platform))?.into();
+            Response::SkillAudit { clutter, limit }
+        }
         Action::Stats { limit } => Response::SkillStats(skills.stats(limit)?.into()),
         Action::Reset { audit } => Response::SkillsReset { forgotten: skills.reset(audit)?, audit },
     })

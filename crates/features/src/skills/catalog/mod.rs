@@ -19,7 +19,7 @@ use clew_runtime::{Profile, guard};
 pub(super) use inventory::Inventory;
 use inventory::{Item, Survey};
 use listing::Listing;
-pub(super) use offer::{LOADER, OfferedSkills, UNLISTED};
+pub(super) use offer::{LOADER, OfferedSkills, SHADOWED, UNLISTED};
 
 use super::matrix::Matrix;
 

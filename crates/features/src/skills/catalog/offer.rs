@@ -14,6 +14,7 @@ use super::listing::Listing;
 /// The tool that loads a skill.
 pub(in crate::skills) const LOADER: &str = "skill_view";
 pub(in crate::skills) const UNLISTED: &str = "Hermes does not list it";
+pub(in crate::skills) const SHADOWED: &str = "another skill has its name";
 const MAX_NAME_CHARS: usize = 128;
 
 /// The vectors follow the inventory's items.
@@ -80,7 +81,7 @@ impl OfferedSkills {
                 .or_else(|| conditions.against_machine(&sources.environment).filter(|_| !is_listed))
                 .or_else(|| conditions.against_agent(platform, toolbox))
                 .or_else(|| reason(cannot_load, "the agent has no skill tools"))
-                .or_else(|| reason(is_taken, "another skill has its name"))
+                .or_else(|| reason(is_taken, SHADOWED))
                 .or_else(|| reason(!is_listed && is_omitted(item), UNLISTED));
             if offer.withheld[at].is_none() {
                 offer.by_name.insert(name.to_lowercase(), at);

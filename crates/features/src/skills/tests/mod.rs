@@ -1,5 +1,7 @@
 mod catalog;
 mod chat;
+mod clutter;
+mod compact;
 mod learning;
 mod routing;
 
