@@ -119,14 +119,10 @@ fn candidates(turn: &Turn, age: i32) -> Vec<Candidate> {
         let is_decision = sentence.has(Cue::Decision) && !sentence.is_question && !is_narration;
         let is_finding = sentence.has(Cue::Finding) || sentence.reports_done();
         // A heading or a short item of a list means nothing without its neighbours.
-        let is_whole =
-            is_decision || is_finding || text.ends_with(['.', '!', '?', '。', '！', '？']);
-        let min_terms = if is_whole {
-            2
-        } else if names_something {
-            3
-        } else {
-            6
+        let min_terms = match () {
+            _ if is_decision || is_finding => 1,
+            _ if names_something || text.ends_with(['.', '!', '?', '。', '！', '？']) => 3,
+            _ => 6,
         };
         if terms.len() < min_terms
             || !names_something && (is_narration || sentence.text.starts_with('#'))

@@ -89,7 +89,7 @@ impl Section {
             Task => [140, 250],
             Progress => [160, 330],
             Decisions => [90, 170],
-            Findings => [100, 500],
+            Findings => [100, 650],
             Summary => [560, 620],
             Next => [50, 50],
             Todos => [90, 300],

@@ -16,6 +16,8 @@ use super::{Carryover, Dropped, Item, Outline, Section, recency, state};
 const LAST_TURN_CHARS: usize = 2_600;
 const EARLIER_CHARS: usize = 5_000;
 const OUTCOME_CHARS: usize = 420;
+/// A last answer up to this length is given whole: the user's next message will refer to it.
+const SHORT_ANSWER_CHARS: usize = 1_200;
 const MAX_EARLIER_TASKS: usize = 24;
 const MAX_GOALS: usize = 3;
 
@@ -37,8 +39,7 @@ impl Talk<'_> {
         let Some((last, past)) = self.turns.split_last() else { return };
 
         let mut highlights = Highlights::of(self.turns);
-        let of_last_turn = highlights.choose(&[last], LAST_TURN_CHARS);
-        outline.add(Section::Progress, of_last_turn.iter().map(|it| Item::text(&it.text, it.rank)));
+        add_progress(outline, last, highlights.choose(&[last], LAST_TURN_CHARS));
         state::add(outline, last);
         let chosen = highlights.choose(past, EARLIER_CHARS);
         for (index, turn) in self.turns.iter().enumerate() {
@@ -46,12 +47,14 @@ impl Talk<'_> {
             let handicap = if turn.number >= start { 0.0 } else { 2.0 };
             let lateness = recency(index, self.turns.len());
             let (decided, rest) = self.users_words(turn, turn.number >= start);
-            outline.add(
-                Section::Decisions,
-                decided.iter().map(|it| Item::text(it, 0.8 + lateness / 2.0)),
-            );
+            for text in decided {
+                if !outline.lines(Section::Task).any(|line| line.contains(&text)) {
+                    let item = Item::text(&format!("User: {text}"), 0.8 + lateness / 2.0);
+                    outline.push(Section::Decisions, item);
+                }
+            }
             let rest = rest.filter(|_| !quoted.contains(&turn.number));
-            let rank = 0.1 + 0.7 * lateness.powi(3) - handicap;
+            let rank = 0.3 + 0.5 * lateness.powi(3) - handicap;
             outline.add(Section::Findings, rest.map(|rest| Item::text(&rest, rank)));
             for Highlight { text, rank, is_decision, .. } in
                 chosen.iter().filter(|it| it.turn == turn.number)
@@ -130,7 +133,7 @@ impl Talk<'_> {
         });
         let rest = rest.iter().map(|it| it.text).collect::<Vec<_>>().join(" ");
         let rest = has_subject(&rest).then(|| format!("User: {}", cut::head_and_tail(&rest, 200)));
-        (decided.iter().map(|it| format!("User: {}", plain(it.text))).collect(), rest)
+        (decided.iter().map(|it| plain(it.text)).collect(), rest)
     }
 
     fn add_earlier_tasks(&self, outline: &mut Outline, before: &[&Turn]) {
@@ -168,6 +171,15 @@ impl Talk<'_> {
         let words = self.dropped.remove_from(&cut::head_and_tail(&turn.request, 2_000));
         cut::one_line(&skills.chain(files).chain([words]).collect::<Vec<_>>().join(" "))
     }
+}
+
+fn add_progress(outline: &mut Outline, last: &Turn, mut chosen: Vec<Highlight>) {
+    let is_short = last.answer.chars().count() <= SHORT_ANSWER_CHARS;
+    let answer: Vec<_> =
+        statements(&last.answer).filter(|_| is_short).map(|it| plain(it.text)).collect();
+    chosen.retain(|it| !answer.contains(&it.text));
+    outline.add(Section::Progress, chosen.iter().map(|it| Item::text(&it.text, it.rank)));
+    outline.add(Section::Progress, answer.iter().map(|text| Item::text(text, 0.7)));
 }
 
 /// Firm rules rank highest, and among equals the oldest and the newest do.
