@@ -34,6 +34,9 @@ def test_a_question_as_typed_finds_the_right_chat_in_a_bounded_result(hermes, mo
     assert found(chat.call_tool("session_search", query="smart home lights"))[0] == bulbs
     around = {"session_id": redis, "around_message_id": hit["match_message_id"]}
     assert len(chat.call_tool("session_search", **around)["messages"]) == 4
+    turn = chat.call_tool("session_search", session_id=bulbs, turn=1)
+    assert [it["role"] for it in turn["messages"]] == ["user", "assistant"]
+    assert "Move it away from the router." in chat.command(f"/clew show {bulbs}")
     assert not model.side_requests(SUMMARY_REQUEST)
 
     # What was said a moment ago is found from another chat, but not from its own.
@@ -95,6 +98,9 @@ def test_the_command_line_indexes_and_searches_without_hermes_running(hermes):
     for expected in ("“pubsub”", "Worker memory", "12 days ago", f"hermes --resume {redis}"):
         assert expected in shown
     assert "\x1b" not in shown
+    assert f"clew show {redis} --turn 2" in shown
+    assert "pubsub" in hermes.clew("show", redis, "--turn", "2")["turns"][0]["reply"]
+    assert found(hermes.clew("search", "--before", "7d")) == [redis]
     first, second = map(json.loads, answers.splitlines())
     assert found(first) == [bulbs]
     assert first["results"][0].keys() >= {"session_id", "title", "when", "snippet"}

@@ -59,6 +59,7 @@ pub fn replace(
 #[expect(unsafe_code)]
 pub fn map(file: &File) -> io::Result<Mmap> {
     // SAFETY: bytes once written to an index file are never changed or cut off by this crate, and
-    // a file's length is checked again before its mapping serves another query.
+    // a file's length is checked again before its mapping serves another query. A model's file is
+    // only ever replaced by another.
     unsafe { Mmap::map(file) }
 }

@@ -13,6 +13,11 @@ use crate::terms::{self, Kind, Term};
 /// How far a cut moves to spare a word.
 const NEAR_BYTES: usize = 20;
 
+/// BM25's parameters, and the length of a usual passage.
+const K1: f32 = 1.2;
+const B: f32 = 0.5;
+const USUAL_BYTES: f32 = 350.0;
+
 /// The terms to look for. Several terms can stand for one idea, which then counts once.
 #[derive(Clone, Debug, Default)]
 pub struct Wanted {
@@ -58,9 +63,38 @@ impl Wanted {
         self.weight_of(&self.hits(text))
     }
 
+    /// The weight of all ideas.
+    pub fn weight(&self) -> f32 {
+        self.weights.iter().sum()
+    }
+
+    /// The BM25 score of a passage: 1 for one of usual length that holds each idea once.
+    pub fn score(&self, passage: &str) -> f32 {
+        let mut counts = vec![0.0; self.weights.len()];
+        self.hits(passage).iter().for_each(|hit| counts[hit.idea] += 1.0);
+        let damping = K1 * (1.0 - B + B * passage.len() as f32 / USUAL_BYTES);
+        let saturated = counts.iter().map(|count| (K1 + 1.0) * count / (count + damping));
+        let sum: f32 = saturated.zip(&self.weights).map(|(count, weight)| count * weight).sum();
+        sum / self.weight().max(f32::MIN_POSITIVE)
+    }
+
+    /// The whole lines around the best stretch, and the next ones as far as `max_bytes` reaches.
+    pub fn best_lines(&self, text: &str, max_bytes: usize) -> Option<Range<usize>> {
+        let best = self.densest(&self.hits(text), max_bytes)?;
+        let start = text[..best.start].rfind('\n').map_or(0, |at| at + 1);
+        let breaks = text[best.end..].match_indices('\n').map(|(at, _)| best.end + at);
+        let mut ends = breaks.chain([text.len()]);
+        let first = ends.next()?;
+        Some(start..ends.take_while(|end| end - start <= max_bytes).last().unwrap_or(first))
+    }
+
     /// The best stretch on one line, in at most `max_chars` characters.
     pub fn excerpt(&self, text: &str, max_chars: usize) -> Excerpt {
-        let text = self.cut(&one_line(text), max_chars);
+        self.mark(self.cut(&one_line(text), max_chars))
+    }
+
+    /// The whole text, with its matches.
+    pub fn mark(&self, text: String) -> Excerpt {
         let mut marks: Vec<Range<usize>> = Vec::new();
         for Hit { range, .. } in self.hits(&text) {
             match marks.last_mut() {
@@ -262,6 +296,12 @@ mod tests {
     fn a_match_at_the_end_gets_its_context_from_before() {
         let text = format!("{}port 7443", "word ".repeat(50));
         assert_eq!(wanted(&["7443"]).cut(&text, 26), "…word word word port 7443");
+    }
+
+    #[test]
+    fn the_best_lines_are_whole() {
+        let text = "port up\nerror: the port is taken\n  at bind\n  at main";
+        assert_eq!(&text[wanted(&["port", "taken"]).best_lines(text, 36).unwrap()], &text[8..42]);
     }
 
     #[test]

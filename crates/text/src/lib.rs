@@ -7,6 +7,7 @@ pub mod excerpt;
 pub mod identifiers;
 pub mod inert;
 pub mod language;
+pub mod passages;
 pub mod phrases;
 pub mod prose;
 pub mod secrets;

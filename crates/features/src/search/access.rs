@@ -35,9 +35,16 @@ impl<'a> Access<'a> {
         Ok(or_no_history(self.history.conversation(id))?)
     }
 
-    /// The latest chats that are not this one, with one run at most for each cron job.
-    pub fn recent(&self, request: &Request) -> Result<Vec<Arc<Conversation>>> {
-        let history = &self.history;
+    /// The latest chats that are not this one, with one run at most for each cron job, from
+    /// `offset` on, and whether more follow.
+    pub fn recent(
+        &self,
+        request: &Request,
+        offset: usize,
+    ) -> Result<(Vec<Arc<Conversation>>, bool)> {
+        request.check()?;
+        let (history, end) = (&self.history, offset + request.limit);
+        let request = &Request { limit: end + 1, ..request.clone() };
         let mut chosen = Vec::new();
         for everything in [false, true] {
             let sessions = if everything {
@@ -53,7 +60,8 @@ impl<'a> Access<'a> {
                 break;
             }
         }
-        Ok(or_no_history(history.conversations(chosen))?)
+        let page = chosen.iter().take(end).skip(offset);
+        Ok((or_no_history(history.conversations(page))?, chosen.len() > end))
     }
 
     fn choose_recent(&self, request: &Request, sessions: Vec<Session>) -> Result<Vec<String>> {

@@ -1,19 +1,31 @@
 //! The few short texts whose vectors stand for a turn.
 
-use clew_text::prose;
+use clew_conversation::speech::Cue;
+use clew_text::{phrases, prose};
 
 /// About what the model reads of one text.
 const CHUNK_BYTES: usize = 500;
 /// A request says what the user was after, so more of it is read than of the reply.
 const REQUEST_CHUNKS: usize = 3;
 const REPLY_CHUNKS: usize = 1;
+const LONGEST_SMALL_TALK: usize = 60;
 
 pub fn chunks(request: &str, reply: &str) -> Vec<String> {
-    if request.len() + reply.len() <= CHUNK_BYTES {
-        return vec![format!("{request}\n{reply}")];
-    }
-    let chunks = split(request).take(REQUEST_CHUNKS).chain(split(reply).take(REPLY_CHUNKS));
-    chunks.map(str::to_owned).collect()
+    let mut chunks = if request.len() + reply.len() <= CHUNK_BYTES {
+        vec![format!("{request}\n{reply}")]
+    } else {
+        let chunks = split(request).take(REQUEST_CHUNKS).chain(split(reply).take(REPLY_CHUNKS));
+        chunks.map(str::to_owned).collect()
+    };
+    // The vector of "ok, do it" lies near that of anything else without a subject.
+    chunks.retain(|chunk| chunk.len() > LONGEST_SMALL_TALK || has_subject(chunk));
+    chunks
+}
+
+fn has_subject(text: &str) -> bool {
+    let tokens = phrases::tokens(text);
+    let idle = [Cue::SmallTalk, Cue::Proceed].map(|cue| cue.marks(&tokens));
+    (0..tokens.len()).any(|at| !tokens[at].stop && !idle.iter().any(|marks| marks[at]))
 }
 
 /// Pieces that end with a sentence, or at least with a word, where one is near.
@@ -38,7 +50,8 @@ mod tests {
     fn a_short_turn_is_one_chunk_and_a_long_one_is_cut_at_sentences() {
         let long = "This sentence has thirty bytes. ".repeat(100);
 
-        assert_eq!(chunks("Hello", "Hi"), ["Hello\nHi"]);
+        assert_eq!(chunks("Oil the hinge", "Done"), ["Oil the hinge\nDone"]);
+        assert!(chunks("ok, go on", "Thanks").is_empty());
         let chunks = chunks(&long, &long);
         assert_eq!(chunks.len(), REQUEST_CHUNKS + REPLY_CHUNKS);
         assert!(chunks.iter().all(|chunk| chunk.len() <= CHUNK_BYTES && chunk.ends_with("bytes.")));

@@ -8,7 +8,7 @@ use clew_conversation::{Conversation, Kind, Message, Role};
 use clew_runtime::Profile;
 use serde::{Deserialize, Serialize};
 
-use super::passage::{self, Passage};
+use super::turns::{self, TurnText};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Contents {
@@ -33,9 +33,9 @@ pub struct Chapter {
 
 impl Contents {
     pub fn of(conversation: &Conversation, profile: &Profile) -> Self {
-        let readable: Vec<_> = passage::readable(conversation).collect();
+        let readable: Vec<_> = turns::readable(conversation).collect();
         let place_of = |message| readable.partition_point(|(index, _)| *index < message);
-        let passages = Passage::all(conversation)
+        let passages = TurnText::all(conversation)
             .map(|it| (it.key, it.turn, place_of(it.span.start), place_of(it.span.end)));
         let topics = profile.topics(conversation);
         Self {

@@ -8,13 +8,13 @@ use clew_retrieval::{Document, Entry, Layout};
 use clew_runtime::Profile;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Part;
 use super::chunks::chunks;
 use super::contents::Contents;
-use super::passage::Passage;
+use super::turns::TurnText;
+use super::{Part, projects};
 
 pub const LAYOUT: Layout =
-    Layout { version: 3, fields: &["title", "user", "assistant", "call", "output"] };
+    Layout { version: 5, fields: &["title", "user", "assistant", "call", "output"] };
 
 /// Opens the name of the group that holds a cron job's prompts. No session id has this character.
 const JOB_GROUP: &str = "/job/";
@@ -66,10 +66,27 @@ pub fn revision(head: &Entry) -> Revision {
     Revision(head.key.cast_signed())
 }
 
-/// Whose a chat is, and its source.
-pub fn read_label(label: &str) -> Option<(Scope, &str)> {
-    let (scope, source) = label.rsplit_once('\n')?;
-    Some((scope.parse().ok()?, source))
+/// What is known of a chat without reading it.
+pub struct Label<'a> {
+    pub scope: Scope,
+    pub source: &'a str,
+    /// Empty if it has none.
+    pub project: &'a str,
+}
+
+impl<'a> Label<'a> {
+    pub fn parse(label: &'a str) -> Option<Self> {
+        let mut parts = label.rsplitn(3, '\n');
+        Some(Self {
+            project: parts.next()?,
+            source: parts.next()?,
+            scope: parts.next()?.parse().ok()?,
+        })
+    }
+
+    pub fn project_of(label: &str) -> &str {
+        label.rsplit('\n').next().unwrap_or_default()
+    }
 }
 
 pub struct Chat<'a> {
@@ -82,9 +99,11 @@ pub struct Chat<'a> {
 }
 
 impl Chat<'_> {
-    /// Whose the chat is, and its source.
+    /// What [`Label::parse`] reads.
     pub fn label(&self) -> String {
-        format!("{}\n{}", self.scope, self.conversation.session.source.replace('\n', " "))
+        let session = &self.conversation.session;
+        let project = projects::of(session).unwrap_or_default();
+        format!("{}\n{}\n{project}", self.scope, session.source.replace('\n', " "))
     }
 
     /// The session's own documents, and the prompts that it shares with other runs of its job.
@@ -105,7 +124,7 @@ impl Chat<'_> {
         };
         let (mut own, mut shared) = (vec![self.head(blank.clone())], Vec::new());
         for passage in
-            Passage::all(self.conversation).filter(|it| !(1..first_turn).contains(&it.turn))
+            TurnText::all(self.conversation).filter(|it| !(1..first_turn).contains(&it.turn))
         {
             let mut turn = turn(&passage, session, blank.clone());
             if let Some(job) = job {
@@ -138,7 +157,7 @@ impl Chat<'_> {
     }
 }
 
-fn turn(passage: &Passage, session: &Session, mut turn: Document) -> Document {
+fn turn(passage: &TurnText, session: &Session, mut turn: Document) -> Document {
     let mut is_live = true;
     for piece in passage.pieces() {
         let field = &mut turn.fields[piece.part as usize];
@@ -158,7 +177,7 @@ fn job_name(session: &Session) -> Option<&str> {
 }
 
 /// Only what people said gets vectors: a job's thousand reports would all say the same.
-pub fn turn_chunks(passage: &Passage, session: &Session) -> Vec<String> {
+pub fn turn_chunks(passage: &TurnText, session: &Session) -> Vec<String> {
     if !session.is_foreground() {
         return Vec::new();
     }

@@ -1,14 +1,17 @@
 //! Which turns a query may find.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
 
+use anyhow::Result;
 use clew_conversation::Session;
-use clew_retrieval::{Snapshot, View};
+use clew_retrieval::{Matches, Snapshot, View};
 use clew_runtime::Chat;
 
-use super::documents::{Flags, read_label};
+use super::documents::{Flags, Label};
+use super::files::FileFilter;
 use super::query::Plan;
-use super::{Part, Request};
+use super::{Part, Request, projects};
 
 /// The turns that the caller may see, that the request covers, and that the model does not
 /// have before it. `ancestors` are the earlier parts of the caller's chat.
@@ -19,7 +22,7 @@ pub fn candidates<'a>(
     request: &Request,
 ) -> View<'a> {
     let mut view = snapshot.view(|label| {
-        read_label(label).is_some_and(|(scope, source)| {
+        Label::parse(label).is_some_and(|Label { scope, source, .. }| {
             chat.may_see(&scope)
                 && request.source.as_ref().is_none_or(|it| it.eq_ignore_ascii_case(source))
         })
@@ -46,6 +49,28 @@ pub fn candidates<'a>(
         view.retain(|entry| Flags::of(entry).is_prompt() || (after..before).contains(&entry.at));
     }
     view
+}
+
+/// Only the projects of chats that the caller may see are known, also to the error.
+pub fn keep_project(view: &mut View, chat: &Chat, name: &str, folder: Option<&Path>) -> Result<()> {
+    let mut known = BTreeSet::new();
+    view.snapshot().view(|label| {
+        let label = Label::parse(label).filter(|it| chat.may_see(&it.scope));
+        known.extend(label.map(|it| it.project.to_owned()).filter(|it| !it.is_empty()));
+        true
+    });
+    let wanted = projects::named(name, folder, &known)?;
+    view.retain(|entry| wanted.contains(Label::project_of(entry.label)));
+    Ok(())
+}
+
+/// Keeps the chats that name the file in a call, and returns those turns. Whether a call touched
+/// the file is seen only when it is read.
+pub fn keep_file(view: &mut View, file: &FileFilter, is_list: bool) -> Matches {
+    let calls = Part::ALL.map(|part| f32::from(part == Part::ToolCall));
+    let naming = view.holding(&file.pattern(), &calls);
+    view.retain(|it| if is_list { naming.has(it.id) } else { naming.has_group(it.group_id) });
+    naming
 }
 
 /// Applies `NOT`, `AND` and quotes. Returns false if it left the last two out, because no chat

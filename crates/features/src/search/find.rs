@@ -1,21 +1,24 @@
 //! One search, from the request to its hits.
 
-use std::collections::HashSet;
-use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
 use clew_history::Freshness;
-use clew_retrieval::{Embedder, Priority, View};
+use clew_retrieval::{Embedder, Priority};
 use clew_runtime::Chat;
 
 use super::access::Access;
-use super::evidence::HitBuilder;
-use super::found::{Found, Hit, Reach};
-use super::jobs::fold_jobs;
+use super::documents::Flags;
+use super::files::FileFilter;
+use super::found::Found;
+use super::hits::HitBuilder;
+use super::passages::PassageReader;
 use super::query::{MAX_QUERY_BYTES, Plan};
-use super::rank::{self, Ranked, Ranking};
-use super::{Coverage, Order, Request, Search, filter};
+use super::rank::Ranking;
+use super::{Coverage, Options, Request, Search, filter, projects, verdict};
 
 /// One-shot runs of Hermes do no background work, so a search makes up a small lag in vectors.
 const SMALL_LAG: usize = 200;
@@ -24,23 +27,24 @@ const EMBEDDING_TIMEOUT: Duration = Duration::from_secs(1);
 impl Search {
     /// Indexes what is new for up to `timeout`, and then searches what the index holds.
     pub fn find(&self, chat: &Chat, request: &Request, timeout: Duration) -> Result<Found> {
-        self.find_with(Reach::default(), chat, request, timeout)
+        self.find_with(chat, request, &Options::default(), timeout)
     }
 
-    /// Also reads the messages around the matches.
-    pub(super) fn find_with(
+    /// [`Self::find`] with more options.
+    pub fn find_with(
         &self,
-        reach: Reach,
         chat: &Chat,
         request: &Request,
+        options: &Options,
         timeout: Duration,
     ) -> Result<Found> {
-        match self.find_once(reach, chat, request, timeout) {
+        request.check()?;
+        match self.find_once(chat, request, options, timeout) {
             // The index has now noticed the damage, and starts over.
             Err(error)
                 if matches!(error.downcast_ref(), Some(clew_retrieval::Error::Damaged(_))) =>
             {
-                self.find_once(reach, chat, request, timeout)
+                self.find_once(chat, request, options, timeout)
             }
             outcome => outcome,
         }
@@ -48,56 +52,106 @@ impl Search {
 
     fn find_once(
         &self,
-        reach: Reach,
         chat: &Chat,
         request: &Request,
+        options: &Options,
         timeout: Duration,
     ) -> Result<Found> {
-        let embedder = self.profile.embedder();
-        let access = Access::new(&self.profile, chat);
-        let (mut coverage, mut notes) = self.refresh(embedder.as_deref(), &access, timeout)?;
-        let snapshot = self.store()?.snapshot()?;
+        let (embedder, access) = (self.profile.embedder(), Access::new(&self.profile, chat));
+        let text = Plan::text_to_embed(request);
+        let reader = embedder.as_deref().filter(|it| !text.is_empty() && it.can_read(&text));
+        thread::scope(|scope| {
+            // The vector takes about as long as all that is done by words.
+            let vector = reader.map(|model| (model, scope.spawn(|| model.embed(&text))));
+            let (coverage, notes) = self.refresh(embedder.as_deref(), &access, timeout)?;
+            let meaning = || {
+                let Some((model, vector)) = vector else { return Ok(None) };
+                let vector = vector.join().unwrap_or_else(|it| std::panic::resume_unwind(it))?;
+                Ok(Some((model, vector)))
+            };
+            let mut found = self.look_up(&access, request, options, meaning)?;
+            found.notes.splice(..0, notes);
+            found.coverage.sessions = found.hits.len();
+            if chat.scope.is_owner() {
+                found.coverage = coverage;
+            }
+            Ok(found)
+        })
+    }
+
+    /// `meaning` gives the query's vector, if it has one.
+    fn look_up<'a>(
+        &self,
+        access: &Access,
+        request: &Request,
+        options: &Options,
+        meaning: impl FnOnce() -> Result<Option<(&'a Embedder, Arc<[f32]>)>>,
+    ) -> Result<Found> {
+        let (chat, now, snapshot) = (access.chat, self.profile.now(), self.store()?.snapshot()?);
+        let own = access.visible(&chat.session)?;
+        let folder =
+            options.folder.clone().or_else(|| own.as_ref()?.cwd.as_ref().map(PathBuf::from));
         let mut view =
             filter::candidates(&snapshot, chat, &access.ancestors(&chat.session)?, request);
-        let plan = Plan::new(request, &view, &self.profile.now());
-
-        if request.query.len() > MAX_QUERY_BYTES {
-            notes.push(format!("Only the first {MAX_QUERY_BYTES} bytes of the query were used."));
+        let mut plan = Plan::new(request, &view, &now);
+        plan.is_only_filters |= request.query.trim().is_empty() && options.has_filter();
+        if plan.is_list() {
+            view.retain_by_flags(|flags| !Flags(flags).is_head());
         }
+        if let Some(name) = &options.project {
+            filter::keep_project(&mut view, chat, name, folder.as_deref())?;
+        }
+        let file = options.file.as_ref().map(|path| FileFilter::new(path, folder.as_deref()));
+        let file = file.transpose()?;
+        let naming = file.as_ref().map(|file| filter::keep_file(&mut view, file, plan.is_list()));
         let is_exact = filter::apply_operators(&mut view, &plan, request.within.is_some());
 
-        let embedder =
-            embedder.filter(|_| request.searches_all_prose() && !plan.words.clauses.is_empty());
-        let ranking = Ranking::new(&view, &plan, request.order, embedder.as_deref())?;
-        let (access, snapshot, wanted) = (&access, &*snapshot, ranking.wanted());
+        let present = match &options.folder {
+            Some(folder) => projects::of_folder(folder),
+            None => own.as_ref().and_then(projects::of),
+        };
+        let mut ranking = Ranking::new(&view, &plan, request.order)?.preferring(present);
+        let meaning = meaning()?.filter(|_| !plan.is_list() && !plan.words.clauses.is_empty());
+        if let Some((embedder, vector)) = &meaning {
+            ranking.add_meaning(embedder, vector)?;
+        }
+        let wanted = ranking.wanted();
         let builder = HitBuilder {
             search: self,
-            access,
-            snapshot,
-            request,
+            view: &view,
             plan: &plan,
-            wanted: &wanted,
-            reach,
+            ranking: &ranking,
+            reader: PassageReader { request, wanted: &wanted, caller: &chat.session },
+            file: file.as_ref().zip(naming.as_ref()),
+            embedder: meaning.map(|(embedder, _)| embedder),
+            access,
+            options,
         };
-        let hits = match &request.within {
-            Some(session) => builder.turns_of(session, &ranking)?,
-            None => builder.chats(&view, &ranking)?,
+        let (hits, has_more) = match &request.within {
+            Some(session) => builder.turns_of(session)?,
+            None => builder.chats()?,
         };
+
+        let (mut overview, mut notes) = verdict::judge(&hits, &plan, &wanted, &now);
+        overview.next_offset = has_more.then(|| options.offset + request.limit);
         if !is_exact && !hits.is_empty() {
-            notes.push(
-                "No chat holds all that the quotes or AND ask for; these hold some of the words."
-                    .into(),
+            let note =
+                "No chat holds all that the quotes or AND ask for; these hold some of the words.";
+            notes.insert(0, note.into());
+        }
+        if request.query.len() > MAX_QUERY_BYTES {
+            notes.insert(
+                0,
+                format!("Only the first {MAX_QUERY_BYTES} bytes of the query were used."),
             );
         }
         if chat.scope.is_owner() && snapshot.is_empty() {
             notes.extend(access.history.recent_sessions(1).err().map(|why| why.to_string()));
         }
         notes.extend(chat.scope_note().filter(|_| hits.is_empty()));
-        if !chat.scope.is_owner() {
-            coverage = Coverage { sessions: hits.len(), ..Coverage::default() };
-        }
-        let corrections = if hits.is_empty() { Vec::new() } else { plan.corrections };
-        Ok(Found { hits, wanted, corrections, notes, coverage })
+        let corrections = if hits.is_empty() { Vec::new() } else { plan.corrections.clone() };
+        let (coverage, is_list) = (Coverage::default(), plan.is_list());
+        Ok(Found { hits, wanted, corrections, notes, coverage, overview, is_list })
     }
 
     /// Catches up, and says what is still missing. An index that cannot be written, as on a full
@@ -156,68 +210,5 @@ impl Search {
             }
             lag => Ok(lag),
         }
-    }
-}
-
-impl HitBuilder<'_> {
-    /// One hit for each chat, with cron jobs after the user's own chats.
-    fn chats(&self, view: &View, ranking: &Ranking) -> Result<Vec<Hit>> {
-        let request = self.request;
-        let excluded = request.excluded_sessions.iter().map(|id| self.access.root(id));
-        let mut seen: HashSet<_> = excluded.collect::<Result<_>>()?;
-        // Jobs are folded only if one of their runs may rank above a chat that is shown.
-        let mut may_trail_a_run = request.order != Order::Relevance;
-        let own = ranking.best_first().filter(|chat| {
-            may_trail_a_run |= chat.job().is_some();
-            chat.job().is_none()
-        });
-        let mut hits = self.distinct_hits(own, 0..request.limit, ranking, &mut seen)?;
-        // A job that matches better than the last chat takes its place, though never the first's.
-        let is_full = hits.len() == request.limit;
-        let last = hits.last().filter(|_| is_full && hits.len() > 1).map(|last| last.score);
-        let displaces = |run: &Ranked| last.is_some_and(|last| run.score > last);
-        if is_full && !(may_trail_a_run && last.is_some()) {
-            return Ok(hits);
-        }
-        let jobs = fold_jobs(ranking.chats(), view);
-        let spare = usize::from(jobs.first().is_some_and(displaces));
-        let jobs =
-            self.distinct_hits(jobs, hits.len() - spare..request.limit, ranking, &mut seen)?;
-        hits.truncate(request.limit - jobs.len());
-        hits.extend(jobs);
-        Ok(hits)
-    }
-
-    /// Hits for these ranks, from the first chats that are not among those `seen`.
-    fn distinct_hits<'a>(
-        &self,
-        ranked: impl IntoIterator<Item = Ranked<'a>>,
-        ranks: Range<usize>,
-        ranking: &Ranking,
-        seen: &mut HashSet<String>,
-    ) -> Result<Vec<Hit>> {
-        let (mut hits, mut ranked) = (Vec::new(), ranked.into_iter());
-        while hits.len() < ranks.len()
-            && let Some(chat) = ranked.next()
-        {
-            let root = self.access.root(chat.entry.group)?;
-            if seen.contains(&root) {
-                continue;
-            }
-            let turns = ranking.turns(chat.entry.group_id);
-            if let Some(hit) = self.chat_hit(&chat, &turns, ranks.start + hits.len())? {
-                seen.insert(root);
-                hits.push(hit);
-            }
-        }
-        Ok(hits)
-    }
-
-    fn turns_of(&self, session: &str, ranking: &Ranking) -> Result<Vec<Hit>> {
-        let Some(chat) = self.snapshot.group(session) else { return Ok(Vec::new()) };
-        let mut turns = ranking.turns(chat);
-        rank::order_by_date(&mut turns, self.request.order, &self.plan.times);
-        turns.sort_unstable();
-        self.turn_hits(chat, &turns)
     }
 }

@@ -1,13 +1,22 @@
 //! What a search found, and its form for people and scripts.
 
+use std::fmt;
+use std::ops::Range;
+
 use clew_conversation::{Message, Session};
-use clew_text::excerpt::{Excerpt, Wanted};
+use clew_text::excerpt::Wanted;
 use jiff::Timestamp;
+use jiff::civil::Date;
 use serde::Serialize;
 
 use super::Part;
+use super::select::select;
 
 const SNIPPET_CHARS: usize = 200;
+/// What a report quotes of the first chat, and of each other one, beyond its best passage.
+const QUOTED_CHARS: [usize; 2] = [1200, 600];
+/// It leaves out what scores this far behind the chat's best.
+const QUOTED_LAG: f32 = 1.25;
 
 pub struct Found {
     pub(super) hits: Vec<Hit>,
@@ -15,23 +24,30 @@ pub struct Found {
     pub(super) corrections: Vec<Correction>,
     pub(super) notes: Vec<String>,
     pub(super) coverage: Coverage,
+    pub(super) overview: Overview,
+    /// The hits are a page of a list of chats.
+    pub(super) is_list: bool,
 }
 
 pub(super) struct Hit {
     pub session: Session,
-    /// The best first. Never empty.
-    pub matches: Vec<Match>,
-    /// Those of the best match.
+    pub at: Timestamp,
+    /// The one that shows why the chat was found, and then the best first. Never empty.
+    pub passages: Vec<Passage>,
+    /// Those of the first passage.
     pub surroundings: Surroundings,
     pub score: f32,
+    /// Between the query and its best turn, if both have a vector.
+    pub cosine: Option<f32>,
     pub topic: Option<String>,
     /// How many runs of a cron job matched, if this is one of several.
     pub runs: Option<usize>,
     pub relay: Relay,
 }
 
+/// A stretch of prose, a tool call, or a few lines of output. It is shown whole or not at all.
 #[derive(Clone)]
-pub(super) struct Match {
+pub(super) struct Passage {
     /// Its message's place among those worth reading; for a title, that of the first message.
     pub place: usize,
     pub row: i64,
@@ -40,8 +56,18 @@ pub(super) struct Match {
     pub part: Part,
     pub is_third_party: bool,
     pub text: String,
-    /// How much of the query it holds.
-    pub weight: f32,
+    /// The bytes that it takes in its message. For a call, an empty range at the call's index.
+    pub range: Range<usize>,
+    /// No text follows it in its message.
+    pub is_last: bool,
+    /// The length of its message's text.
+    pub message_chars: usize,
+    /// The BM25 score of its own words.
+    pub words: f32,
+    /// Comparable across the hits of one search.
+    pub score: f32,
+    /// The turn that is never quoted without this passage, because the user corrects it here.
+    pub corrects: Option<usize>,
 }
 
 /// Messages with their places, in order.
@@ -90,6 +116,28 @@ pub struct Coverage {
     pub vectors_pending: usize,
 }
 
+/// What holds for a search's results as a whole.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Overview {
+    /// Nothing matches well. Any results only come nearest.
+    pub no_match: bool,
+    /// The times that the query was understood to name.
+    pub periods: Vec<Period>,
+    /// Where the next page of a list starts, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_offset: Option<usize>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Period {
+    /// As the query has them.
+    pub words: String,
+    pub first_day: Option<Date>,
+    pub last_day: Date,
+}
+
 #[derive(Debug, Serialize)]
 pub struct Report {
     pub results: Vec<Entry>,
@@ -132,14 +180,41 @@ pub struct Span {
 }
 
 impl Found {
+    pub fn overview(&self) -> Overview {
+        self.overview.clone()
+    }
+
     pub fn report(self) -> Report {
-        let results = self.hits.iter().map(|hit| hit.entry(&self.wanted)).collect();
+        let entry = |(rank, hit): (usize, &Hit)| hit.entry(&self.wanted, QUOTED_CHARS[rank.min(1)]);
+        let results = self.hits.iter().enumerate().map(entry).collect();
         Report {
             results,
             corrections: self.corrections,
             notes: self.notes,
             coverage: self.coverage,
         }
+    }
+}
+
+impl fmt::Display for Period {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let last = self.last_day;
+        match self.first_day {
+            None => write!(formatter, "up to {last}"),
+            Some(first) if first == last => write!(formatter, "{last}"),
+            Some(first) => write!(formatter, "{first} to {last}"),
+        }
+    }
+}
+
+impl Passage {
+    /// Sorts in the order of the chat.
+    pub fn position(&self) -> impl Ord + use<> {
+        (self.place, self.part as u8, self.range.start)
+    }
+
+    pub fn is_talk(&self) -> bool {
+        matches!(self.part, Part::User | Part::Assistant)
     }
 }
 
@@ -157,27 +232,29 @@ impl Reach {
 }
 
 impl Hit {
-    fn entry(&self, wanted: &Wanted) -> Entry {
-        let excerpts: Vec<_> =
-            self.matches.iter().map(|it| wanted.excerpt(&it.text, SNIPPET_CHARS)).collect();
-        let quote = |(found, excerpt): (&Match, &Excerpt)| Quote {
-            part: found.part,
-            turn: found.turn,
-            message_id: found.row,
-            spans: excerpt
-                .pieces()
-                .map(|(text, matched)| Span { text: text.into(), matched })
-                .collect(),
+    fn entry(&self, wanted: &Wanted, more_chars: usize) -> Entry {
+        let chars = |passage: &Passage| passage.text.trim().chars().count();
+        let first = &self.passages[0];
+        let corrections = self.passages.iter().filter(|it| it.corrects == Some(first.turn));
+        let room = chars(first) + corrections.map(chars).sum::<usize>() + more_chars;
+        let size = |_, chosen: &[&Passage]| chosen.iter().map(|it| chars(it)).sum();
+        let best = self.passages.iter().map(|it| it.score).fold(f32::MIN, f32::max);
+        let chosen = select(std::slice::from_ref(self), 1, room, best - QUOTED_LAG, size).concat();
+        let quote = |passage: &Passage| {
+            let excerpt = wanted.mark(passage.text.trim().into());
+            let spans = excerpt.pieces().map(|(text, matched)| Span { text: text.into(), matched });
+            let Passage { part, turn, row, .. } = *passage;
+            Quote { part, turn, message_id: row, spans: spans.collect() }
         };
         Entry {
             session_id: self.session.id.clone(),
             title: self.session.masked_title(),
-            when: self.matches[0].at,
-            snippet: excerpts[0].text.clone(),
+            when: self.at,
+            snippet: wanted.excerpt(&first.text, SNIPPET_CHARS).text,
             source: self.session.source.clone(),
             topic: self.topic.clone(),
             score: self.score,
-            excerpts: self.matches.iter().zip(&excerpts).map(quote).collect(),
+            excerpts: chosen.into_iter().map(quote).collect(),
             runs: self.runs,
             relay: self.relay.clone(),
         }

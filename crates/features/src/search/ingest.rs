@@ -17,7 +17,7 @@ use clew_runtime::guard;
 use clew_text::secrets;
 
 use super::documents::{self, Flags};
-use super::passage::Passage;
+use super::turns::TurnText;
 use super::{Coverage, Search};
 
 /// Sessions read over one connection, and between two looks at the clock.
@@ -203,7 +203,8 @@ impl Search {
             let is_extended = conversation.session.is_foreground()
                 && indexed().next().is_some_and(|entry| entry.label == chat.label());
             let (own, prompts) = chat.documents(if is_extended { first_changed } else { 0 });
-            let turns: HashSet<_> = Passage::all(conversation).map(|passage| passage.key).collect();
+            let turns: HashSet<_> =
+                TurnText::all(conversation).map(|passage| passage.key).collect();
             if before.group(id).is_some() {
                 let mut old = indexed().filter(|entry| !Flags::of(entry).is_head());
                 written.has_erased |= old.any(|turn| !turns.contains(&turn.key));

@@ -10,7 +10,7 @@ use clew_retrieval::{GroupId, Snapshot};
 use super::access::Access;
 use super::contents::Contents;
 use super::documents::{self, Flags};
-use super::passage;
+use super::turns;
 
 pub struct Pages<'a> {
     history: &'a History,
@@ -32,7 +32,7 @@ impl<'a> Pages<'a> {
     }
 
     fn of_whole(access: &'a Access, conversation: &Conversation) -> Self {
-        let messages = passage::readable(conversation).map(|(_, message)| message.clone());
+        let messages = turns::readable(conversation).map(|(_, message)| message.clone());
         let (read, contents) =
             (messages.enumerate().collect(), Contents::of(conversation, access.profile));
         Self { history: &access.history, session: conversation.session.clone(), contents, read }

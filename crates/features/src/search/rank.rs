@@ -6,17 +6,18 @@ use std::collections::{BTreeSet, BinaryHeap};
 use std::iter;
 
 use anyhow::Result;
-use clew_retrieval::{DocId, Embedder, Entry, GroupId, Scores, View, WordScores};
+use clew_retrieval::{DocId, Embedder, Entry, GroupId, Matches, Scores, View, WordScores};
 use clew_text::excerpt::Wanted;
 
 use super::Order;
-use super::documents::Flags;
+use super::documents::{Flags, Label};
 use super::query::{Plan, Times};
 
 // The weight of each signal, against 1 for the words of the best turn.
 const WHOLE_CHAT: f32 = 0.8;
 const MEANING: f32 = 2.8;
 const TIME: f32 = 1.6;
+const PRESENT_PROJECT: f32 = 0.3;
 
 /// Cosines count from that of the turn at this rank, which is also what a turn without one gets.
 const TYPICAL_RANK: usize = 50;
@@ -42,6 +43,11 @@ pub struct Ranking<'a> {
     turn_scale: f32,
     chat_scale: f32,
     typical_cosine: f32,
+    /// The cosine from which a turn matches without any of the words.
+    related: f32,
+    /// The turns that hold a date's words as they stand in the query, with the fit that this gives.
+    sayings: Vec<(Matches, f32)>,
+    project: Option<String>,
     order: Order,
     all_chats: OnceCell<Vec<Ranked<'a>>>,
 }
@@ -77,30 +83,66 @@ struct Best {
 }
 
 impl<'a> Ranking<'a> {
-    pub fn new(
-        view: &'a View<'a>,
-        plan: &'a Plan,
-        order: Order,
-        embedder: Option<&Embedder>,
-    ) -> Result<Self> {
+    /// By words and time.
+    pub fn new(view: &'a View<'a>, plan: &'a Plan, order: Order) -> Result<Self> {
         let words = view.words(&plan.words)?;
-        let meaning = match embedder.filter(|embedder| embedder.can_read(&plan.chunk)) {
-            Some(embedder) => view.meaning(embedder, &embedder.embed(&plan.chunk)?)?,
-            None => Scores::default(),
-        };
+        let fields = &plan.words.field_weights;
+        let sayings = plan.times.sayings().map(|(words, fit)| (view.holding(words, fields), fit));
         // If even the best turn holds little of the query, the words are weak evidence.
         let confidence = highest(&words.coverage).sqrt();
         Ok(Self {
             turn_scale: confidence / highest(&words.documents),
             chat_scale: confidence / highest(&words.groups),
-            typical_cosine: meaning.top(TYPICAL_RANK).last().map_or(0.0, |(_, cosine)| *cosine),
+            typical_cosine: 0.0,
+            related: f32::INFINITY,
+            sayings: sayings.collect(),
+            project: None,
+            meaning: Scores::default(),
+            order: if plan.is_only_filters && order == Order::Relevance {
+                Order::Newest
+            } else {
+                order
+            },
+            all_chats: OnceCell::new(),
             view,
             plan,
             words,
-            meaning,
-            order,
-            all_chats: OnceCell::new(),
         })
+    }
+
+    pub fn preferring(self, project: Option<String>) -> Self {
+        Self { project: project.filter(|_| !self.plan.is_list()), ..self }
+    }
+
+    pub fn add_meaning(&mut self, embedder: &Embedder, vector: &[f32]) -> Result<()> {
+        self.meaning = self.view.meaning(embedder, vector)?;
+        self.typical_cosine = self.meaning.top(TYPICAL_RANK).last().map_or(0.0, |it| it.1);
+        if embedder.knows_words_of(&self.plan.chunk) {
+            self.related = RELATED;
+        }
+        Ok(())
+    }
+
+    pub fn order(&self) -> Order {
+        self.order
+    }
+
+    /// Whether the chats are ordered by how well their words and meaning match.
+    pub fn is_by_score(&self) -> bool {
+        self.order == Order::Relevance && !self.plan.is_list()
+    }
+
+    /// The weight of the query's words that a turn holds.
+    pub fn held(&self, turn: DocId) -> f32 {
+        self.words.coverage.get(turn).unwrap_or(0.0) * self.words.rarity
+    }
+
+    pub fn cosine(&self, turn: DocId) -> Option<f32> {
+        self.meaning.get(turn)
+    }
+
+    pub fn is_by_meaning_alone(&self, turn: &Entry) -> bool {
+        self.held(turn.id) == 0.0 && self.plan.times.fit(turn.at) < Times::INSIDE
     }
 
     /// The query's terms, each with the weight that its rarity gives it.
@@ -129,7 +171,9 @@ impl<'a> Ranking<'a> {
     /// All chats that match, not yet sorted.
     pub fn chats(&self) -> &[Ranked<'a>] {
         self.all_chats.get_or_init(|| {
-            let may_match = |id| !self.plan.times.is_empty() || self.is_related(id);
+            let may_match = |id| {
+                self.plan.is_only_filters || !self.plan.times.is_empty() || self.is_related(id)
+            };
             let mut chats = self.chats_of(self.view.entries_among(may_match));
             order_by_date(&mut chats, self.order, &self.plan.times);
             chats
@@ -152,7 +196,8 @@ impl<'a> Ranking<'a> {
         };
         let whole = self.words.groups.top(CONTENDERS);
         chats.extend(whole.iter().map(|&(chat, _)| chat));
-        let bar = self.score(turn) + self.as_a_whole(whole.last().map_or(0.0, |&(_, least)| least));
+        let least = whole.last().map_or(0.0, |&(_, least)| least);
+        let bar = self.score(turn) + self.as_a_whole(least, self.project.is_some());
         (self.chats_of(chats.into_iter().flat_map(|chat| snapshot.entries_of(chat))), bar)
     }
 
@@ -182,7 +227,10 @@ impl<'a> Ranking<'a> {
         });
         let chat = |Best { turn, score, coverage }| {
             let entry = snapshot.entry(turn);
-            let whole = self.as_a_whole(self.words.groups.get(entry.group_id).unwrap_or(0.0));
+            let is_present =
+                self.project.as_ref().is_some_and(|it| it == Label::project_of(entry.label));
+            let words = self.words.groups.get(entry.group_id).unwrap_or(0.0);
+            let whole = self.as_a_whole(words, is_present);
             Ranked::new(entry, (score + whole, coverage))
         };
         chats.into_iter().map(chat).collect()
@@ -200,7 +248,7 @@ impl<'a> Ranking<'a> {
     #[inline]
     fn is_related(&self, id: DocId) -> bool {
         self.words.documents.get(id).is_some_and(|words| words > 0.0)
-            || self.meaning.get(id).is_some_and(|cosine| cosine >= RELATED)
+            || self.meaning.get(id).is_some_and(|cosine| cosine >= self.related)
     }
 
     /// A turn's score and its share of the query, if it matches.
@@ -208,13 +256,21 @@ impl<'a> Ranking<'a> {
     fn measure(&self, entry: &Entry) -> Option<(f32, f32)> {
         let words = self.words.documents.get(entry.id)?;
         let (cosine, time) = (self.meaning.get(entry.id), self.plan.times.fit(entry.at));
-        let is_related = self.is_related(entry.id);
-        if words == 0.0 && (self.plan.is_literal || !is_related && time < Times::INSIDE) {
+        let said = self.sayings.iter().filter(|(turns, _)| turns.has(entry.id));
+        let said = said.map(|(_, fit)| *fit).reduce(f32::max);
+        // A query that only names a time says nothing by its loose words.
+        let is_related = match self.plan.is_list() {
+            true => self.plan.is_only_filters || said.is_some(),
+            false => self.is_related(entry.id),
+        };
+        if !is_related && time < Times::INSIDE || words == 0.0 && self.plan.is_literal {
             return None;
         }
         let coverage = self.words.coverage.get(entry.id).unwrap_or(0.0);
-        let time =
-            if is_related { time } else { time * (1.0 - ONLY_THE_TIME * self.plan.substance) };
+        let time = match is_related {
+            true => time.max(said.unwrap_or(0.0)),
+            false => time * (1.0 - ONLY_THE_TIME * self.plan.substance),
+        };
         Some((self.score(Signals { words, coverage, cosine, time }), coverage))
     }
 
@@ -227,9 +283,10 @@ impl<'a> Ranking<'a> {
         self.plan.substance * content + TIME * time
     }
 
-    /// What a chat gains beyond its best turn, for its words as one text.
-    fn as_a_whole(&self, words: f32) -> f32 {
+    /// What a chat gains beyond its best turn, for its words as one text and for its project.
+    fn as_a_whole(&self, words: f32, is_of_present_project: bool) -> f32 {
         self.plan.substance * WHOLE_CHAT * (words * self.chat_scale)
+            + PRESENT_PROJECT * f32::from(is_of_present_project)
     }
 }
 

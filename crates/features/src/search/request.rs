@@ -1,14 +1,18 @@
 //! What is asked of a search.
 
-use anyhow::{Context, Result};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
 use clew_conversation::Role;
 use clew_text::{cut, dates};
 use jiff::{Timestamp, ZonedDateTime};
 
 use super::Part;
+use super::found::Reach;
 
 #[derive(Clone, Debug)]
 pub struct Request {
+    /// If it is empty, the chats that pass a filter are listed.
     pub query: String,
     pub limit: usize,
     pub order: Order,
@@ -25,6 +29,21 @@ pub struct Request {
     pub excluded_sessions: Vec<String>,
 }
 
+/// What may be asked beyond a [`Request`].
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Only chats of the project with this name or folder.
+    pub project: Option<String>,
+    /// Only chats that read or changed the file with this path, or with a path that ends so.
+    pub file: Option<String>,
+    /// How many results to pass over.
+    pub offset: usize,
+    /// Where the caller works, if not where its chat does. Chats of that project are preferred.
+    pub folder: Option<PathBuf>,
+    pub(super) reach: Reach,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Order {
     #[default]
@@ -32,6 +51,12 @@ pub enum Order {
     /// The good matches by date, ahead of the weak ones.
     Newest,
     Oldest,
+}
+
+impl Options {
+    pub(super) fn has_filter(&self) -> bool {
+        self.project.is_some() || self.file.is_some()
+    }
 }
 
 impl Request {
@@ -55,6 +80,16 @@ impl Request {
             let text = cut::clip(text, 60);
             format!("{text:?} is not a time: use a date such as 2026-07-01, an age such as 7d, or \"last week\"")
         })
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let is_ordered = self.after.zip(self.before).is_none_or(|(after, before)| after < before);
+        ensure!(is_ordered, "no time lies in that range: `after` must be earlier than `before`");
+        Ok(())
+    }
+
+    pub(super) fn has_filter(&self) -> bool {
+        self.after.or(self.before).is_some() || self.source.is_some()
     }
 
     pub(super) fn searches(&self, part: Part) -> bool {

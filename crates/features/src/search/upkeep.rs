@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::documents::{title_chunk, turn_chunks};
 use super::ingest::LONG_STEP;
-use super::passage::Passage;
+use super::turns::TurnText;
 use super::{Coverage, Search};
 
 /// One step in the background. Longer steps make fewer, larger segments.
@@ -141,7 +141,7 @@ impl Search {
             return Ok(Vec::new());
         };
         let wanted: Vec<_> =
-            Passage::all(&conversation).filter(|it| keys.contains(&it.key)).collect();
+            TurnText::all(&conversation).filter(|it| keys.contains(&it.key)).collect();
         let of_turns =
             wanted.iter().rev().flat_map(|passage| turn_chunks(passage, &conversation.session));
         Ok(title_chunk(&conversation.session).into_iter().chain(of_turns).collect())

@@ -1,8 +1,10 @@
 //! Turns text into unit vectors with a sentence-embedding model.
 
+mod bert;
 mod cache;
 mod centre;
 mod encoder;
+mod onnx;
 mod recipe;
 #[cfg(test)]
 mod tests;
@@ -21,6 +23,10 @@ use threads::Threads;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{ModelFiles, ModelSource, Result};
+
+/// An English model cuts a word that it never learned into more pieces than this.
+const MOST_TOKENS_PER_WORD: usize = 2;
+const SAMPLED_WORDS: usize = 24;
 
 /// A loaded model. It reads the first 128 tokens of a text, about 500 characters of English.
 pub struct Embedder {
@@ -71,6 +77,16 @@ impl Embedder {
     /// Whether the model knows the text's language. If not, its vector is mostly noise.
     pub fn can_read(&self, text: &str) -> bool {
         self.recipe.languages.cover(text)
+    }
+
+    /// Whether the model knows most of the text's words. Made-up words, foreign names and languages
+    /// that [`Self::can_read`] cannot tell from English all get vectors that resemble each other.
+    pub fn knows_words_of(&self, text: &str) -> bool {
+        let words =
+            text.split(|sign: char| !sign.is_alphanumeric()).filter(|word| !word.is_empty());
+        let words: Vec<_> = words.take(SAMPLED_WORDS).collect();
+        self.recipe.languages == Languages::Many
+            || self.encoder.count_tokens(&words.join(" ")) <= MOST_TOKENS_PER_WORD * words.len()
     }
 
     /// The vector of a query or a message. Asking again for a recent text costs nothing.

@@ -16,6 +16,13 @@ fn related_texts_lie_closer_than_unrelated_ones() {
 }
 
 #[test]
+fn made_up_and_foreign_words_are_not_known() {
+    let knows = |text| default_embedder().unwrap().knows_words_of(text);
+    assert!(knows("garden lights") && knows("the Zigbee bulbs drop off"));
+    assert!(!knows("vvkkqx") && !knows("Proszę sprawdzić fakturę za prąd"));
+}
+
+#[test]
 fn a_message_is_embedded_once() {
     let embedder = Embedder::load(&ModelSource::default().download(|_| {}).unwrap()).unwrap();
     let first = embedder.embed("merge these PDFs").unwrap();

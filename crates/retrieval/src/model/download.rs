@@ -15,17 +15,12 @@ use ureq::{Agent, Body, RequestBuilder};
 
 use super::cache::Cache;
 use super::hub::Hub;
+use super::pinned::{Pinned, PinnedFile};
 use super::{
-    ARCHITECTURE, CARD, DEFAULT_REVISION, ModelFiles, POOLING, PROMPTS, Repository, TOKENIZER,
-    WEIGHTS, is_plain_name,
+    ARCHITECTURE, CARD, ModelFiles, POOLING, PROMPTS, Repository, TOKENIZER, WEIGHTS, is_plain_name,
 };
 use crate::{Error, Result};
 
-const DEFAULT_WEIGHTS_SHA256: &str =
-    "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1";
-const DEFAULT_TOKENIZER_SHA256: &str =
-    "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0";
-const DEFAULT_TOKENIZER_BLOB: &str = "c17ed520ed8438736732a54957a69306b8822215";
 const MOST_RENAMES: usize = 4;
 
 /// How far the download of one file has come.
@@ -58,9 +53,9 @@ pub(super) fn download(
     progress: &mut dyn FnMut(Progress),
 ) -> Result<ModelFiles> {
     let download = Download { hub, repository, cache: hub.cache(repository), agent: agent(hub) };
-    let wanted = match download.cache.locate() {
-        _ if repository.is_default() => pinned_files(),
-        Some(files) if matches_its_blob_name(&files.weights) => return Ok(files),
+    let wanted = match (repository.pinned(), download.cache.locate()) {
+        (Some(pinned), _) => pinned_files(pinned),
+        (_, Some(files)) if matches_its_blob_name(&files.weights) => return Ok(files),
         _ => download.list()?,
     };
     for remote in &wanted {
@@ -73,17 +68,14 @@ pub(super) fn download(
     download.cache.locate_at(commit).ok_or_else(|| download.failed("its files left the cache"))
 }
 
-fn pinned_files() -> Vec<Remote> {
-    let pinned = |file, blob: &str, sha256: &str| Remote {
-        file,
-        commit: DEFAULT_REVISION.to_owned(),
-        blob: Some(blob.to_owned()),
-        sha256: Some(sha256.to_owned()),
+fn pinned_files(model: &Pinned) -> Vec<Remote> {
+    let remote = |file: &PinnedFile| Remote {
+        file: file.path,
+        commit: model.revision.to_owned(),
+        blob: file.blob.map(str::to_owned),
+        sha256: Some(file.sha256.to_owned()),
     };
-    vec![
-        pinned(TOKENIZER, DEFAULT_TOKENIZER_BLOB, DEFAULT_TOKENIZER_SHA256),
-        pinned(WEIGHTS[0], DEFAULT_WEIGHTS_SHA256, DEFAULT_WEIGHTS_SHA256),
-    ]
+    model.files.iter().map(remote).collect()
 }
 
 fn agent(hub: &Hub) -> Agent {
@@ -109,7 +101,10 @@ impl Download<'_> {
         })?;
         let describe = |file| self.describe(&tokenizer.commit, file).transpose();
         let weights = WEIGHTS.into_iter().find_map(describe).ok_or_else(|| {
-            self.failed(format!("it has no ONNX weights; pick a model with {}", WEIGHTS[2]))
+            self.failed(format!(
+                "it has no weights; pick a model with {} or {}",
+                WEIGHTS[2], WEIGHTS[4]
+            ))
         })??;
         let notes = [ARCHITECTURE, POOLING, PROMPTS, CARD].into_iter().filter_map(describe);
         let mut wanted = notes.collect::<Result<Vec<_>>>()?;
@@ -188,8 +183,8 @@ impl Download<'_> {
                 "{variable} is no proxy's address; set it like http://host:port or socks5://host:port"
             )));
         }
-        // The default model is public, and an expired token would get it refused.
-        if let Some(token) = self.hub.token().filter(|_| !self.repository.is_default()) {
+        // A pinned model is public, and an expired token would get it refused.
+        if let Some(token) = self.hub.token().filter(|_| self.repository.pinned().is_none()) {
             request = request.header("authorization", format!("Bearer {token}"));
         }
         let response = request.call().map_err(|error| {

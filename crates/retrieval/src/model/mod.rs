@@ -3,6 +3,7 @@
 mod cache;
 mod download;
 mod hub;
+mod pinned;
 #[cfg(test)]
 mod tests;
 
@@ -11,17 +12,23 @@ use std::path::{Path, PathBuf};
 
 pub use download::Progress;
 use hub::Hub;
+use pinned::Pinned;
 
 use crate::{Error, Result};
 
 /// The model in use unless a setting names another.
-pub const DEFAULT_MODEL: &str = "Xenova/all-MiniLM-L6-v2";
-const DEFAULT_REVISION: &str = "751bff37182d3f1213fa05d7196b954e230abad9";
+pub const DEFAULT_MODEL: &str = pinned::ENGLISH.name;
+const DEFAULT_REVISION: &str = pinned::ENGLISH.revision;
 
 const TOKENIZER: &str = "tokenizer.json";
-/// Where publishers keep ONNX weights, the small and fast kinds first.
-const WEIGHTS: [&str; 4] =
-    ["onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx"];
+/// Where publishers keep weights, the small and fast kinds first.
+const WEIGHTS: [&str; 5] = [
+    "onnx/model_quantized.onnx",
+    "model_quantized.onnx",
+    "onnx/model.onnx",
+    "model.onnx",
+    "model.safetensors",
+];
 pub(crate) const CARD: &str = "README.md";
 pub(crate) const POOLING: &str = "1_Pooling/config.json";
 pub(crate) const PROMPTS: &str = "config_sentence_transformers.json";
@@ -63,6 +70,11 @@ impl ModelSource {
         source.map(Self).ok_or_else(|| Error::ModelName(text.to_owned()))
     }
 
+    /// The value of a setting that names the multilingual model which has been tried with Clew.
+    pub fn multilingual_name() -> String {
+        format!("{}@{}", pinned::MULTILINGUAL.name, pinned::MULTILINGUAL.revision)
+    }
+
     /// Finds the model on this machine, without using the network.
     pub fn locate(&self) -> Option<ModelFiles> {
         match &self.0 {
@@ -87,8 +99,7 @@ impl ModelSource {
 
 impl Default for ModelSource {
     fn default() -> Self {
-        let (name, revision) = (DEFAULT_MODEL.to_owned(), DEFAULT_REVISION.to_owned());
-        Self(Source::Hub(Repository { name, revision }))
+        pinned::ENGLISH.source()
     }
 }
 
@@ -115,8 +126,8 @@ impl Repository {
             .then(|| Self { name: name.to_owned(), revision: revision.to_owned() })
     }
 
-    fn is_default(&self) -> bool {
-        self.name == DEFAULT_MODEL && self.revision == DEFAULT_REVISION
+    fn pinned(&self) -> Option<&'static Pinned> {
+        pinned::ALL.into_iter().find(|it| it.name == self.name && it.revision == self.revision)
     }
 }
 
@@ -136,7 +147,7 @@ impl ModelFiles {
         &self.folder
     }
 
-    /// The ONNX file that was chosen.
+    /// The file of weights that was chosen.
     pub fn weights(&self) -> &Path {
         &self.weights
     }

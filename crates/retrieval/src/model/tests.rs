@@ -167,7 +167,7 @@ fn each_failure_names_its_cause_and_fix() {
     assert!(status(404).contains("spelling"));
     assert!(status(503).contains("try again later"));
     assert!(status(200).contains("HF_ENDPOINT"));
-    assert!(Scene::serving(&MODEL[..2]).refusal("a/b", &[]).contains("no ONNX weights"));
+    assert!(Scene::serving(&MODEL[..2]).refusal("a/b", &[]).contains("no weights"));
     assert!(Scene::answering(|_| String::new()).refusal("a/b", &[]).contains("HTTPS_PROXY"));
     let cut_short = Scene::answering(|_| reply(200, "", 100, "half"));
     assert!(cut_short.refusal(DEFAULT_MODEL, &[]).contains("broke off"));

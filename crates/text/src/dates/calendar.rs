@@ -10,10 +10,14 @@ use super::grammar::Match;
 /// How far back a date without a year is looked for.
 const YEARS_BACK: i16 = 10;
 
+/// The days of the month, from 0, that each `nth` week and each `stretch` takes. The last week
+/// counts from the end.
+const STRETCHES: [Range<i8>; 8] = [0..7, 7..14, 14..21, 21..28, -7..31, 0..15, 7..23, 15..31];
+
 type Days = Range<Date>;
 type Reader = fn(&Match, Date) -> Option<Vec<Days>>;
 
-pub(super) const RULES: [(&str, Reader); 10] = [
+pub(super) const RULES: [(&str, Reader); 11] = [
     ("days-ago", days_ago),
     ("days-ago-in-french", days_ago),
     ("units-ago", |found, today| {
@@ -31,6 +35,7 @@ pub(super) const RULES: [(&str, Reader); 10] = [
     }),
     ("on-weekday", weekday),
     ("date", date),
+    ("in-season", season),
     ("maybe-date", date),
     ("maybe-weekday", weekday),
 ];
@@ -92,11 +97,40 @@ fn date(found: &Match, today: Date) -> Option<Vec<Days>> {
     let (month, day) = (found.slot("month").or(found.slot("mm")), found.slot("day"));
     let unit = day.map(|_| Unit::Day).or(month.map(|_| Unit::Month)).unwrap_or(Unit::Year);
     let [month, day] = [month, day].map(|number| number.unwrap_or(1) as i8);
-    let years =
-        found.slot("year").map_or(today.year() - YEARS_BACK..=today.year(), |year| year..=year);
-    let starts = years.rev().filter_map(|year| Date::new(year, month, day).ok());
-    let is_past = |start: &Date| *start <= today || found.slot("year").is_some();
-    Some(starts.filter(is_past).filter_map(|start| unit.around(start)).collect())
+    let starts = years(found, today).filter_map(|year| Date::new(year, month, day).ok());
+    let stretch = found.slot("nth").or(found.slot("stretch"));
+    let periods = starts.filter_map(|start| match stretch {
+        Some(number) => stretch_of(start, STRETCHES.get(usize::try_from(number - 1).ok()?)?),
+        None => unit.around(start),
+    });
+    Some(periods.filter(|days| days.start <= today || year(found, today).is_some()).collect())
+}
+
+fn stretch_of(month: Date, days: &Range<i8>) -> Option<Days> {
+    let length = month.days_in_month();
+    let day = |index: i8| month.checked_add(index.days()).ok();
+    Some(day(days.start.rem_euclid(length))?..day(days.end.min(length))?)
+}
+
+/// The latest such season that has begun, or with "last" the latest that is over.
+fn season(found: &Match, today: Date) -> Option<Vec<Days>> {
+    let month = found.slot("season")? as i8;
+    let starts = years(found, today).filter_map(|year| Date::new(year, month, 1).ok());
+    let mut seasons = starts.filter_map(|start| Some(start..start.checked_add(3.months()).ok()?));
+    let days = seasons.find(|days| match found.value {
+        0 => days.start <= today || year(found, today).is_some(),
+        _ => days.end <= today,
+    })?;
+    one(days.start, days.end)
+}
+
+fn year(found: &Match, today: Date) -> Option<i16> {
+    found.slot("year").or(found.slot("years-back").map(|back| today.year() - back))
+}
+
+/// The years that the phrase may mean, latest first.
+fn years(found: &Match, today: Date) -> impl Iterator<Item = i16> {
+    year(found, today).map_or(today.year() - YEARS_BACK..=today.year(), |year| year..=year).rev()
 }
 
 pub(super) fn zoned(days: Days, now: &ZonedDateTime) -> Option<Range<Timestamp>> {

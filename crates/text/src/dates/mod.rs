@@ -6,7 +6,7 @@ mod grammar;
 use std::ops::Range;
 
 use jiff::civil::DateTime;
-use jiff::{Span, Timestamp, ZonedDateTime};
+use jiff::{SignedDuration, Span, Timestamp, ZonedDateTime};
 
 use crate::terms::Tongue;
 use grammar::Token;
@@ -22,30 +22,120 @@ pub struct Mention {
     pub certain: bool,
 }
 
-/// The times that a short text names, such as "yesterday", "last week", "in March" or "5月4日".
+/// What a word beside a time makes of it, in the order of `edge` in `phrases.txt`.
+#[derive(Clone, Copy, PartialEq)]
+enum Edge {
+    /// Opens a range, and alone says nothing: "the chat from March".
+    From,
+    Since,
+    After,
+    Before,
+    Until,
+    /// "The weekend before".
+    JustBefore,
+    JustAfter,
+}
+
+/// A time with its edge, if it has one.
+struct Phrase {
+    mention: Mention,
+    edge: Option<Edge>,
+    /// The index of the token after it.
+    end: usize,
+}
+
+/// The times that a short text names, such as "yesterday", "last week", "before March" or "5月4日".
+/// A period with no beginning starts in 1970.
 pub fn find(text: &str, now: &ZonedDateTime) -> Vec<Mention> {
     let tokens = grammar::tokens(text);
     let mut mentions = Vec::new();
     let mut at = 0;
     while at < tokens.len() {
-        let since = grammar::matches("since", &tokens, at).pop();
-        let start = since.as_ref().map_or(at, |since| since.end);
-        let Some((end, mut mention)) = mention_at(&tokens, start, now) else {
+        let Some(first) = Phrase::at(&tokens, at, false, now) else {
             at += 1;
             continue;
         };
-        if since.is_some() {
-            let periods = vec![mention.periods[0].start..now.timestamp(); 1];
-            let range = tokens[at].range.start..mention.range.end;
-            mention = Mention { range, periods, certain: true };
-        }
-        mentions.push(mention);
-        at = end;
+        let last = first.other_end(&tokens, now);
+        at = last.as_ref().unwrap_or(&first).end;
+        mentions.extend(match last {
+            Some(last) => first.up_to(&last),
+            None => first.alone(now.timestamp()),
+        });
     }
     mentions
 }
 
-fn mention_at(tokens: &[Token], at: usize, now: &ZonedDateTime) -> Option<(usize, Mention)> {
+impl Phrase {
+    /// `is_expected` says that the words before it announce a time.
+    fn at(tokens: &[Token], at: usize, is_expected: bool, now: &ZonedDateTime) -> Option<Self> {
+        use Edge::*;
+        const EDGES: [Edge; 7] = [From, Since, After, Before, Until, JustBefore, JustAfter];
+        let edge_at = |name, at| {
+            let found = grammar::matches(name, tokens, at).into_iter().max_by_key(|it| it.end)?;
+            Some((*EDGES.get(usize::try_from(found.value).ok()?)?, found.end))
+        };
+        let with_prefix = || {
+            let (edge, start) = edge_at("edge", at)?;
+            let (end, mention) = mention_at(tokens, start, true, now)?;
+            Some(Self { mention, edge: Some(edge), end })
+        };
+        let plain = mention_at(tokens, at, is_expected, now).map(|(end, mention)| {
+            let suffix = edge_at("edge-suffix", end);
+            Self { mention, edge: suffix.map(|it| it.0), end: suffix.map_or(end, |it| it.1) }
+        });
+        let mut phrase = with_prefix().into_iter().chain(plain).max_by_key(|it| it.end)?;
+        phrase.mention.range = tokens[at].range.start..tokens[phrase.end - 1].range.end;
+        phrase.mention.certain |= phrase.edge.is_some_and(|edge| edge != Edge::From);
+        Some(phrase)
+    }
+
+    /// The time that closes a range which this one opens: "March to May", "after X and before Y".
+    fn other_end(&self, tokens: &[Token], now: &ZonedDateTime) -> Option<Self> {
+        let after = |joint| grammar::matches(joint, tokens, self.end).pop().map(|it| it.end);
+        let joint = after("to").or(after("and").filter(|_| self.edge.is_some()));
+        let last = Self::at(tokens, joint.unwrap_or(self.end), joint.is_some(), now)?;
+        let closes = |phrase: &Self| matches!(phrase.edge, Some(Edge::Before | Edge::Until));
+        (!closes(self) && (closes(&last) || joint.is_some() && last.edge.is_none())).then_some(last)
+    }
+
+    fn starts(&self) -> impl Iterator<Item = Timestamp> {
+        let periods = self.mention.periods.iter();
+        periods.map(|period| if self.edge == Some(Edge::After) { period.end } else { period.start })
+    }
+
+    fn ends(&self) -> impl Iterator<Item = Timestamp> {
+        let periods = self.mention.periods.iter();
+        periods
+            .map(|period| if self.edge == Some(Edge::Before) { period.start } else { period.end })
+    }
+
+    fn up_to(&self, last: &Self) -> Option<Mention> {
+        let latest_end = last.ends().next()?;
+        let start = self.starts().find(|start| *start < latest_end)?;
+        let end = last.ends().filter(|end| *end > start).last()?;
+        let range = self.mention.range.start..last.mention.range.end;
+        Some(Mention { range, periods: vec![start..end; 1], certain: true })
+    }
+
+    fn alone(self, now: Timestamp) -> Option<Mention> {
+        let (week, latest) = (SignedDuration::from_hours(7 * 24), self.mention.periods.first()?);
+        let period = match self.edge {
+            Some(Edge::JustBefore) => latest.start.checked_sub(week).ok()?..latest.start,
+            Some(Edge::JustAfter) => latest.end..latest.end.checked_add(week).ok()?,
+            None | Some(Edge::From) => return Some(self.mention),
+            Some(Edge::Since | Edge::After) => self.starts().find(|start| *start <= now)?..now,
+            Some(Edge::Before | Edge::Until) => Timestamp::UNIX_EPOCH..self.ends().next()?,
+        };
+        Some(Mention { periods: vec![period; 1], ..self.mention })
+    }
+}
+
+fn mention_at(
+    tokens: &[Token],
+    at: usize,
+    is_expected: bool,
+    now: &ZonedDateTime,
+) -> Option<(usize, Mention)> {
     let first = tokens.get(at).filter(|token| token.text.starts_with(char::is_alphanumeric))?;
     let found = calendar::RULES.iter().flat_map(|(name, read)| {
         grammar::matches(name, tokens, at).into_iter().map(move |found| (*name, read, found))
@@ -56,7 +146,7 @@ fn mention_at(tokens: &[Token], at: usize, now: &ZonedDateTime) -> Option<(usize
             let others = tokens.iter().map(|token| token.text.as_str()).filter(|w| *w != "hier");
             Tongue::of(others).may_be_french()
         }
-        "maybe-date" => first.text.chars().count() > 3,
+        "maybe-date" => is_expected || first.text.chars().count() > 3,
         _ => true,
     });
     let mentions = plausible.filter_map(|(name, read, found)| {
@@ -139,6 +229,37 @@ mod tests {
             ("on Wednesday", "on Wednesday", "2026-06-03", "2026-06-04"),
             ("the past 3 days", "past 3 days", "2026-06-07", "2026-06-11"),
             ("since Monday", "since Monday", "2026-06-08", "2026-06-10"),
+            ("the lease before May", "before May", "1970-01-01", "2026-05-01"),
+            (
+                "on the Friday before May 9",
+                "on the Friday before May 9",
+                "2026-05-02",
+                "2026-05-09",
+            ),
+            ("day before yesterday", "day before yesterday", "2026-06-08", "2026-06-09"),
+            ("bis Februar", "bis Februar", "1970-01-01", "2026-03-01"),
+            ("四月之前的账单", "四月之前", "1970-01-01", "2026-04-01"),
+            ("rent after June", "after June", "2025-07-01", "2026-06-10"),
+            ("between March and May", "between March and May", "2026-03-01", "2026-06-01"),
+            ("from November to January", "from November to January", "2025-11-01", "2026-02-01"),
+            (
+                "after January before April",
+                "after January before April",
+                "2026-02-01",
+                "2026-04-01",
+            ),
+            ("the hike last autumn", "last autumn", "2025-09-01", "2025-12-01"),
+            ("letzten Sommer", "letzten Sommer", "2025-06-01", "2025-09-01"),
+            ("this summer", "this summer", "2026-06-01", "2026-09-01"),
+            ("last winter", "last winter", "2025-12-01", "2026-03-01"),
+            ("the third week of May", "third week of May", "2026-05-15", "2026-05-22"),
+            ("last week of February", "last week of February", "2026-02-22", "2026-03-01"),
+            ("at the end of April", "end of April", "2026-04-16", "2026-05-01"),
+            ("去年3月", "去年3月", "2025-03-01", "2025-04-01"),
+            ("geçen hafta", "geçen hafta", "2026-06-01", "2026-06-08"),
+            ("wczoraj", "wczoraj", "2026-06-09", "2026-06-10"),
+            ("الشهر الماضي", "الشهر الماضي", "2026-05-01", "2026-06-01"),
+            ("לפני 3 ימים", "לפני 3 ימים", "2026-06-07", "2026-06-08"),
         ] {
             let [mention] = &find(text, &now())[..] else { panic!("no single time in {text}") };
             let period = &mention.periods[0];
@@ -159,6 +280,8 @@ mod tests {
         for text in ["may I ask", "version 1.2.3", "port 2024", "was ist hier los", "31.02.2024x"] {
             assert_eq!(find(text, &now()), [], "{text}");
         }
+        assert_eq!(find("a bean in Spring, after lunch", &now()), []);
+        assert!(!find("a gift from April", &now())[0].certain);
         assert!(!find("April's birthday", &now())[0].certain);
     }
 
@@ -187,7 +310,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
-        fn any_text_is_read_without_a_panic(text in "(\\PC|[0-9 ./-]|999 years ago|since |月|may){0,12}") {
+        fn any_text_is_read_without_a_panic(text in "(\\PC|[0-9 ./-]|999 years ago|since |before | to |月|may){0,12}") {
             for mention in find(&text, &now()) {
                 prop_assert!(text.get(mention.range).is_some());
             }

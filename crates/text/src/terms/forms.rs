@@ -6,9 +6,17 @@
 use frostem::{Algorithm, Stemmer};
 
 use super::Tongue;
+use crate::language::Script;
 
 /// Shorter stems relate too many words by chance.
 const SHORTEST_STEM: usize = 4;
+
+/// A Hebrew or Arabic root has three letters.
+const SHORTEST_ROOT: usize = 3;
+
+/// The articles, conjunctions and prepositions that are written onto a word, and its plural endings.
+const HEBREW_AFFIXES: [&str; 2] = ["ה ו ב כ ל מ ש וה וב ול שה שב של מה כש", "ים ות"];
+const ARABIC_AFFIXES: [&str; 2] = ["ال و ف ب ل ك وال بال كال لل", "ها هاي"];
 
 /// Recognises the inflections of one folded word.
 pub struct Forms {
@@ -37,6 +45,28 @@ impl Forms {
             .iter()
             .any(|(stemmer, stem)| word.starts_with(stem) && root(*stemmer, word) == *stem)
     }
+}
+
+/// A folded Hebrew, Arabic or Persian word with each affix, and without its own. Most of these
+/// forms are no words, so ask an index which ones occur.
+pub fn affixed_forms(word: &str) -> Vec<String> {
+    let [prefixes, suffixes] = match word.chars().next().and_then(Script::of) {
+        Some(Script::Hebrew) => HEBREW_AFFIXES,
+        Some(Script::Arabic) => ARABIC_AFFIXES,
+        _ => return Vec::new(),
+    }
+    .map(|affixes| affixes.split(' ').chain([""]));
+    let unprefixed = prefixes.clone().filter_map(|prefix| word.strip_prefix(prefix));
+    let roots = unprefixed.flat_map(|rest| suffixes.clone().filter_map(|it| rest.strip_suffix(it)));
+    let mut forms = Vec::new();
+    for root in roots.filter(|root| root.chars().count() >= SHORTEST_ROOT) {
+        for prefix in prefixes.clone() {
+            forms.extend(suffixes.clone().map(|suffix| [prefix, root, suffix].concat()));
+        }
+    }
+    forms.sort_unstable();
+    forms.dedup();
+    forms
 }
 
 /// Stemmers expect accents. Without them they can leave the vowel of an ending behind.

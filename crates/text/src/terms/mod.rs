@@ -15,7 +15,7 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 pub use fold::fold;
-pub use forms::Forms;
+pub use forms::{Forms, affixed_forms};
 pub use joined::is_joint;
 pub use scan::Analyzer;
 pub use stop::{Tongue, is_stop_word};
@@ -23,7 +23,7 @@ pub use word::stem;
 pub(crate) use word::traces;
 
 /// Changes whenever the same text would give other terms, so that stored indexes are rebuilt.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// Opens the text of every [`Kind::Stem`], so that stems and words can share one dictionary.
 pub const STEM_MARK: char = '~';
@@ -162,6 +162,7 @@ mod tests {
         assert_eq!(of_kind("修改orion服务端", Kind::Word), ["orion"]);
         assert_eq!(of_kind("修改orion服务端", Kind::Gram), ["修改", "服务", "务端"]);
         assert_eq!(of_kind("서울에", Kind::Character), ["서", "울", "에"]);
+        assert_eq!(of_kind("網絡設置", Kind::Gram), of_kind("网络设置", Kind::Gram));
         assert_eq!(of_kind("ｶﾞｽ", Kind::Gram), ["ガス"]);
         assert_eq!(of_kind("ที่นี่", Kind::Gram), ["ที่นี่"]);
     }

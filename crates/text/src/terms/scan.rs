@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use unicode_normalization::char::is_combining_mark;
 
+use super::fold::simplified;
 use super::memory::Memory;
 use super::stop::is_function_character;
 use super::word::Derived;
@@ -134,12 +135,13 @@ impl Analyzer {
 
 fn push_folded(buffer: &mut String, text: &str) {
     let start = buffer.len();
-    let is_folded = |letter| matches!(letter, '\0'..='\x7f' | '一'..='鿿' | '가'..='힣');
-    if text.chars().all(is_folded) {
+    if text.is_ascii() {
         buffer.push_str(text);
         buffer[start..].make_ascii_lowercase();
+    } else if text.chars().all(|letter| matches!(letter, '一'..='鿿' | '가'..='힣')) {
+        buffer.extend(text.chars().map(simplified));
     } else {
-        buffer.push_str(&fold(text));
+        buffer.extend(fold(text).chars().map(simplified));
     }
 }
 

@@ -16,6 +16,14 @@ use crate::table::note;
 /// Values of `search.max_chars`. The first is the default.
 const BUDGETS: [usize; 3] = [6_000, 3_000, 2_000];
 const HERMES_DEFAULT_LIMIT: usize = 3;
+/// Sets whose questions are about other chats altogether, and about how many are taken of each.
+const FOREIGN_SETS: [&str; 2] = ["search-locomo", "search-beam"];
+const FOREIGN_QUESTIONS: usize = 60;
+
+#[derive(Deserialize)]
+struct ForeignQuestion {
+    query: String,
+}
 
 #[derive(Deserialize)]
 struct Question {
@@ -30,6 +38,7 @@ struct Question {
 struct Outcome {
     is_first: bool,
     has_answer: bool,
+    says_no_match: bool,
     chars: usize,
     /// Each chat found, with its snippet.
     hits: Vec<String>,
@@ -40,7 +49,26 @@ pub fn measure(options: &Options, chats: &Chats, clew: &Clew) -> Result<Report> 
     let questions: Vec<Question> = options.rows(CODING, "queries.jsonl")?;
     let at_budget = |&budget| ask_clew(clew, &questions, budget);
     let outcomes = BUDGETS.iter().map(at_budget).collect::<Result<Vec<_>>>()?;
-    Ok(report(&questions, &outcomes, &ask_hermes(chats, &questions)?))
+    let mut report = report(&questions, &outcomes, &ask_hermes(chats, &questions)?);
+    clew.run(&["config", "search.max_chars", "--reset"])?;
+    for set in FOREIGN_SETS {
+        report.figures.push(ask_foreign(options, clew, set)?);
+    }
+    Ok(report)
+}
+
+fn ask_foreign(options: &Options, clew: &Clew, set: &str) -> Result<Figure> {
+    let questions: Vec<ForeignQuestion> = options.rows(set, "queries.jsonl")?;
+    let (mut engine, mut refusals) = (clew.serve(false)?, Vec::new());
+    for question in questions.iter().step_by(questions.len().div_ceil(FOREIGN_QUESTIONS).max(1)) {
+        let result = engine.session_search(&question.query)?;
+        refusals.push((&*question.query, says_no_match(&result)));
+    }
+    Ok(Figure::share(&format!("No match, rightly, for questions of {set}"), refusals))
+}
+
+fn says_no_match(result: &Value) -> bool {
+    result["no_match"] == true || result["results"][0].is_null()
 }
 
 fn ask_clew(clew: &Clew, questions: &[Question], budget: usize) -> Result<Vec<Outcome>> {
@@ -83,6 +111,7 @@ fn report(questions: &[Question], clew: &[Vec<Outcome>], hermes: &[Outcome]) -> 
         share("Hermes, words joined by OR: right chat first", hermes, |it| it.is_first),
         share("- answer in the result", hermes, |it| it.has_answer),
         size("- characters", hermes),
+        share("No match, wrongly", &clew[0], |it| it.says_no_match),
     ]);
     let misses = questions.iter().enumerate().filter_map(|(index, question)| {
         question.miss(&clew.iter().map(|outcomes| &outcomes[index]).collect::<Vec<_>>())
@@ -105,6 +134,7 @@ impl Question {
         Ok(Outcome {
             is_first: self.relevant.contains(&text(&result["results"][0], "session_id")),
             has_answer: Readable::json(&result).holds_any(&self.answers),
+            says_no_match: says_no_match(&result),
             chars: json.chars().count(),
             hits: hits.collect(),
         })

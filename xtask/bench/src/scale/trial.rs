@@ -74,19 +74,12 @@ impl Trial<'_> {
 
         let mut engine = self.clew.serve(true)?;
         engine.settle();
-        let (mut built_in, mut clew) = (Searches::default(), Searches::default());
-        let (warm_up, timed) = self.history.queries.split_at(WARM_UP);
-        for timed in timed.chunks(QUERIES_PER_TURN) {
-            let queries = [warm_up, timed].concat();
-            self.ask_built_in(&queries, &mut built_in)?;
-            ask(&mut engine, &queries, &mut clew)?;
-        }
-        let gain = built_in.timings.percentile(50) / clew.timings.percentile(50);
+        let (built_in, clew, gain) = self.race(&mut engine)?;
         self.note("Built-in search, p50 / p95", built_in.timings);
         self.note("- finds the chat", Rate::from_iter(built_in.found));
         self.note("Search by words, p50 / p95", clew.timings);
         self.note("- finds the chat", Rate::from_iter(clew.found));
-        self.note("- faster than the built-in, p50", format!("{gain:.1}×"));
+        self.note("- faster than the built-in, p50", gain);
         self.note("A new message indexed and found, p50 / p95", self.new_messages(&mut engine)?);
         Ok(())
     }
@@ -110,9 +103,9 @@ impl Trial<'_> {
         let mut engine = self.clew.serve(true)?;
         engine.turn("good morning")?;
         engine.settle();
-        let mut searches = Searches::default();
-        ask(&mut engine, &self.history.queries, &mut searches)?;
-        self.note("Search with vectors, p50 / p95", searches.timings);
+        let (_, clew, gain) = self.race(&mut engine)?;
+        self.note("Search with vectors, p50 / p95", clew.timings);
+        self.note("- faster than the built-in, p50", gain);
         self.new_messages(&mut engine)?;
         let memory = engine.most_megabytes.map(|megabytes| format!("{megabytes} MB"));
         self.note("Engine memory, mapped files aside", memory.unwrap_or("-".into()));
@@ -120,6 +113,19 @@ impl Trial<'_> {
         let idle = engine.processor_time_in(IDLE).map(|used| format!("{} ms", used.as_millis()));
         self.note("Processor time in 5 idle seconds", idle.unwrap_or("-".into()));
         Ok(())
+    }
+
+    /// The built-in search, Clew's, and how many times faster that is.
+    fn race(&self, engine: &mut Engine) -> Result<(Searches, Searches, String)> {
+        let (mut built_in, mut clew) = (Searches::default(), Searches::default());
+        let (warm_up, timed) = self.history.queries.split_at(WARM_UP);
+        for timed in timed.chunks(QUERIES_PER_TURN) {
+            let queries = [warm_up, timed].concat();
+            self.ask_built_in(&queries, &mut built_in)?;
+            ask(engine, &queries, &mut clew)?;
+        }
+        let gain = built_in.timings.percentile(50) / clew.timings.percentile(50);
+        Ok((built_in, clew, format!("{gain:.1}×")))
     }
 
     fn ask_built_in(&self, queries: &[Query], searches: &mut Searches) -> Result<()> {

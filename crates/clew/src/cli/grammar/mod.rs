@@ -74,6 +74,9 @@ pub enum Command {
     /// Find past chats by words, meaning or date
     #[command(after_help = search::EXAMPLES)]
     Search(search::SearchArgs),
+    /// Read a past chat, or some of its turns
+    #[command(after_help = search::SHOW_EXAMPLES)]
+    Show(search::ShowArgs),
     /// Bring the search index up to date, then exit
     #[command(after_help = "Example:\n  clew index --words-only")]
     Index {
@@ -147,7 +150,7 @@ impl Command {
             Self::Search(_) | Self::Topics { .. } | Self::Timeline { .. } | Self::Replay { .. } => {
                 true
             }
-            Self::Exclude(_) => true,
+            Self::Exclude(_) | Self::Show(_) => true,
             Self::Skills(action) => action.is_for_everyone(),
             Self::Titles { action } => action.as_ref().is_some_and(titles::Action::is_for_everyone),
             Self::Handoff(action) => action.is_for_everyone(),

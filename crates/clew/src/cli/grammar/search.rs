@@ -1,4 +1,4 @@
-//! `clew search`.
+//! `clew search` and `clew show`.
 
 use std::num::NonZero;
 
@@ -10,16 +10,28 @@ Examples:
   clew search dentist last week
   clew search '\"docker network\" NOT podman' --after 30d
   clew search port --session 'Wombat rollout'
-  clew search -- --no-verify";
+  clew search -- --no-verify
+  clew search --file src/worker.rs
+  clew search --project . --after 7d";
+
+pub const SHOW_EXAMPLES: &str = "\
+Examples:
+  clew show 'Wombat rollout'
+  clew show 20261213_0915 --turn 3-5 --tools";
 
 #[derive(Args)]
 pub struct SearchArgs {
-    /// A question or keywords; "phrases", OR, AND, NOT and prefix* narrow it
-    #[arg(value_name = "QUERY", required_unless_present = "batch", conflicts_with = "batch")]
+    /// A question or keywords; "phrases", OR, AND, NOT and prefix* narrow it. Without one,
+    /// a filter lists its chats
+    #[arg(value_name = "QUERY", conflicts_with = "batch")]
+    #[arg(required_unless_present_any = ["batch", "after", "before", "project", "file", "source"])]
     pub words: Vec<String>,
     /// The most results
     #[arg(long, short = 'n', value_name = "N", default_value = "5")]
     pub limit: NonZero<usize>,
+    /// Pass over this many results, for the next page
+    #[arg(long, value_name = "N", default_value = "0")]
+    pub offset: usize,
     /// Only from this time on: 2026-07-01, 7d, yesterday
     #[arg(long, value_name = "TIME")]
     pub after: Option<String>,
@@ -29,6 +41,12 @@ pub struct SearchArgs {
     /// Only chats from here: cli, telegram, cron, subagent…
     #[arg(long)]
     pub source: Option<String>,
+    /// Only chats of this project: its name, its folder, or . for the present one
+    #[arg(long, value_name = "PROJECT")]
+    pub project: Option<String>,
+    /// Only chats that read or changed this file: its path, or the end of it
+    #[arg(long, value_name = "PATH")]
+    pub file: Option<String>,
     /// Only what these wrote
     #[arg(long, value_delimiter = ',')]
     pub role: Vec<Speaker>,
@@ -41,6 +59,18 @@ pub struct SearchArgs {
     /// Answer each {"query": …} line of standard input with a line of JSON
     #[arg(long)]
     pub batch: bool,
+}
+
+#[derive(Args)]
+pub struct ShowArgs {
+    /// A chat's id or title; in a chat, that one by default
+    pub session: Option<String>,
+    /// Only these turns: 7, 3-5, or 3- for all from the third on
+    #[arg(long, value_name = "TURNS", allow_hyphen_values = true)]
+    pub turn: Option<String>,
+    /// Unfold the tool calls, with their output
+    #[arg(long)]
+    pub tools: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -17,7 +17,7 @@ pub const SLASH_COMMANDS: &[SlashCommand] = &[
     SlashCommand {
         name: "clew",
         description: "Search past chats, and manage skills, titles, hand-offs and guidelines",
-        hint: "[search|skills|titles|topics|handoff|guidelines|replay|status|config|help]",
+        hint: "[search|show|skills|titles|topics|handoff|guidelines|replay|status|config|help]",
         words: clew_words,
     },
     SlashCommand {

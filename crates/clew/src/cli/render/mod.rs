@@ -10,6 +10,7 @@ mod guidelines;
 mod replay;
 mod search;
 mod setup;
+mod show;
 mod skills;
 mod status;
 pub mod style;
@@ -62,9 +63,8 @@ pub fn json(response: &Response) -> Value {
 pub fn text(response: &Response, view: &View) -> String {
     use Response::*;
     match response {
-        Search { report, resume, within_one_chat } => {
-            search::results(report, resume, *within_one_chat, view)
-        }
+        Search(results) => search::results(results, view),
+        Show(shown) => show::chat(shown, view),
         Indexed(it) => {
             format!("Indexed {}, {}.", count(it.coverage.sessions, "chat"), count(it.turns, "turn"))
         }

@@ -1,49 +1,38 @@
 //! Search results.
 
-use std::collections::HashMap;
-
-use clew_features::search::{Entry, Part, Quote, Report};
+use clew_features::search::{Entry, Part, Quote};
 use clew_text::cut;
+use clew_text::inert::shell_word;
 
 use super::View;
 use super::style::{bold, count, dim, highlight, plain};
+use crate::cli::run::search::Results;
 
-const EXCERPTS_SHOWN: usize = 2;
 const TITLE_COLUMNS: usize = 60;
 
-pub fn results(
-    report: &Report,
-    resume: &HashMap<String, String>,
-    within_one_chat: bool,
-    view: &View,
-) -> String {
+pub fn results(results: &Results, view: &View) -> String {
+    let Results { report, overview, .. } = results;
+    let periods = overview.periods.iter().map(|it| format!("“{}” was read as {it}.", it.words));
     let corrected = report.corrections.iter().map(|it| {
         format!("No chat has “{}”, so “{}” was searched too.", it.typed, bold(&it.searched))
     });
-    let mut blocks: Vec<_> = corrected.collect();
-    blocks.extend(
-        (1..)
-            .zip(&report.results)
-            .map(|(rank, it)| result(rank, it, resume, within_one_chat, view)),
-    );
-    match report.results.first() {
-        None => blocks.push("Nothing matches. Try other words, or fewer filters.".into()),
-        Some(first) if within_one_chat => blocks.extend(resume_command(first, resume)),
-        Some(_) => {}
+    let mut blocks: Vec<_> = periods.chain(corrected).collect();
+    // Nobody should read results before the news that they are none.
+    let warns_first = overview.no_match && !report.results.is_empty();
+    blocks.extend(report.notes.iter().filter(|_| warns_first).map(highlight));
+    blocks.extend(report.results.iter().enumerate().map(|(at, it)| result(at, it, results, view)));
+    if report.results.is_empty() {
+        blocks.push("Nothing matches. Try other words, or fewer filters.".into());
     }
-    blocks.extend(report.notes.iter().map(dim));
+    blocks.extend(overview.next_offset.map(|next| dim(format!("For more, add --offset {next}."))));
+    blocks.extend(report.notes.iter().filter(|_| !warns_first).map(dim));
     blocks.join("\n\n")
 }
 
-fn result(
-    rank: usize,
-    entry: &Entry,
-    resume: &HashMap<String, String>,
-    within_one_chat: bool,
-    view: &View,
-) -> String {
+fn result(at: usize, entry: &Entry, results: &Results, view: &View) -> String {
+    let turn = entry.excerpts.first().map_or(0, |first| first.turn);
     let name = match &entry.title {
-        _ if within_one_chat => format!("Turn {}", entry.excerpts[0].turn),
+        _ if results.within_one_chat => format!("Turn {turn}"),
         Some(title) => cut::fit(&cut::one_line(title), TITLE_COLUMNS).into(),
         None => "Untitled".into(),
     };
@@ -54,16 +43,26 @@ fn result(
         entry.topic.clone(),
     ];
     let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
+    let rank = results.offset + at + 1;
     let mut lines = vec![format!("{rank}. {}  {}", bold(name), dim(facts))];
-    lines.extend(entry.excerpts.iter().take(EXCERPTS_SHOWN).map(quote));
-    lines.extend(resume_command(entry, resume).filter(|_| !within_one_chat));
+    let mut quotes: Vec<_> = entry.excerpts.iter().collect();
+    quotes.sort_by_key(|quote| (quote.turn, quote.message_id));
+    lines.extend(quotes.into_iter().map(quote));
+    let read_on = show_command(&entry.session_id, (turn > 0).then(|| turn.to_string()), view);
+    lines.push(dim(format!("read:   {read_on}")));
+    let verb = if entry.relay.continued_in.is_some() { "continued in" } else { "resume" };
+    lines.extend(results.resume[at].iter().map(|command| dim(format!("{verb}: {command}"))));
     lines.join("\n   ")
 }
 
-fn resume_command(entry: &Entry, resume: &HashMap<String, String>) -> Option<String> {
-    let command = resume.get(&entry.session_id)?;
-    let lead = if entry.relay.continued_in.is_some() { "continued in: " } else { "" };
-    Some(dim(format!("{lead}{command}")))
+pub fn show_command(id: &str, turns: Option<String>, view: &View) -> String {
+    let program = match view.home.profile_name() {
+        _ if !view.in_terminal => "/clew".into(),
+        "default" => "clew".into(),
+        profile => format!("hermes -p {profile} clew"),
+    };
+    let turns = turns.map(|turns| format!(" --turn {turns}")).unwrap_or_default();
+    format!("{program} show {}{turns}", shell_word(id))
 }
 
 fn quote(quote: &Quote) -> String {
@@ -78,5 +77,7 @@ fn quote(quote: &Quote) -> String {
         let text = plain(&span.text);
         if span.matched { highlight(text) } else { text }
     });
-    format!("{} {}", dim(speaker), spans.collect::<String>())
+    let text: String = spans.collect();
+    let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
+    format!("{} {}", dim(format!("[{}] {speaker}", quote.turn)), lines.join("\n       "))
 }

@@ -9,9 +9,10 @@ pub mod guidelines;
 mod handoff;
 mod indexing;
 mod invocation;
+mod languages;
 pub mod replay;
 mod response;
-mod search;
+pub mod search;
 pub mod setup;
 mod skills;
 pub mod timeline;
@@ -36,6 +37,7 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<Response> {
     let engine = invocation.engine;
     let response = match command {
         Command::Search(args) => search::search(invocation, &args),
+        Command::Show(args) => search::show(invocation, &args),
         Command::Index { words_only } => search::index(invocation, words_only),
         Command::Skills(action) => skills::run(invocation, action),
         Command::Titles { action } => titles::run(invocation, action),

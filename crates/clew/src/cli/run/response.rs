@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clew_features::guidelines::{Catalogue, Details, Guideline, Outcome, Recalled, Standing};
 use clew_features::handoff::{Check, Draft, Relay, Seed};
-use clew_features::search::{Indexed, Report};
+use clew_features::search::Indexed;
 use clew_features::skills::{Clutter, Explanation, Forgotten, Route, SkillList, Stats};
 use clew_features::titles::{Pass, Plan, Retitled};
 use clew_runtime::{Finding, Status};
@@ -15,6 +15,7 @@ use super::config::Setting;
 use super::exclude::Exclusion;
 use super::guidelines::{Change, ModelJob};
 use super::replay::{ChatReplay, ReplayTotals};
+use super::search::{Results, Shown};
 use super::timeline::{Timeline, Topics};
 use super::titles::{TitleHistoryEntry, TitleReview};
 use super::work::WorkReport;
@@ -26,15 +27,8 @@ use crate::setup::{Installed, Uninstalled};
 #[derive(Serialize)]
 #[serde(untagged)]
 pub enum Response {
-    Search {
-        #[serde(flatten)]
-        report: Report,
-        /// By a result's session, the command that goes back to it.
-        #[serde(skip)]
-        resume: std::collections::HashMap<String, String>,
-        #[serde(skip)]
-        within_one_chat: bool,
-    },
+    Search(Results),
+    Show(Shown),
     Indexed(Indexed),
 
     Route {

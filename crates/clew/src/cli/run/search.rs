@@ -1,37 +1,82 @@
-//! `clew search` and `clew index`.
+//! `clew search`, `clew show` and `clew index`.
 
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clew_conversation::Role;
-use clew_features::search::{Order, Request};
+use clew_features::search::{Options, Order, Overview, Report, Request, SearchSettings, ShownChat};
 use clew_runtime::Feature;
+use serde::Serialize;
 
 use super::{Invocation, Response, indexing};
 use crate::cli::grammar::UsageError;
-use crate::cli::grammar::search::{SearchArgs, Sort, Speaker};
+use crate::cli::grammar::search::{SearchArgs, ShowArgs, Sort, Speaker};
 
 /// How long a search indexes what is new before it answers from what it has.
 const INDEXING_TIMEOUT: Duration = Duration::from_secs(10);
 
+#[derive(Serialize)]
+pub struct Results {
+    #[serde(flatten)]
+    pub report: Report,
+    #[serde(flatten)]
+    pub overview: Overview,
+    #[serde(skip)]
+    pub within_one_chat: bool,
+    #[serde(skip)]
+    pub offset: usize,
+    /// For each result, the command that goes back to it.
+    #[serde(skip)]
+    pub resume: Vec<Option<String>>,
+}
+
+#[derive(Serialize)]
+pub struct Shown {
+    #[serde(flatten)]
+    pub chat: ShownChat,
+    #[serde(skip)]
+    pub unfolds_tools: bool,
+    /// The most text that one reply in a chat may take.
+    #[serde(skip)]
+    pub max_chars: usize,
+}
+
 pub fn search(invocation: &Invocation, args: &SearchArgs) -> Result<Response> {
     ensure_enabled(invocation)?;
     let filters = filters(invocation, args)?;
+    let mut options = Options::default();
+    (options.project, options.file) = (args.project.clone(), args.file.clone());
+    options.folder = std::env::current_dir().ok().filter(|_| invocation.in_terminal());
+    options.offset = args.offset;
     invocation.answer(&args.query(), args.batch, |query| {
         let request = Request { query: query.into(), ..filters.clone() };
-        let found =
-            invocation.features().search.find(&invocation.chat, &request, INDEXING_TIMEOUT)?;
-        let report = found.report();
-        let resume = report.results.iter().filter_map(|entry| {
-            let latest = entry.relay.continued_in.as_ref().unwrap_or(&entry.session_id);
-            Some((entry.session_id.clone(), invocation.resume_command(latest)?))
+        let search = &invocation.features().search;
+        let found = search.find_with(&invocation.chat, &request, &options, INDEXING_TIMEOUT)?;
+        let (overview, report) = (found.overview(), found.report());
+        let resume = report.results.iter().map(|entry| {
+            invocation
+                .resume_command(entry.relay.continued_in.as_ref().unwrap_or(&entry.session_id))
         });
-        Ok(Response::Search {
+        Ok(Response::Search(Results {
             resume: resume.collect(),
-            report,
             within_one_chat: filters.within.is_some(),
-        })
+            offset: args.offset,
+            report,
+            overview,
+        }))
     })
+}
+
+pub fn show(invocation: &Invocation, args: &ShowArgs) -> Result<Response> {
+    let usage = |error: anyhow::Error| UsageError(format!("{error}."));
+    let turns = args.turn.as_deref().map(str::parse).transpose().map_err(usage)?;
+    let conversation = invocation.conversation(args.session.as_deref())?;
+    let budget = invocation.profile().settings::<SearchSettings>().max_chars;
+    Ok(Response::Show(Shown {
+        chat: ShownChat::of(&conversation, turns).map_err(usage)?,
+        unfolds_tools: args.tools,
+        max_chars: if invocation.in_terminal() { usize::MAX } else { budget },
+    }))
 }
 
 pub fn index(invocation: &Invocation, words_only: bool) -> Result<Response> {
@@ -63,6 +108,11 @@ fn filters(invocation: &Invocation, args: &SearchArgs) -> Result<Request> {
         Speaker::Tool => Role::Tool,
     };
     let session = args.session.as_deref().map(|name| invocation.session(Some(name)));
+    let (after, before) = (bound(&args.after)?, bound(&args.before)?);
+    ensure!(
+        after.zip(before).is_none_or(|(after, before)| after < before),
+        UsageError("No time lies in that range: --after must be earlier than --before.".into())
+    );
     Ok(Request {
         order: match args.sort {
             Sort::Relevance => Order::Relevance,
@@ -70,8 +120,8 @@ fn filters(invocation: &Invocation, args: &SearchArgs) -> Result<Request> {
             Sort::Oldest => Order::Oldest,
         },
         roles: args.role.iter().map(role).collect(),
-        after: bound(&args.after)?,
-        before: bound(&args.before)?,
+        after,
+        before,
         source: args.source.clone(),
         within: session.transpose()?.map(|session| session.id),
         ..Request::new("", args.limit.get())

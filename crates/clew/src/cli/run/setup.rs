@@ -9,7 +9,7 @@ use clew_runtime::host::NoHost;
 use clew_runtime::settings::GeneralSettings;
 use clew_runtime::{Feature, Profile};
 
-use super::{Console, Invocation, Notice, Response, compact_offer, indexing};
+use super::{Console, Invocation, Notice, Response, compact_offer, indexing, languages};
 use crate::cli::grammar::setup::{InstallArgs, UninstallArgs};
 use crate::engine::Engine;
 use crate::setup::{self, InstallPlan, Installed, UninstallPlan};
@@ -40,7 +40,9 @@ pub fn install(console: &dyn Console, home: &Home, args: &InstallArgs) -> Result
         setup::permissions::make_private_after_restore(&engine);
         let mut installed =
             plan.take_over(&engine, disable, |step| console.notify(Notice::Takeover(step)))?;
-        build_indexes(&Invocation::local(&engine, console), args, &mut installed);
+        let invocation = Invocation::local(&engine, console);
+        installed.warnings.extend(languages::offer_model(&invocation, console, args)?);
+        build_indexes(&invocation, args, &mut installed);
         match compact_offer::make(&engine, console, !args.yes) {
             Ok(offer) => installed.compact_skills = offer,
             Err(error) => installed.warnings.push(format!("skills.index is unchanged: {error:#}")),

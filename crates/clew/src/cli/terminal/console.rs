@@ -1,4 +1,4 @@
-//! Prompts, the editor and `--batch`, on the process's own stdin, stdout and stderr.
+//! Prompts, the editor, the pager and `--batch`, on the process's own stdin, stdout and stderr.
 
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 
@@ -66,6 +66,27 @@ impl Console for Stdio {
 
 pub fn print_to_stderr(text: &str) {
     anstream::eprintln!("{}", style::for_terminal(text));
+}
+
+/// Returns false if there is no terminal to page on, or no pager to start.
+pub fn page(text: &str) -> Result<bool> {
+    let words = slash::split(&std::env::var("PAGER").unwrap_or_else(|_| "less".into()));
+    let Some((program, arguments)) = words.split_first().filter(|_| io::stdout().is_terminal())
+    else {
+        return Ok(false);
+    };
+    let mut pager = std::process::Command::new(program);
+    // As git does: keep the colours, and do not page what fits the screen.
+    pager.env("LESS", std::env::var_os("LESS").unwrap_or_else(|| "FRX".into()));
+    let Ok(mut pager) = pager.args(arguments).stdin(std::process::Stdio::piped()).spawn() else {
+        return Ok(false);
+    };
+    let has_colour = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
+    let text = if has_colour { text.into() } else { style::plain(text) };
+    let written = pager.stdin.take().map(|mut input| writeln!(input, "{text}"));
+    pager.wait()?;
+    written.transpose()?;
+    Ok(true)
 }
 
 fn answer_lines(

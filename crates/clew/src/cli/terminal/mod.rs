@@ -86,8 +86,10 @@ fn execute(TerminalArgs { home, json, command }: TerminalArgs) -> Result<ExitCod
         }
     } else {
         let text = render::text(&response, &view);
-        if !text.is_empty() {
-            writeln!(anstream::stdout(), "{}", style::for_terminal(text.trim_end()))?;
+        let text = style::for_terminal(text.trim_end());
+        let is_paged = matches!(response, run::Response::Show(_)) && console::page(&text)?;
+        if !is_paged && !text.is_empty() {
+            writeln!(anstream::stdout(), "{text}")?;
         }
     }
     Ok(ExitCode::from(u8::from(response.failed())))

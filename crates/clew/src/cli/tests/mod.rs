@@ -5,6 +5,7 @@ mod config;
 mod erasure;
 mod layers;
 mod replay;
+mod search;
 mod setup;
 mod timeline;
 

@@ -35,6 +35,10 @@ pub struct Plan {
     /// The text to compare by meaning.
     pub chunk: String,
     pub times: Times,
+    /// There is no query, and the chats that pass the filters are listed.
+    pub is_only_filters: bool,
+    /// It names a time, and nothing else of substance.
+    is_only_a_time: bool,
     /// A chat must hold one pattern of each of these.
     pub required: Vec<Vec<Pattern>>,
     pub excluded: Vec<Pattern>,
@@ -54,15 +58,16 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(request: &Request, view: &View, now: &ZonedDateTime) -> Self {
-        let typed = &request.query[..request.query.floor_char_boundary(MAX_QUERY_BYTES)];
-        // A pasted key is masked in the index, and must not come back in a correction.
-        let syntax = Syntax::parse(&secrets::mask(typed));
+        let syntax = parse(request);
         let text = syntax.whole_words();
         let mentions = dates::find(&text, now);
         let certain = mentions.iter().filter(|mention| mention.certain);
         let dates: Vec<_> = certain.map(|mention| mention.range.clone()).collect();
         let ConceptParser { mut concepts, corrections, .. } =
             ConceptParser::read(view, &text, &dates);
+        let is_only_a_time = !dates.is_empty()
+            && !syntax.has_operators
+            && concepts.iter().all(Concept::is_incidental);
         // In order of time, all that counts is whether a chat holds the words that matter.
         let is_by_relevance = request.order == Order::Relevance;
         concepts.retain(|concept| is_by_relevance || dates.is_empty() || !concept.is_incidental());
@@ -86,18 +91,36 @@ impl Plan {
         let patterns = |atoms: &[Atom]| atoms.iter().take(MOST_OPERANDS).map(pattern).collect();
         Self {
             words: Query { clauses, field_weights: Part::ALL.map(weight).to_vec(), k1: K1, b: B },
-            times: Times::new(&mentions),
+            times: Times::new(&text, mentions),
+            is_only_filters: request.query.trim().is_empty() && request.has_filter(),
+            is_only_a_time,
             required: syntax.required.iter().take(MOST_OPERANDS).map(|it| patterns(it)).collect(),
             excluded: patterns(&syntax.excluded),
             may_loosen: syntax.wanted.len() > syntax.required.iter().map(Vec::len).sum(),
             is_literal: syntax.has_operators,
-            substance: if dates.is_empty() { 1.0 } else { heaviest },
+            substance: if dates.is_empty() { 1.0 } else { heaviest.min(1.0) },
             expressiveness,
             chunk: text,
             wanted,
             corrections,
         }
     }
+
+    /// What [`Self::chunk`] will be, or nothing if the request is not to be compared by meaning.
+    pub fn text_to_embed(request: &Request) -> String {
+        if request.searches_all_prose() { parse(request).whole_words() } else { String::new() }
+    }
+
+    /// Whether it asks for the chats themselves, rather than for something in them.
+    pub fn is_list(&self) -> bool {
+        self.is_only_filters || self.is_only_a_time
+    }
+}
+
+fn parse(request: &Request) -> Syntax {
+    let typed = &request.query[..request.query.floor_char_boundary(MAX_QUERY_BYTES)];
+    // A pasted key is masked in the index, and must not come back in a correction.
+    Syntax::parse(&secrets::mask(typed))
 }
 
 /// Also notes the concept for the excerpts.

@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 
 use clew_retrieval::{Pattern, View};
 use clew_text::language::Script;
-use clew_text::terms::{Forms, Kind, STEM_MARK, Term, Tongue, is_stop_word, stem, terms};
+use clew_text::terms::{
+    Forms, Kind, STEM_MARK, Term, Tongue, affixed_forms, is_stop_word, stem, terms,
+};
 
 use crate::search::{Correction, Part};
 
@@ -21,13 +23,18 @@ const HALF: f32 = 0.5;
 /// The weight of "discuss" in "what did we discuss", and of a date's words as mere words.
 const INCIDENTAL: f32 = 0.25;
 
+/// The weight of a name from code or from an error, where the history holds it whole. Its pieces
+/// then share the weight of one word, down to this much each.
+const NAME: f32 = 3.0;
+const PIECE: f32 = 0.3;
+
 const SHORTEST_COMPOUND_PART: usize = 4;
 /// A shorter word that no chat holds is more often just absent than misspelt.
 const SHORTEST_TYPO: usize = 5;
 
 /// The stems of words that speak of remembering, not of what is remembered.
 static RECALL: LazyLock<HashSet<String>> =
-    LazyLock::new(|| include_str!("recall.txt").split_whitespace().map(stem).collect());
+    LazyLock::new(|| terms(include_str!("recall.txt")).iter().map(|it| stem(&it.text)).collect());
 
 /// One thing asked for.
 pub struct Concept {
@@ -60,6 +67,7 @@ impl<'a> ConceptParser<'a> {
             asked.retain(|term| !term.stop);
         }
         let mut reader = Self { view, look_ups: 0, concepts: Vec::new(), corrections: Vec::new() };
+        let names = reader.names(text, &all);
         let mut seen = HashSet::new();
         let spellings =
             asked.chunk_by(|left, right| (left.kind, &left.range) == (right.kind, &right.range));
@@ -69,7 +77,11 @@ impl<'a> ConceptParser<'a> {
                 dates.iter().any(|date| date.start < term.range.end && term.range.start < date.end);
             let is_incidental = in_date || speaks_of_recall(term);
             let mut concept = Concept {
-                weight: if is_incidental { INCIDENTAL } else { 1.0 },
+                weight: if is_incidental {
+                    INCIDENTAL
+                } else {
+                    share_of_name(term, &names, &asked)
+                },
                 spellings: spellings.iter().map(|term| indexed_as(term)).collect(),
             };
             if term.kind == Kind::Word && !is_incidental && !term.stop {
@@ -82,19 +94,44 @@ impl<'a> ConceptParser<'a> {
         reader
     }
 
+    /// Where the text has a name with several words in it, such as `parseHeader` or `src/io.rs`,
+    /// that the history holds too.
+    fn names(&self, text: &str, all: &[Term]) -> Vec<Range<usize>> {
+        let is_name = |term: &&Term| {
+            let written = &text[term.range.clone()];
+            let is_camel = || {
+                let mut pairs = written.chars().zip(written.chars().skip(1));
+                pairs.any(|(one, next)| one.is_lowercase() && next.is_uppercase())
+            };
+            match term.kind {
+                Kind::Word => is_camel(),
+                Kind::Whole => {
+                    written.contains(['_', '/', '.', ':'])
+                        && written.chars().filter(|it| it.is_alphabetic()).count() > 3
+                }
+                _ => false,
+            }
+        };
+        let names = all.iter().filter(is_name).take(MOST_LOOK_UPS);
+        names.filter(|it| self.occurs(&indexed_as(it))).map(|it| it.range.clone()).collect()
+    }
+
     fn widen(&mut self, concept: &mut Concept, word: &str, tongue: Tongue, has_parts: bool) {
         if self.look_ups == MOST_LOOK_UPS || has_parts || !word.chars().all(char::is_alphabetic) {
             return;
         }
-        let forms = Forms::of(word, tongue);
+        let (forms, affixed) = (Forms::of(word, tongue), affixed_forms(word));
         let is_absent = concept.spellings.iter().all(|term| !self.occurs(term));
         let may_be_part = tongue.joins_words() && word.len() > SHORTEST_COMPOUND_PART;
-        self.look_ups += usize::from(is_absent || may_be_part || forms.prefix().is_some());
+        self.look_ups += usize::from(
+            is_absent || may_be_part || forms.prefix().is_some() || !affixed.is_empty(),
+        );
 
         let inflected = forms
             .prefix()
             .into_iter()
-            .flat_map(|prefix| self.view.words_starting(prefix, |other| forms.includes(other)));
+            .flat_map(|prefix| self.view.words_starting(prefix, |other| forms.includes(other)))
+            .chain(affixed.into_iter().filter(|form| self.occurs(form)));
         let prose = Part::ALL.map(|part| f32::from(part.is_prose()));
         let compounds =
             may_be_part.then(|| self.view.compounds_of(word, &prose)).into_iter().flatten();
@@ -139,6 +176,24 @@ impl<'a> ConceptParser<'a> {
 
     fn occurs(&self, term: &str) -> bool {
         self.view.occurs(&Pattern::raw(term))
+    }
+}
+
+/// 1 for an ordinary word.
+fn share_of_name(term: &Term, names: &[Range<usize>], asked: &[&Term]) -> f32 {
+    let lies_in =
+        |name: &Range<usize>, it: &Term| name.start <= it.range.start && it.range.end <= name.end;
+    match names.iter().filter(|name| lies_in(name, term)).min_by_key(|name| name.len()) {
+        None => 1.0,
+        Some(name) if *name == term.range => {
+            let is_nested =
+                |other: &&Range<usize>| other.start < name.end && name.start < other.end;
+            NAME / names.iter().filter(is_nested).count() as f32
+        }
+        Some(name) => {
+            let pieces = asked.iter().filter(|it| lies_in(name, it) && it.range != *name).count();
+            (1.0 / pieces as f32).max(PIECE)
+        }
     }
 }
 

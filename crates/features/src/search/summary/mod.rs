@@ -113,7 +113,7 @@ impl Batch<'_> {
         for (rank, hit) in hits.iter().enumerate() {
             orders.extend(access.open(&hit.session.id)?.map(|chat| Order {
                 rank,
-                transcript: Transcript::new(&chat, hit.matches[0].row, wanted),
+                transcript: Transcript::new(&chat, hit.passages[0].row, wanted),
                 session: chat.session.id.clone(),
             }));
         }

@@ -4,7 +4,7 @@ use clew_conversation::{Conversation, Kind};
 use clew_text::excerpt::Wanted;
 
 use crate::search::Part;
-use crate::search::passage::Passage;
+use crate::search::turns::TurnText;
 
 const GAP: &str = "[…]";
 /// No one message takes more than this share of a transcript that has to be cut.
@@ -28,7 +28,7 @@ struct Line {
 impl Transcript {
     /// `best` is the row that search ranked first, which may have matched by meaning alone.
     pub fn new(conversation: &Conversation, best: i64, wanted: &Wanted) -> Self {
-        let pieces = Passage::all(conversation).flat_map(|passage| passage.pieces());
+        let pieces = TurnText::all(conversation).flat_map(|passage| passage.pieces());
         let mut best_line = 0;
         let lines = pieces.enumerate().map(|(index, piece)| {
             best_line = if piece.message.id == best { index } else { best_line };

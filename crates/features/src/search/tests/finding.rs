@@ -4,7 +4,7 @@ use clew_conversation::Lineage;
 use clew_runtime::ledger::Provenance;
 
 use super::*;
-use crate::search::Request;
+use crate::search::{Part, Request};
 
 #[test]
 fn a_repeated_command_is_quoted_once() {
@@ -17,7 +17,9 @@ fn a_repeated_command_is_quoted_once() {
     let found =
         history.search.find(&Chat::local(""), &Request::new("wombat", 1), Duration::ZERO).unwrap();
 
-    assert_eq!((ids(&result), found.report().results[0].excerpts.len()), (vec!["build".into()], 1));
+    let quotes = found.report().results.remove(0).excerpts;
+    let calls = quotes.iter().filter(|quote| quote.part == Part::ToolCall).count();
+    assert_eq!((ids(&result), calls), (vec!["build".into()], 1));
 }
 
 #[test]

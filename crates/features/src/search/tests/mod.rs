@@ -1,7 +1,9 @@
 //! Search as the model meets it: calls of the tool against a sample `state.db`.
 
+mod answers;
 mod catching_up;
 mod finding;
+mod lists;
 mod modes;
 mod privacy;
 mod properties;
@@ -130,6 +132,15 @@ fn ids(result: &Value) -> Vec<String> {
     assert_eq!(result["success"], true, "{result}");
     let results = result["results"].as_array().unwrap();
     results.iter().map(|hit| hit["session_id"].as_str().unwrap().to_owned()).collect()
+}
+
+/// What the hits quote, each message as `turn role: content`.
+fn quoted(result: &Value) -> String {
+    let hits = result["results"].as_array().unwrap().iter();
+    let messages = hits.flat_map(|hit| hit["messages"].as_array().unwrap());
+    let line =
+        |it: &Value| format!("{} {}: {}\n", it["turn"], text(&it["role"]), text(&it["content"]));
+    messages.map(line).collect()
 }
 
 fn text(value: &Value) -> &str {

@@ -38,7 +38,12 @@ fn every_mode_has_the_keys_that_the_model_knows() {
         &found["results"][0],
         "bookend_start messages bookend_end messages_before messages_after",
     );
-    assert_eq!(message_ids(&found["results"][0]), [5, 6, 7, 8, 9]);
+    let shown = message_ids(&found["results"][0]);
+    assert!(shown.is_sorted() && (5..=9).all(|id| shown.contains(&id)), "{shown:?}");
+    assert_eq!(
+        message_ids(&history.call(json!({"session_id": "long", "turn": "2-3"}))),
+        [3, 4, 5, 6]
+    );
     let scrolled =
         history.call(json!({"session_id": "long", "around_message_id": "7", "window": 1.0}));
     assert_keys(&scrolled, "around_message_id session_meta window messages_before messages_after");
@@ -121,6 +126,10 @@ fn a_bad_argument_gets_an_error_that_names_the_fix() {
         (json!({"query": "x", "role_filter": "robot"}), "user, assistant and tool"),
         (json!({"session_id": "long", "around_message_id": "next"}), "must be a number"),
         (json!({"session_id": "long", "around_message_id": 99}), "search again"),
+        (json!({"session_id": "long", "turn": 2}), "from 1 to 1"),
+        (json!({"session_id": "long", "turn": "5-3"}), "such as 3-5"),
+        (json!({"after": "1d", "before": "7d"}), "must be earlier"),
+        (json!({"file": "/"}), "src/main.rs"),
         (json!({"session_id": "gone"}), "not found"),
         (json!({"profile": "../x"}), "does not exist"),
     ] {

@@ -9,7 +9,7 @@ use crate::search::access::Access;
 use crate::search::pages::Pages;
 use crate::search::query::Plan;
 use crate::search::rank::Ranking;
-use crate::search::{Order, Request, passage};
+use crate::search::{Order, Request, turns};
 
 const SESSIONS: [&str; 4] = ["a", "b", "cron_j_20260101_000001", "cron_j_20260101_000002"];
 const WORDS: [&str; 4] = ["wombat", "quokka", "numbat", "桂林"];
@@ -116,7 +116,10 @@ proptest! {
 
         for query in ["wombat", "quokka tax rain", "numbat wombat yesterday", "last week", "a wet day"] {
             let plan = Plan::new(&Request::new(query, 9), &view, &profile.now());
-            let ranking = Ranking::new(&view, &plan, Order::Relevance, embedder.as_deref()).unwrap();
+            let mut ranking = Ranking::new(&view, &plan, Order::Relevance).unwrap();
+            if let Some(embedder) = &embedder {
+                ranking.add_meaning(embedder, &embedder.embed(query).unwrap()).unwrap();
+            }
             let mut all = ranking.chats().to_vec();
             all.sort();
             prop_assert!(ranking.best_first().eq(all), "{query}");
@@ -144,7 +147,7 @@ proptest! {
         let one_by_one = places.map(|at| shown(pages.read(at..=at).unwrap().next().unwrap().1));
 
         let whole = access.open("a").unwrap().unwrap();
-        let expected = passage::readable(&whole).map(|(_, message)| shown(message));
+        let expected = turns::readable(&whole).map(|(_, message)| shown(message));
         prop_assert_eq!(Vec::from_iter(one_by_one), Vec::from_iter(expected));
     }
 
@@ -171,6 +174,8 @@ proptest! {
             json!({"session_id": "0", "around_message_id": 3, "offset": 5}),
             json!({"session_id": "2"}),
             json!({"limit": 10}),
+            json!({"session_id": "2", "turn": 1}),
+            json!({"query": "today"}),
         ] {
             let result = history.call(arguments);
             prop_assert!(tool::size(&result) <= budget && result["success"] == true, "{result}");

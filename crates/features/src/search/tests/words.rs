@@ -119,6 +119,23 @@ fn accents_word_forms_and_compounds_are_found() {
 }
 
 #[test]
+fn affixes_optional_signs_and_other_characters_for_the_same_word_do_not_matter() {
+    for (one, other) in [
+        ("מכתב", "והמכתב"),
+        ("דירה", "בדירה"),
+        ("مطار", "بالمطار"),
+        ("كليد", "کلید\u{200c}ها"),
+        ("दरवाजा", "दरवाज़ा"),
+        ("软件", "軟件"),
+    ] {
+        let history = History::of(&[("one", one), ("other", other), ("third", "שלום سلام 你好")]);
+        for query in [one, other] {
+            assert_eq!(history.found(query).len(), 2, "{query}");
+        }
+    }
+}
+
+#[test]
 fn a_typo_is_corrected_and_the_result_says_so() {
     let history = History::of(&[("render", "my raytracer is slow"), ("other", "my car is slow")]);
 

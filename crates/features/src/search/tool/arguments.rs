@@ -6,7 +6,7 @@ use clew_text::cut;
 use jiff::{Timestamp, ZonedDateTime};
 use serde_json::Value;
 
-use crate::search::{Order, Request, SearchSettings};
+use crate::search::{Options, Order, Request, SearchSettings, TurnRange};
 
 const MAX_LIMIT: i64 = 10;
 const MAX_WINDOW: i64 = 20;
@@ -105,6 +105,20 @@ impl<'a> Arguments<'a> {
             excluded_sessions: excluded.iter().map(|link| split_link(link).1).collect(),
             ..Request::new(self.query().unwrap_or_default(), limit)
         })
+    }
+
+    pub fn options(&self) -> Options {
+        Options {
+            project: self.text("project"),
+            file: self.text("file"),
+            offset: self.offset().unwrap_or(0),
+            ..Options::default()
+        }
+    }
+
+    /// The turns to read.
+    pub fn turn(&self) -> Result<Option<TurnRange>> {
+        self.text("turn").map(|text| text.parse()).transpose()
     }
 
     fn roles(&self) -> Result<Vec<Role>> {

@@ -6,9 +6,8 @@ mod discover;
 mod read;
 mod shape;
 
-use std::time::{Duration, Instant};
-
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use arguments::Arguments;
@@ -23,7 +22,7 @@ use serde_json::{Value, json};
 use shape::JsonFormatter;
 
 use super::access::Access;
-use super::{Search, SearchSettings, summary};
+use super::{Options, Search, SearchSettings, summary};
 
 pub(super) const NAME: &str = "session_search";
 
@@ -70,27 +69,26 @@ impl Call<'_> {
     fn answer(&self) -> Result<Value> {
         let (formatter, budget) =
             (JsonFormatter::new(&self.history.profile), self.arguments.budget());
-        let request = || self.arguments.request(&self.caller.profile.now());
+        let options = self.arguments.options();
+        let (is_search, offset) =
+            (self.arguments.query().is_some() || options.has_filter(), options.offset);
         let Some(session) = self.arguments.session() else {
-            return match self.arguments.query() {
-                Some(_) => self.discover(&formatter),
-                None => {
-                    let recent = self.access().recent(&request()?)?;
-                    let mut listing = read::browse(&recent, &formatter, budget)?;
-                    if let Some(note) =
-                        self.access().chat.scope_note().filter(|_| recent.is_empty())
-                    {
-                        listing["message"] = note.into();
-                    }
-                    Ok(listing)
-                }
-            };
+            if is_search {
+                return self.discover(&formatter);
+            }
+            let request = self.arguments.request(&self.caller.profile.now())?;
+            let (recent, has_more) = self.access().recent(&request, offset)?;
+            let mut listing = read::browse(&recent, offset, has_more, &formatter, budget)?;
+            if let Some(note) = self.chat.scope_note().filter(|_| recent.is_empty()) {
+                listing["message"] = note.into();
+            }
+            return Ok(listing);
         };
         let conversation = self.open(&session)?;
-        match (self.arguments.anchor()?, self.arguments.query()) {
-            (Some(anchor), _) => self.scroll(conversation, anchor, &formatter),
-            (None, Some(_)) => self.discover(&formatter),
-            (None, None) => read::read(&conversation, &formatter, budget),
+        match self.arguments.anchor()? {
+            Some(anchor) => self.scroll(conversation, anchor, &formatter),
+            None if is_search => self.discover(&formatter),
+            None => read::read(&conversation, self.arguments.turn()?, &formatter, budget),
         }
     }
 
@@ -100,8 +98,8 @@ impl Call<'_> {
         let deadline = Instant::now() + whole_call;
         let request = self.arguments.request(&profile.now())?;
         let (timeout, detail) = (TIMEOUT.min(whole_call / 2), self.arguments.detail());
-        let found =
-            self.history.find_with(discover::reach(detail), self.chat, &request, timeout)?;
+        let options = Options { reach: discover::reach(detail), ..self.arguments.options() };
+        let found = self.history.find_with(self.chat, &request, &options, timeout)?;
         let summaries = if self.arguments.summarize() {
             let history = self.history;
             summary::Batch {
@@ -116,7 +114,8 @@ impl Call<'_> {
         } else {
             Vec::new()
         };
-        Discovery { query: &request.query, found: &found, summaries: &summaries, detail, formatter }
+        let (query, offset) = (&request.query, options.offset);
+        Discovery { query, offset, found: &found, summaries: &summaries, detail, formatter }
             .result(budget)
     }
 

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::budget::fit;
 use super::shape::{self, JsonFormatter};
-use crate::search::passage;
+use crate::search::{TurnRange, turns};
 
 /// Below this, a message says too little to be worth its keys.
 const LEAST_TEXT: usize = 100;
@@ -21,10 +21,18 @@ const ANCHOR_SHARE: usize = 3;
 
 pub fn read(
     conversation: &Conversation,
+    turns: Option<TurnRange>,
     formatter: &JsonFormatter,
     budget: usize,
 ) -> Result<Value> {
-    let (session, messages) = (&conversation.session, shape::readable(conversation));
+    let (session, mut messages) = (&conversation.session, shape::readable(conversation));
+    if let Some(turns) = turns {
+        let (first, last) = turns.within(conversation.turns.len())?.into_inner();
+        let span = |number: usize| conversation.turns[number - 1].messages.clone();
+        let span = span(first).start..span(last).end;
+        let inside = turns::readable(conversation).filter(|(at, _)| span.contains(at));
+        messages = inside.map(|(_, message)| message).collect();
+    }
     let total = messages.len();
     fit(budget, (0..=total.min(READ_MESSAGES)).rev(), LEAST_TEXT..=budget, |count, chars| {
         let tail = (count + 1) / 3;
@@ -99,7 +107,7 @@ impl Scroll<'_> {
         let mut whole = shape::content(message).into_owned();
         // With an offset the calls are read as text, so that long arguments can be paged too.
         if self.offset.is_some() && !message.calls.is_empty() {
-            whole = format!("{whole}\n{}", passage::calls_text(&message.calls));
+            whole = format!("{whole}\n{}", turns::calls_text(&message.calls));
         }
         let offset = self.offset.unwrap_or(0);
         let shown: String = whole.chars().skip(offset).take(chars).collect();
@@ -114,6 +122,8 @@ impl Scroll<'_> {
 
 pub fn browse(
     recent: &[Arc<Conversation>],
+    offset: usize,
+    has_more: bool,
     formatter: &JsonFormatter,
     budget: usize,
 ) -> Result<Value> {
@@ -133,12 +143,16 @@ pub fn browse(
                 "preview": cut::one_line(&cut::clip(opening, chars)),
             })
         });
-        json!({
+        let mut result = json!({
             "success": true,
             "mode": "browse",
             "results": results.collect::<Value>(),
             "count": count,
             "message": "The most recent chats. Pass a query to search, or a session_id to read one.",
-        })
+        });
+        if has_more || count < recent.len() {
+            result["next_offset"] = (offset + count).into();
+        }
+        result
     })
 }

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
-use crate::search::passage;
+use crate::search::turns;
 
 /// For titles, names and other short values that have no limit of their own.
 const LABEL_CHARS: usize = 100;
@@ -63,14 +63,14 @@ pub fn label(text: &str) -> Cow<'_, str> {
 }
 
 pub fn readable(conversation: &Conversation) -> Vec<&Message> {
-    passage::readable(conversation).map(|(_, message)| message).collect()
+    turns::readable(conversation).map(|(_, message)| message).collect()
 }
 
 pub fn content(message: &Message) -> Cow<'_, str> {
-    if passage::quotes_other_chats(message) {
+    if turns::quotes_other_chats(message) {
         return "[results of an earlier search]".into();
     }
-    passage::prose(message)
+    turns::prose(message)
 }
 
 /// A message whose content, and whose calls together, take at most `chars` characters each.

@@ -62,7 +62,7 @@ impl Part {
 }
 
 /// One turn, as the unit that is ranked.
-pub(super) struct Passage<'a> {
+pub(super) struct TurnText<'a> {
     pub key: u64,
     pub turn: usize,
     pub at: Timestamp,
@@ -78,7 +78,7 @@ pub(super) struct Piece<'a> {
     pub text: Cow<'a, str>,
 }
 
-impl<'a> Passage<'a> {
+impl<'a> TurnText<'a> {
     pub fn all(conversation: &'a Conversation) -> impl Iterator<Item = Self> {
         let summary = conversation.orphaned_summary().and_then(|summary| {
             let at = conversation.messages.iter().position(|it| std::ptr::eq(it, summary))?;
@@ -164,6 +164,11 @@ pub(super) fn quotes_other_chats(message: &Message) -> bool {
 fn is_about_the_chat(output: &Message) -> bool {
     let name = output.tool_name.as_deref().unwrap_or_default();
     !CATALOGUE_TOOLS.contains(&name) && !quotes_other_chats(output)
+}
+
+/// The command line of a call to a shell. An editor's `command` comes with a path.
+pub(super) fn command(call: &ToolCall) -> Option<&str> {
+    call.argument("command").or(call.argument("cmd")).filter(|_| call.argument("path").is_none())
 }
 
 /// Each call on a line: the tool's name and the values of its arguments.
