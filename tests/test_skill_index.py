@@ -44,6 +44,8 @@ def test_a_chat_keeps_its_block_through_restarts_new_settings_and_a_dead_engine(
     assert found["skills"][0] == {"name": "pdf-tools", "description": PDF}
     assert listed["count"] >= 25
     assert prefix(turn.requests[-1].body) == first
+    (saved,) = hermes.clew("status")["saved"]
+    assert saved["requests"] == len(turn.requests) and saved["tokens"] > 200 * saved["requests"]
 
     hermes.settings({"skills": {"pinned": ["chore-1"]}})
     hermes.env["CLEW_BIN"] = "/bin/false"

@@ -56,6 +56,9 @@ def _block(profile: Profile, session: str, original: str) -> str:
     if block is None:
         block = _kept(path) or _asked(profile, session, original, path)
     _sent.put(str(path), block)
+    if block and profile.engine.is_running:
+        with contextlib.suppress(EngineDown, EngineError):
+            profile.engine.notify("skills/sent", {"original": original, "block": block})
     return block or original
 
 

@@ -5,6 +5,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use clew_history::Freshness;
 use clew_runtime::queue::Task;
 use clew_runtime::{Feature, Next};
 
@@ -44,6 +45,9 @@ impl Engine {
             self.profile.turns().end_silent();
             let next = self.features.all().into_iter().filter_map(|it| self.catch_up(it)).min();
             if next != Some(Next::Now) {
+                if self.profile.ensure_present().is_ok() {
+                    self.shielded("hints", || self.hints().forget_deleted(Freshness::BACKGROUND));
+                }
                 self.shielded("store", || self.profile.store().purge_log());
             }
             match next.unwrap_or(Next::Idle) {
@@ -83,8 +87,9 @@ impl Engine {
             .features
             .all()
             .map(|feature| caught(|| feature.forget_deleted()).with_context(|| feature.name()));
+        let hints = self.hints().forget_deleted(Freshness::EXACT).context("hints");
         self.profile.store().purge_log()?;
-        outcomes.into_iter().collect()
+        outcomes.into_iter().chain([hints]).collect()
     }
 
     fn keep_running_tasks(&self) {

@@ -2,7 +2,9 @@
 
 mod background;
 mod features;
+mod hints;
 mod replay;
+mod savings;
 #[cfg(test)]
 mod tests;
 mod turn;
@@ -14,11 +16,16 @@ use anyhow::{Result, anyhow};
 use clew_hermes_files::predecessors::{PREDECESSORS, Predecessor};
 use clew_history::ExcludeSettings;
 use clew_runtime::settings::{GeneralSettings, ModelSettings, Resolved, Section, Settings};
+use clew_runtime::store::Schema;
 use clew_runtime::{Caller, Chat, Event, Feature, Finding, PLUGIN, Profile, Tool};
 pub use features::Features;
+pub use hints::{Given, Hint, Hints};
 pub use replay::ReplayedTurn;
+pub use savings::Saved;
 use serde_json::Value;
 pub use turn::{Delivery, TurnRequest};
+
+static SCHEMA: Schema = Schema { component: "engine", migrations: &[include_str!("schema-1.sql")] };
 
 pub struct Engine {
     pub profile: Arc<Profile>,
@@ -27,7 +34,12 @@ pub struct Engine {
 
 impl Engine {
     pub fn new(profile: Arc<Profile>) -> Arc<Self> {
+        profile.store().register(&SCHEMA);
         Arc::new(Self { features: Features::new(&profile), profile })
+    }
+
+    pub fn hints(&self) -> Hints<'_> {
+        Hints(&self.profile)
     }
 
     /// Every section of settings.

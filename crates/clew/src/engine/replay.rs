@@ -45,7 +45,7 @@ impl Engine {
             (context.invoked, context.now, context.replayed) =
                 (&turn.skills, turn.at, Some(turn.number));
             let (mut texts, mut additions) = (Vec::new(), Vec::new());
-            for (feature, answer) in ask(&advisers, &context, start.budget) {
+            for (feature, answer) in ask(&advisers, &context, start.budget, self.hints()) {
                 let (advice, named) =
                     answer.with_context(|| format!("{feature} failed at turn {}", turn.number))?;
                 texts.push(advice.text);

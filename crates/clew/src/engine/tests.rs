@@ -48,7 +48,12 @@ fn advise(scratch: &Scratch, budget: usize, lines: [usize; 3], seen: &str) -> (S
     let start = TurnStart { chat, text: "hello", is_first: true, in_context, budget };
     let turn = TurnContext::new(&scratch.profile, &start, &Past::default);
     let advisers = [0, 1, 2].map(|at| Adviser { name: NAMES[at], lines: lines[at] });
-    let answers = turn::ask(&advisers.each_ref().map(|it| it as &dyn Feature), &turn, budget);
+    let answers = turn::ask(
+        &advisers.each_ref().map(|it| it as &dyn Feature),
+        &turn,
+        budget,
+        Hints(&scratch.profile),
+    );
     let text = Engine::new(scratch.profile.clone()).gather(answers).context;
     (text.clone(), NAMES.map(|name| text.matches(name).count()))
 }

@@ -11,7 +11,7 @@ use clew_runtime::{Advice, Caller, Event, Feature, TurnContext, TurnStart};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Engine, caught};
+use super::{Engine, Given, Hints, caught};
 
 /// Above 10,000 characters Hermes puts the text in a file and shows the model a pointer.
 const MAX_CONTEXT_CHARS: usize = 9_900;
@@ -41,6 +41,8 @@ pub struct Delivery {
     feature: String,
     tokens: u32,
     value: Value,
+    #[serde(default)]
+    given: Vec<Given>,
 }
 
 /// One feature's name, and its advice with what that names.
@@ -48,12 +50,18 @@ type Answer = (&'static str, Result<(Advice, Vec<Addition>)>);
 
 /// Asks each adviser in order, and gives it what the earlier ones have left of `budget`.
 /// A carried note is bound only by Hermes' limit.
-pub(super) fn ask(advisers: &[&dyn Feature], turn: &TurnContext, budget: usize) -> Vec<Answer> {
+pub(super) fn ask(
+    advisers: &[&dyn Feature],
+    turn: &TurnContext,
+    budget: usize,
+    hints: Hints,
+) -> Vec<Answer> {
     let (mut left, mut shared) = (MAX_CONTEXT_CHARS, budget);
     let answers = advisers.iter().filter_map(|&feature| {
         let budget = if feature.carries_notes() { left } else { shared.min(left) };
         let proposal = caught(|| feature.propose(turn));
-        let answer = proposal.map(|proposal| proposal?.fit(turn, budget)).transpose()?;
+        let fit = |proposal| hints.without_wrong(proposal, turn.typed)?.fit(turn, budget);
+        let answer = proposal.map(|proposal| fit(proposal?)).transpose()?;
         if let Ok((advice, _)) = &answer {
             let spent = advice.text.chars().count() + SEPARATOR.len();
             left = left.saturating_sub(spent);
@@ -91,7 +99,7 @@ impl Engine {
         advisers.retain(|feature| {
             request.can_carry && (cleaned.kind == Kind::Spoken || feature.carries_notes())
         });
-        let answers = ask(&advisers, &turn, start.budget);
+        let answers = ask(&advisers, &turn, start.budget, self.hints());
         TurnAdvice { is_owner: chat.scope.is_owner(), ..self.gather(answers) }
     }
 
@@ -109,9 +117,10 @@ impl Engine {
     pub(super) fn gather(&self, answers: Vec<Answer>) -> TurnAdvice {
         let (mut texts, mut receipts) = (Vec::new(), Vec::new());
         for (feature, answer) in answers {
-            if let Some((Advice { text, receipt }, _)) = self.shielded(feature, || answer) {
+            if let Some((Advice { text, receipt }, additions)) = self.shielded(feature, || answer) {
                 let tokens = usage::estimate_tokens(&text);
-                receipts.push(Delivery { feature: feature.into(), tokens, value: receipt });
+                let given = additions.iter().map(Given::from).collect();
+                receipts.push(Delivery { feature: feature.into(), tokens, value: receipt, given });
                 texts.push(text);
             }
         }
@@ -127,6 +136,9 @@ impl Engine {
                     usage::book_injection(&self.profile, feature.name(), receipt.tokens)
                 });
             }
+        }
+        for receipt in receipts {
+            self.shielded("hints", || self.hints().record(&chat, &receipt.given));
         }
         self.pass_on_announcements();
     }

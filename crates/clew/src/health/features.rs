@@ -1,16 +1,18 @@
 //! The state of each feature.
 
-use clew_runtime::gate::Job;
-use clew_runtime::{Feature, Finding, Profile, Status, faults};
+use clew_runtime::{Feature, Finding, Status, faults};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::has_error;
+use super::model::check_calls;
 use crate::engine::Engine;
 
 #[derive(Serialize)]
 pub struct FeatureHealth {
     pub name: &'static str,
+    /// Its own setting. It may be idle all the same.
+    pub enabled: bool,
     pub state: FeatureState,
     pub summary: String,
     /// The names under which its model calls are counted.
@@ -74,22 +76,6 @@ impl FeatureHealth {
             }
         };
         let jobs = feature.jobs().iter().map(|job| job.task).collect();
-        (Self { name, state, summary, jobs, details }, findings)
+        (Self { name, enabled: feature.enabled(), state, summary, jobs, details }, findings)
     }
-}
-
-fn check_calls(profile: &Profile, feature: &str, job: &Job) -> Option<Finding> {
-    let failing = profile.gate().failing(job).ok()??;
-    let calls = match failing.calls {
-        1 => "The last model call".into(),
-        count => format!("The last {count} model calls"),
-    };
-    Some(Finding::error(
-        format!("{calls} of {feature} ({}) failed: {}", job.task, failing.last_error),
-        format!(
-            "Check `auxiliary.{}` in config.yaml, or the main model if that is not set. \
-             `clew work` then retries what is queued, and one success clears this.",
-            profile.gate().route(job)
-        ),
-    ))
 }

@@ -6,6 +6,8 @@ mod features;
 mod indexes;
 mod inputs;
 mod installation;
+mod model;
+mod overall;
 mod probe;
 mod repair;
 mod store;
@@ -16,13 +18,14 @@ use anyhow::Result;
 use clew_runtime::gate::usage::{self, Injected, Spend};
 use clew_runtime::queue::Queued;
 use clew_runtime::settings::ModelSettings;
-use clew_runtime::{Finding, Profile, Severity, Status, faults};
+use clew_runtime::{Finding, Severity, Status, faults};
 pub use doctor::{Diagnosis, Doctor};
 pub use features::{FeatureHealth, FeatureState};
+use overall::Overall;
 use serde::Serialize;
 
 use crate::VERSION;
-use crate::engine::Engine;
+use crate::engine::{Engine, Saved};
 
 /// How far back usage is reported.
 const USAGE_DAYS: u32 = 14;
@@ -31,12 +34,14 @@ const USAGE_DAYS: u32 = 14;
 pub struct Health {
     pub version: &'static str,
     pub profile: String,
+    pub overall: Overall,
     pub features: Vec<FeatureHealth>,
     pub adapter: Status,
     pub budget: Budget,
     pub today: Today,
     pub usage: Vec<Spend>,
     pub injected: Vec<Injected>,
+    pub saved: Vec<Saved>,
     pub tasks: Vec<Queued>,
     /// The findings of every part, worst first.
     pub findings: Vec<Finding>,
@@ -54,6 +59,7 @@ pub struct Today {
     pub calls: u32,
     pub tokens: i64,
     pub injected_tokens: i64,
+    pub saved_tokens: i64,
 }
 
 impl Health {
@@ -73,7 +79,7 @@ impl Health {
         let mut findings: Vec<_> = problems.map(|problem| problem.finding).collect();
         findings.extend(health.adapter.findings.iter().cloned().chain(engine.settings().1));
         findings.extend(inputs::check(profile).chain(profile.owner_findings()));
-        let store = health.read_store(profile).and_then(|()| store::check_records(engine, &health));
+        let store = health.read_store(engine).and_then(|()| store::check_records(engine, &health));
         let conditions = features::Conditions {
             store_opens: store.is_ok(),
             engine_is_down: has_error(&health.adapter.findings),
@@ -87,13 +93,16 @@ impl Health {
             health.features.push(feature);
             findings.extend(found);
         }
-        Self { findings: sorted(findings), ..health }
+        let findings = sorted(findings);
+        Self { overall: Overall::of(&health.features, &findings), findings, ..health }
     }
 
-    fn read_store(&mut self, profile: &Profile) -> Result<()> {
+    fn read_store(&mut self, engine: &Engine) -> Result<()> {
+        let profile = &*engine.profile;
         let day = usage::today(profile);
         self.usage = usage::spend(profile, USAGE_DAYS)?;
         self.injected = usage::injected(profile, USAGE_DAYS)?;
+        self.saved = engine.savings(USAGE_DAYS)?;
         self.tasks = profile.queue().list()?;
         let spent = || self.usage.iter().filter(|spend| spend.day == day);
         self.today = Today {
@@ -105,6 +114,7 @@ impl Health {
                 .filter(|added| added.day == day)
                 .map(|added| added.tokens)
                 .sum(),
+            saved_tokens: self.saved.iter().filter(|it| it.day == day).map(|it| it.tokens).sum(),
             day,
         };
         Ok(())

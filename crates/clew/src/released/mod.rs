@@ -23,7 +23,9 @@ fn restore(dump: &str, scratch: &Scratch) -> Connection {
 }
 
 fn row_counts(store: &Connection) -> Result<Vec<(String, i64)>> {
-    let mut tables = store.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'")?;
+    let mut tables = store.prepare(
+        "SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> 'schema_versions'",
+    )?;
     let count = |name: rusqlite::Result<String>| {
         let name = name?;
         let rows =

@@ -54,6 +54,12 @@ struct SkillBlock {
 }
 
 #[derive(Deserialize)]
+struct SkillBlockSent {
+    original: String,
+    block: String,
+}
+
+#[derive(Deserialize)]
 struct Query {
     words: Vec<String>,
 }
@@ -100,6 +106,10 @@ impl Service for Methods {
             "skills/block" => {
                 let SkillBlock { caller, original } = read(params)?;
                 Ok(json!(engine.skill_block(&caller, &original)))
+            }
+            "skills/sent" => {
+                let SkillBlockSent { original, block } = read(params)?;
+                engine.book_saving(&original, &block).map(|()| Value::Null).map_err(failure)
             }
             "tool/call" => self.call_tool(read(params)?),
             "command/run" => {

@@ -184,6 +184,11 @@ impl Found {
         self.overview.clone()
     }
 
+    /// The words that make a match.
+    pub fn wanted(&self) -> &Wanted {
+        &self.wanted
+    }
+
     pub fn report(self) -> Report {
         let entry = |(rank, hit): (usize, &Hit)| hit.entry(&self.wanted, QUOTED_CHARS[rank.min(1)]);
         let results = self.hits.iter().enumerate().map(entry).collect();

@@ -51,6 +51,9 @@ pub enum Action {
         /// What to do
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
         content: Option<String>,
+        /// Refuse the change unless its `changed_at` is still this
+        #[arg(long, hide = true, value_name = "TIME")]
+        expect: Option<jiff::Timestamp>,
         #[command(flatten)]
         context: ContextArgs,
     },

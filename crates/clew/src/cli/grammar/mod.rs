@@ -9,6 +9,7 @@ pub mod setup;
 pub mod skills;
 pub mod slash;
 pub mod titles;
+pub mod view;
 
 use std::path::PathBuf;
 
@@ -126,6 +127,11 @@ pub enum Command {
         #[arg(long, conflicts_with = "session")]
         all: bool,
     },
+    /// Show what Clew added to each turn of a chat and why, or mark a hint as wrong
+    #[command(
+        after_help = "Examples:\n  clew hints 'Wombat rollout'\n  clew hints 'Wombat rollout' --wrong 12"
+    )]
+    Hints(HintsArgs),
     /// Keep a chat out of search, learning and model calls, and erase what Clew took from it
     #[command(after_help = EXCLUDE_EXAMPLES)]
     Exclude(ExcludeArgs),
@@ -141,6 +147,9 @@ pub enum Command {
     Config(ConfigArgs),
     /// Catch up with history and run the queued tasks, then exit
     Work,
+    /// Lay out chats for the dashboard
+    #[command(subcommand, hide = true)]
+    View(view::Action),
 }
 
 impl Command {
@@ -157,12 +166,26 @@ impl Command {
             // The feature itself limits each caller to their own guidelines.
             Self::Guidelines { .. } => true,
             Self::Index { .. }
+            | Self::Hints(_)
+            | Self::View(_)
             | Self::Status
             | Self::Doctor { .. }
             | Self::Config(_)
             | Self::Work => false,
         }
     }
+}
+
+#[derive(Args)]
+pub struct HintsArgs {
+    /// A chat's id or title; by default this chat
+    pub session: Option<String>,
+    /// Give this hint no more for requests like the one that it was given for
+    #[arg(long, value_name = "NUMBER")]
+    pub wrong: Option<i64>,
+    /// Take that mark back
+    #[arg(long, requires = "wrong")]
+    pub undo: bool,
 }
 
 const EXCLUDE_EXAMPLES: &str = "\
@@ -204,6 +227,9 @@ pub struct ConfigArgs {
     /// Remove the setting from config.yaml
     #[arg(long, requires = "key", conflicts_with = "value")]
     pub reset: bool,
+    /// Refuse the change unless the value is still this
+    #[arg(long, hide = true, value_name = "JSON")]
+    pub expect: Option<String>,
 }
 
 /// An error in how a command was called. The exit status is 2.

@@ -7,6 +7,7 @@ mod clutter;
 mod config;
 mod exclude;
 mod guidelines;
+mod hints;
 mod replay;
 mod search;
 mod setup;
@@ -91,7 +92,11 @@ pub fn text(response: &Response, view: &View) -> String {
         NoteCancelled { cancelled: false } => "No note is waiting.".into(),
         Relayed(relay) => with_warning(&relay.next, &relay.draft),
         RelayOffersReset { reset } => format!("Reset {}.", count(reset, "mark")),
-        RelayCheck(_) | RelayQuestion { .. } | RelaySeed(_) | RelayLinked { .. } => {
+        RelayCheck(_)
+        | RelayQuestion { .. }
+        | RelaySeed(_)
+        | RelayLinked { .. }
+        | Response::View(_) => {
             format!("{:#}", json(response))
         }
 
@@ -106,6 +111,7 @@ pub fn text(response: &Response, view: &View) -> String {
         Topics(topics) => timeline::topics(topics, view),
         Timeline(timeline) => timeline::events(timeline, view),
         Replay(replay) => replay::chat_replay(replay),
+        Hints(hints) => hints::list(hints),
         Exclusion(exclusion) => exclude::changed(exclusion),
         Exclusions { chats, folders, projects } => exclude::list(chats, folders, projects),
         ReplayTotals(totals) => replay::totals(totals),

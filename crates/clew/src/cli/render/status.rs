@@ -34,6 +34,9 @@ pub fn health(health: &Health) -> String {
         format!("  {}: {}, {tokens} tokens{failed}", spend.job, count(spend.calls, "call"))
     }));
     lines.push(format!("Added to chats today: about {} tokens", today.injected_tokens));
+    if today.saved_tokens > 0 {
+        lines.push(format!("Saved by the compact list today: about {} tokens", today.saved_tokens));
+    }
     if !health.tasks.is_empty() {
         lines.push(format!("Waiting: {}", count(health.tasks.len(), "task")));
     }

@@ -70,7 +70,12 @@ impl Invocation<'_> {
 
     /// The session's turns, unless it has been deleted since it was found.
     pub fn load(&self, session: &Session) -> Result<Option<Arc<Conversation>>> {
-        Ok(self.profile().history().conversation(&session.id)?)
+        self.load_id(&session.id)
+    }
+
+    /// For an id that the caller's own search has found.
+    pub fn load_id(&self, id: &str) -> Result<Option<Arc<Conversation>>> {
+        Ok(self.profile().history().conversation(id)?)
     }
 
     /// The chats that [`Self::session`] finds for these names.
@@ -88,10 +93,15 @@ impl Invocation<'_> {
 
     /// Every chat that the caller may see, without cron runs and subagents.
     pub fn visible_sessions(&self) -> Result<Vec<Session>> {
+        Ok(self.all_sessions()?.into_iter().filter(Session::is_foreground).collect())
+    }
+
+    /// The same, with cron runs and subagents.
+    pub fn all_sessions(&self) -> Result<Vec<Session>> {
         let (history, owners) = (self.profile().history(), self.profile().owners());
         let (mut scopes, mut visible) = (history.scopes(&owners), Vec::new());
         for session in or_no_history(history.sessions())? {
-            if session.is_foreground() && self.chat.scope.may_see(&scopes(&session)?) {
+            if self.chat.scope.may_see(&scopes(&session)?) {
                 visible.push(session);
             }
         }

@@ -1,8 +1,8 @@
 //! `clew config`.
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clew_history::ExcludeSettings;
-use clew_runtime::settings::{Definition, Kind, Resolved, Settings, closest};
+use clew_runtime::settings::{Definition, Kind, Resolved, Settings, Source, closest};
 use clew_text::secrets;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
@@ -19,15 +19,28 @@ impl Serialize for Setting {
         let Resolved { definition, value, source } = &self.0;
         let json = json!({
             "key": definition.key(),
-            "value": value.as_str().map_or_else(|| value.clone(), |text| secrets::mask(text).into()),
+            "value": masked(value),
             "source": source.to_string(),
             "default": definition.default,
             "takes": definition.expects(),
             "choices": if let Kind::Choice(words) = definition.kind { words } else { &[] },
+            "kind": match definition.kind {
+                Kind::Switch => "switch",
+                Kind::Count | Kind::Number => "number",
+                Kind::Text => "text",
+                Kind::List => "list",
+                Kind::Choice(_) => "choice",
+            },
+            "written": *source == Source::Config,
+            "overridden": matches!(source, Source::Variable(_)),
             "help": definition.help,
         });
         json.serialize(serializer)
     }
+}
+
+fn masked(value: &Value) -> Value {
+    value.as_str().map_or_else(|| value.clone(), |text| secrets::mask(text).into())
 }
 
 pub fn run(engine: &Engine, args: ConfigArgs) -> Result<Response> {
@@ -53,9 +66,24 @@ pub fn run(engine: &Engine, args: ConfigArgs) -> Result<Response> {
             findings.into_iter().filter(|it| own.contains(it) || it.problem.contains(&prefix));
         return Ok(listed(in_section, concerning.collect()));
     }
-    let definition = &named(&settings, &key)?.definition;
+    let Resolved { definition, value: before, .. } = named(&settings, &key)?;
     if changes {
         let typed = args.value.join(" ");
+        ensure!(
+            !typed.contains(secrets::MASK),
+            "Not saved: type the secret in the place of {}.",
+            secrets::MASK
+        );
+        if let Some(expected) = &args.expect {
+            let expected = serde_json::from_str(expected).context("--expect takes JSON")?;
+            // A browser writes 1.0 as 1.
+            let read = |value| definition.kind.read(value);
+            ensure!(
+                read(&masked(before)) == read(&expected),
+                "Not saved: {} was changed elsewhere meanwhile. Check it, and save again.",
+                definition.key()
+            );
+        }
         let unsets = args.reset || definition.default.is_null() && typed == "null";
         let value = (!unsets).then(|| checked(definition, &typed)).transpose()?;
         engine.profile.configure(definition, value.as_ref())?;

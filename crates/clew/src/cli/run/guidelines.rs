@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use clew_conversation::speech;
 use clew_features::guidelines::{Draft, Edit, Estimate, Guideline, Selection, Standing};
 use clew_text::secrets;
 use jiff::{SignedDuration, Timestamp};
@@ -58,7 +59,9 @@ pub fn run(invocation: &Invocation, action: Option<Action>) -> Result<Response> 
         Action::Recall { text, limit, batch } => {
             indexing::before_recall(invocation)?;
             invocation.answer(&text.join(" "), batch, |text| {
-                let guidelines = guidelines.recall(chat, &secrets::mask(text), limit)?;
+                let mut guidelines = guidelines.recall(chat, &secrets::mask(text), limit)?;
+                let (hints, typed) = (invocation.engine.hints(), speech::typed(text));
+                guidelines.retain(|it| !hints.is_wrong("guideline", &it.id, &typed));
                 Ok(Response::Recalled { guidelines })
             })?
         }
@@ -82,7 +85,8 @@ pub fn run(invocation: &Invocation, action: Option<Action>) -> Result<Response> 
                 change: Change::Added,
             }
         }
-        Action::Edit { id, content, context: ContextArgs { trigger, rationale } } => {
+        Action::Edit { id, content, expect, context: ContextArgs { trigger, rationale } } => {
+            let _editing = ensure_unchanged(invocation, &id, expect)?;
             let edit = Edit { content, trigger, rationale };
             changed(Change::Edited, guidelines.edit(chat, &id, &edit)?)
         }
@@ -110,6 +114,23 @@ pub fn run(invocation: &Invocation, action: Option<Action>) -> Result<Response> 
             run_job(invocation, cost, &consent, || guidelines.start_tidying(&tidying))?
         }
     })
+}
+
+/// Keeps other edits out for as long as the result is held.
+fn ensure_unchanged(
+    invocation: &Invocation,
+    id: &str,
+    expected: Option<Timestamp>,
+) -> Result<impl Sized + use<>> {
+    let lock = invocation.profile().lock("guideline-edit")?;
+    if let Some(expected) = expected {
+        let now = invocation.features().guidelines.show(&invocation.chat, id)?.guideline;
+        ensure!(
+            now.changed_at == expected,
+            "Not saved: the guideline was changed elsewhere meanwhile. Check it, and save again."
+        );
+    }
+    Ok(lock)
 }
 
 /// Queues the job if the user agrees. In a terminal it then runs the queue, as no engine may be up.

@@ -7,6 +7,7 @@ mod doctor;
 pub mod exclude;
 pub mod guidelines;
 mod handoff;
+pub mod hints;
 mod indexing;
 mod invocation;
 mod languages;
@@ -17,6 +18,7 @@ pub mod setup;
 mod skills;
 pub mod timeline;
 pub mod titles;
+mod view;
 pub mod work;
 
 use anyhow::{Result, ensure};
@@ -47,11 +49,13 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<Response> {
         Command::Timeline { session } => timeline::events(invocation, session.as_deref()),
         Command::Replay { all: true, .. } => replay::all_chats(invocation),
         Command::Replay { session, .. } => replay::one_chat(invocation, session.as_deref()),
+        Command::Hints(args) => hints::run(invocation, &args),
         Command::Exclude(args) => exclude::run(invocation, &args),
         Command::Status => Ok(Response::Status(Health::of(engine))),
         Command::Doctor { fix } => Ok(doctor::run(invocation, fix)),
         Command::Config(args) => config::run(engine, args),
         Command::Work => work::run(invocation).map(Response::Work),
+        Command::View(action) => view::run(invocation, action),
     };
     engine.pass_on_announcements();
     response

@@ -14,10 +14,12 @@ use super::ChatLabel;
 use super::config::Setting;
 use super::exclude::Exclusion;
 use super::guidelines::{Change, ModelJob};
+use super::hints::ChatHints;
 use super::replay::{ChatReplay, ReplayTotals};
 use super::search::{Results, Shown};
 use super::timeline::{Timeline, Topics};
 use super::titles::{TitleHistoryEntry, TitleReview};
+use super::view::View;
 use super::work::WorkReport;
 use crate::health::{Diagnosis, Health};
 use crate::setup::{Installed, Uninstalled};
@@ -121,6 +123,8 @@ pub enum Response {
     Timeline(Timeline),
     Replay(ChatReplay),
     ReplayTotals(ReplayTotals),
+    Hints(ChatHints),
+    View(View),
     Exclusion(Exclusion),
     Exclusions {
         chats: Vec<ChatLabel>,

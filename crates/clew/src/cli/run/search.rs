@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clew_conversation::Role;
-use clew_features::search::{Options, Order, Overview, Report, Request, SearchSettings, ShownChat};
+use clew_features::search::{
+    Found, Options, Order, Overview, Report, Request, SearchSettings, ShownChat,
+};
 use clew_runtime::Feature;
 use serde::Serialize;
 
@@ -42,16 +44,10 @@ pub struct Shown {
 }
 
 pub fn search(invocation: &Invocation, args: &SearchArgs) -> Result<Response> {
-    ensure_enabled(invocation)?;
-    let filters = filters(invocation, args)?;
-    let mut options = Options::default();
-    (options.project, options.file) = (args.project.clone(), args.file.clone());
-    options.folder = std::env::current_dir().ok().filter(|_| invocation.in_terminal());
-    options.offset = args.offset;
-    invocation.answer(&args.query(), args.batch, |query| {
+    let (filters, options) = prepare(invocation, args)?;
+    invocation.answer(&filters.query, args.batch, |query| {
         let request = Request { query: query.into(), ..filters.clone() };
-        let search = &invocation.features().search;
-        let found = search.find_with(&invocation.chat, &request, &options, INDEXING_TIMEOUT)?;
+        let found = find(invocation, &request, &options)?;
         let (overview, report) = (found.overview(), found.report());
         let resume = report.results.iter().map(|entry| {
             invocation
@@ -65,6 +61,19 @@ pub fn search(invocation: &Invocation, args: &SearchArgs) -> Result<Response> {
             overview,
         }))
     })
+}
+
+pub(super) fn prepare(invocation: &Invocation, args: &SearchArgs) -> Result<(Request, Options)> {
+    ensure_enabled(invocation)?;
+    let mut options = Options::default();
+    (options.project, options.file) = (args.project.clone(), args.file.clone());
+    options.folder = std::env::current_dir().ok().filter(|_| invocation.in_terminal());
+    options.offset = args.offset;
+    Ok((Request { query: args.query(), ..filters(invocation, args)? }, options))
+}
+
+pub(super) fn find(invocation: &Invocation, request: &Request, options: &Options) -> Result<Found> {
+    invocation.features().search.find_with(&invocation.chat, request, options, INDEXING_TIMEOUT)
 }
 
 pub fn show(invocation: &Invocation, args: &ShowArgs) -> Result<Response> {

@@ -20,6 +20,7 @@ const LAYERS: [&str; 9] = [
 fn source_files(module: &Path) -> Vec<PathBuf> {
     match fs::read_dir(module) {
         _ if module.with_extension("").ends_with("tests") => Vec::new(),
+        _ if module.extension().is_some_and(|it| it != "rs") => Vec::new(),
         Ok(entries) => entries.flat_map(|entry| source_files(&entry.unwrap().path())).collect(),
         Err(_) => vec![module.with_extension("rs")],
     }

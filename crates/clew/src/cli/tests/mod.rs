@@ -3,11 +3,13 @@
 mod access;
 mod config;
 mod erasure;
+mod hints;
 mod layers;
 mod replay;
 mod search;
 mod setup;
 mod timeline;
+mod view;
 
 use std::sync::Arc;
 

@@ -95,6 +95,11 @@ impl Skills {
         self.cost_of(&inventory, &offer)
     }
 
+    /// What one request saves with `block` in the place of `original`.
+    pub fn tokens_saved(original: &str, block: &str) -> u32 {
+        saving(original, block)
+    }
+
     pub(super) fn is_compact(&self) -> bool {
         self.profile.settings::<IndexSettings>().index == IndexMode::Compact
     }

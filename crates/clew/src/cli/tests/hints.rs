@@ -1,0 +1,101 @@
+use super::*;
+use crate::engine::TurnRequest;
+
+struct World {
+    scratch: Scratch,
+    db: Fixture,
+    engine: Arc<Engine>,
+}
+
+impl World {
+    fn new() -> Self {
+        let scratch = Scratch::new();
+        for (name, description) in [
+            ("pdf-tools", "Merge, split and compress PDF files."),
+            ("calendar-sync", "Add, move and cancel calendar events and meetings."),
+        ] {
+            let skill = format!("---\nname: {name}\ndescription: {description}\n---\nSteps.");
+            scratch.write(format!("skills/{name}/SKILL.md"), skill);
+        }
+        let db = Fixture::create(scratch.profile.state().path(), Layout::V22).unwrap();
+        let world = Self { engine: Engine::new(scratch.profile.clone()), scratch, db };
+        world.run("skills route warm up");
+        world
+    }
+
+    /// A turn as Hermes takes it. Returns what Clew added.
+    fn say(&self, session: &str, text: &str) -> String {
+        let caller = Caller { session: Some(session.into()), ..owner() };
+        let request =
+            TurnRequest { caller, text: text.into(), can_carry: true, ..Default::default() };
+        let advice = self.engine.start_turn(&request);
+        self.db.add_turn(session, text, "Done.").unwrap();
+        self.engine.delivered(&request.caller, &advice.receipts);
+        advice.context
+    }
+
+    fn run(&self, command: &str) -> Value {
+        query(&self.engine, &split(command)).unwrap()
+    }
+
+    fn rows(&self) -> u32 {
+        let count = "SELECT count(*) FROM hints";
+        self.scratch
+            .profile
+            .store()
+            .read(|db| Ok(db.query_row(count, [], |it| it.get(0))?))
+            .unwrap()
+    }
+}
+
+#[test]
+fn each_hint_is_on_record_with_its_turn_and_its_reason() {
+    let world = World::new();
+    world.run("guidelines add Install packages with pnpm");
+    for text in ["hello", "merge these PDF files", "now install the packages"] {
+        world.say("a", text);
+    }
+
+    let hints = &world.run("hints a")["hints"];
+
+    let named =
+        |it: &Value| format!("{} {} {}", it["turn"], it["kind"], it["name"]).replace('"', "");
+    let all: Vec<_> = hints.as_array().unwrap().iter().map(named).collect();
+    assert_eq!(all, ["2 skill pdf-tools", "3 guideline install-packages-with-pnpm"]);
+    assert!(hints[1]["reason"].as_str().unwrap().contains("packages"), "{hints}");
+}
+
+#[test]
+fn a_wrong_hint_stays_away_from_requests_like_its_own_until_the_mark_is_taken_back() {
+    let world = World::new();
+    world.say("a", "merge these PDF files");
+    let id = &world.run("hints a")["hints"][0]["id"];
+
+    assert_eq!(world.run(&format!("hints a --wrong {id}"))["hints"][0]["wrong"], true);
+
+    assert_eq!(world.say("b", "please merge my PDF files"), "");
+    assert_eq!(world.run("skills route merge the PDF files")["skills"], json!([]));
+    assert!(world.say("c", "compress this scanned PDF").contains("pdf-tools"));
+    assert!(world.say("d", "use pdf-tools to merge these PDF files").contains("pdf-tools"));
+    assert!(query(&world.engine, &split(&format!("hints b --wrong {id}"))).is_err());
+    world.run(&format!("hints a --wrong {id} --undo"));
+    assert!(world.say("e", "please merge my PDF files").contains("pdf-tools"));
+}
+
+#[test]
+fn hints_go_with_an_undone_turn_and_with_a_deleted_or_excluded_chat() {
+    let world = World::new();
+    for session in ["undone", "deleted", "excluded", "kept"] {
+        world.say(session, "hello");
+        world.say(session, "merge these PDF files");
+    }
+    world.engine.forget_deleted().unwrap();
+    assert_eq!(world.rows(), 4);
+
+    world.db.undo("undone").unwrap();
+    world.db.delete_session("deleted").unwrap();
+    world.run("exclude excluded");
+
+    assert_eq!(world.rows(), 1);
+    assert_eq!(world.run("hints kept")["hints"][0]["turn"], 2);
+}
