@@ -3,13 +3,15 @@
 Starting both is most of the cost, so one test takes every step.
 """
 
+import datetime
 import json
 import re
 
 from playwright.sync_api import expect
 
-from harness import call, wait_for
+from harness import call, failure, wait_for
 from harness.dashboard import Dashboard, browser_page
+from test_handoff import SUMMARISING, SUMMARY
 
 MARKUP = "<img src=x><b>bold</b>"
 SKILL = "pdf-tables<img src=x>"
@@ -23,7 +25,9 @@ TWO_TOPICS = [
     "how often should tomato plants be watered?",
     "which fertiliser helps tomato plants with yellow leaves?",
 ]
-PAGES = ("Overview", "Routing", "Search", "Guidelines")
+ANSWER = f"Give them **potash**. {MARKUP} ![leaf](https://leaf.invalid/a.png) [go](javascript:go)"
+CHORES = 22
+PAGES = ("Overview", "Chats", "Skills", "Guidelines", "Settings")
 WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
 
 #: The texts whose contrast with the page is below WCAG's 4.5.
@@ -43,10 +47,12 @@ FAINT_TEXTS = """tab => {
   const hasText = (element) => [...element.childNodes].some((node) => node.nodeValue?.trim());
   return [...tab.querySelectorAll("*")].filter(hasText).filter(isFaint).map((it) => it.outerHTML);
 }"""
-#: What sticks out to the right. Tables scroll by themselves.
-OVERFLOWING = """tab => [...tab.querySelectorAll("*:not(table, table *)")]
+#: What sticks out to the right. Tables scroll by themselves, and headings and calls end in "…".
+OVERFLOWING = """tab => [...tab.querySelectorAll("*:not(table, :is(table, h3, summary) *)")]
   .filter((it) => it.getBoundingClientRect().right > innerWidth)
   .map((it) => it.outerHTML)"""
+#: A control without a name, in Playwright's outline of what a screen reader is given.
+NAMELESS = re.compile(r"- (button|link|textbox|searchbox|combobox|switch)(:| \[|$)", re.M)
 
 
 def test_the_tab_shows_and_changes_what_the_engine_holds(hermes, model):
@@ -58,16 +64,21 @@ def test_the_tab_shows_and_changes_what_the_engine_holds(hermes, model):
     with browser_page(base_url=server.url, viewport=WIDE) as page:
         page.goto("/clew")
         tab = Tab(page)
-        the_overview_shows_health_and_costs(tab, hermes)
+        the_overview_shows_costs_and_switches_features(tab, hermes)
         routing_shows_decisions_but_no_message(tab, hermes, chats)
-        search_marks_hits_and_opens_a_timeline(tab)
+        all_chats_are_listed_and_filtered(tab)
+        a_chat_opens_at_its_match(tab, hermes)
+        a_hint_is_explained_and_marked_as_wrong(tab, hermes, chats)
         guidelines_are_managed_by_keyboard(tab, hermes)
-        every_page_is_legible_and_fits_a_phone(tab, hermes)
+        a_second_tab_or_click_loses_nothing(tab, hermes)
+        settings_are_changed(tab, hermes)
+        a_fault_comes_with_its_fix(tab, hermes, model, chats)
+        every_page_is_legible_and_fits_a_phone(tab, hermes, chats)
         each_profile_shows_its_own_data(tab)
         the_route_refuses_strangers_and_bad_requests(page)
 
         server.kill()
-        tab.open("Routing")
+        tab.open("Guidelines")
         expect(tab.role("alert")).to_contain_text("Is hermes dashboard running?")
 
 
@@ -81,9 +92,21 @@ class Tab:
         return self.root.get_by_role(role, name=name)
 
     def open(self, name):
-        self.role("tab", name).click()
+        self.role("tab", name).press("Enter")
         expect(self.role("tabpanel", name)).to_be_visible()
         expect(self.root).not_to_contain_text("Loading…")
+
+    def visit(self, place):
+        self.page.evaluate("place => { location.hash = place }", place)
+
+    def push(self, name, role="button", within=None):
+        """By keyboard, once the last action is over."""
+        control = (within or self.root).get_by_role(role, name=name, exact=True).first
+        expect(control).to_be_enabled()
+        control.press("Enter")
+
+    def assert_holds_the_focus(self):
+        wait_for(lambda: self.root.evaluate("tab => tab.matches(':focus-within')"), "the focus")
 
     def enter(self, box, text):
         box.fill(text)
@@ -99,12 +122,22 @@ def live_a_little(hermes, model):
     hermes.settings({"guidelines": {"review": True}, "budget": {"daily_calls": 20}})
     hermes.add_skill(SKILL, "Extract the tables from a PDF invoice.", tags=["pdf", "invoice"])
     hermes.add_skill("calendar-sync", "Sync calendar events and meetings.", tags=["calendar"])
-    turns = [(request, "Done.") for request in TWO_TOPICS]
-    hermes.seed({"title": f"Wombat {MARKUP}", "turns": turns})
-    hermes.seed({"title": "Hooks", "turns": [(f"git commit --no-verify {MARKUP}", "Done.")]})
+    hermes.add_skill("helper", "Helps with things.")
+    turns = [(request, "Done.") for request in TWO_TOPICS[:-1]] + [(TWO_TOPICS[-1], ANSWER)]
+    chores = [
+        {"turns": [(f"sweep shed number {number}", "Swept.")], "days_ago": 400 + number}
+        for number in range(CHORES)
+    ]
+    hooks = [(f"git commit --no-verify {MARKUP}", "Done.")]
+    hermes.seed(
+        {"title": f"Wombat {MARKUP}", "turns": turns},
+        {"title": "Hooks", "turns": hooks, "cwd": "/srv/otter", "source": "acp"},
+        *chores,
+    )
     evidence = [{"turn": 2, "quote": "run the tests with make check"}]
     lesson = {"content": LESSON, "trigger": "running tests", "evidence": evidence}
     model.on_side("", "Invoice tables")
+    model.on_side(SUMMARISING, SUMMARY)
     model.on_side("notebook of guidelines.*<turn", json.dumps({"guidelines": [lesson]}))
 
     backend = hermes.tui()
@@ -120,13 +153,15 @@ def live_a_little(hermes, model):
     return first, second
 
 
-def the_overview_shows_health_and_costs(tab, hermes):
+def the_overview_shows_costs_and_switches_features(tab, hermes):
     def calls_today():
         return hermes.clew("status")["today"]["calls"]
 
     features = tab.role("list", "Features").get_by_role("heading")
     expect(features).to_have_text(["handoff", "skills", "guidelines", "search", "titles"])
-    expect(tab.role("region", "Search index")).to_contain_text("4 of 4 chats")
+    expect(tab.role("region", "Search index")).to_contain_text(
+        f"{CHORES + 4} of {CHORES + 4} chats"
+    )
     budget = tab.role("region", "Today's budget")
     # Background calls may still be going on.
     wait_for(lambda: f"{calls_today()} of 20" in budget.text_content(), "today's calls", every=0.5)
@@ -136,13 +171,23 @@ def the_overview_shows_health_and_costs(tab, hermes):
     expect(spending.get_by_role("columnheader", name="Guidelines")).to_be_visible()
     spending.get_by_role("button", name="Tokens").click()
     expect(spending).to_contain_text("of the cap of 500,000")
-    expect(tab.role("region", "Added to chats").get_by_role("listitem")).to_contain_text(["Skills"])
+    expect(tab.role("region", "Tokens added").get_by_role("listitem")).to_contain_text(["Skills"])
+
+    health = tab.role("group", "Health")
+    expect(health).to_contain_text("Nothing is wrong.")
+    tab.push("Titles", "switch")
+    expect(health).to_contain_text("Switched off: titles.")
+    expect(tab.role("switch", "Titles")).not_to_be_checked()
+    assert hermes.clew("config", "titles.enabled")["value"] is False
+    tab.push("Titles", "switch")
+    expect(tab.role("switch", "Titles")).to_be_checked()
 
 
 def routing_shows_decisions_but_no_message(tab, hermes, chats):
     tab.role("tab", "Overview").focus()
     tab.press("ArrowRight")
-    expect(tab.role("tab", "Routing")).to_be_focused()
+    tab.press("ArrowRight")
+    expect(tab.role("tab", "Skills")).to_be_focused()
     latest = tab.role("region", "Latest route")
     expect(latest).to_contain_text(SKILL)
     confidence = round(hermes.clew("skills", "stats")["latest"]["confidence"] * 100)
@@ -160,99 +205,241 @@ def routing_shows_decisions_but_no_message(tab, hermes, chats):
     trial = tab.role("region", "Try a request")
     tab.enter(tab.role("textbox", "Request"), "--batch sync my calendar events")
     expect(trial.get_by_role("listitem")).to_contain_text(["calendar-sync"])
+    expect(trial).to_contain_text(re.compile(r"Matched words: .*calendar.*threshold of \d+%"))
 
     chats[-1].say("Sync the meetings in my calendar")
     feed = tab.role("region", "Decisions").get_by_role("listitem")
     expect(feed.first).to_contain_text("calendar-sync")
     expect(feed).to_have_count(4)
 
+    tab.push("Audit")
+    expect(tab.role("region", "Too vague to route")).to_contain_text("helper")
+    tab.push("Routing")
 
-def search_marks_hits_and_opens_a_timeline(tab):
-    tab.open("Search")
-    box, results = tab.role("searchbox"), tab.role("list", "Results")
-    expect(results.get_by_role("listitem")).to_have_count(4)
 
-    tab.enter(box, "--no-verify")
-    expect(results.locator("mark").first).to_contain_text("verify")
-    tab.assert_markup_is_text()
+def all_chats_are_listed_and_filtered(tab):
+    def day(days_ago):
+        return str(datetime.date.today() - datetime.timedelta(days_ago))
 
-    tab.enter(box, "tomato")
-    hit, timeline = results.get_by_role("link").first, tab.role("region", "Timeline")
-    expect(hit).to_have_text(f"Wombat {MARKUP}")
-    hit.press("Enter")
-    expect(timeline.get_by_role("listitem")).to_contain_text(["turns 1–3", "turns 4–6"])
-    tab.assert_markup_is_text()
+    tab.open("Chats")
+    box, names = tab.role("searchbox"), tab.role("list", "Results").get_by_role("link")
+    expect(names).to_have_count(20)
+    tab.push("Next", "link")
+    expect(tab.role("heading", f"Chats 21–{CHORES + 4} of {CHORES + 4}")).to_be_visible()
+    tab.assert_holds_the_focus()
+
+    last = f"sweep shed number {CHORES - 1}"
+    tab.push(last, "link")
+    tab.page.reload()
+    expect(tab.role("heading", last)).to_be_visible()
+    expect(tab.role("article", "Turn 1")).to_be_focused()
     tab.press("Escape")
-    expect(timeline).to_be_hidden()
-    expect(hit).to_be_focused()
-    tab.page.go_back()
-    expect(timeline).to_be_visible()
+    expect(names.last).to_be_focused()
 
-    tab.enter(box, "Quentin")
-    results.get_by_role("listitem").filter(has_text="relayed").get_by_role("link").click()
-    timeline.get_by_role("listitem").filter(has_text="Relayed to").get_by_role("link").click()
-    expect(timeline.get_by_role("listitem")).to_contain_text(["Relayed from", "Invoice tables-2"])
+    tab.root.get_by_label("From", exact=True).fill(day(403))
+    tab.root.get_by_label("To", exact=True).fill(day(402))
+    expect(names).to_have_text(["sweep shed number 2", "sweep shed number 3"])
+
+    box.fill("--no-verify")
+    tab.open("Overview")
+    tab.open("Chats")
+    tab.push("30 days")
+    expect(tab.root.locator("mark").first).to_contain_text("verify")
+    tab.assert_markup_is_text()
+    tab.page.get_by_role("link", name="Logs").click()
+    tab.page.get_by_role("link", name="Clew").click()
+    expect(box).to_have_value("--no-verify")
+
+    for label, choice in [("Project", "otter (1)"), ("Source", "acp (1)")]:
+        tab.push("Clear", "link")
+        expect(names).to_have_count(20)
+        tab.role("combobox", label).select_option(label=choice)
+        expect(names).to_have_text(["Hooks"])
 
     tab.enter(box, "zzyzx")
-    expect(tab.root).to_contain_text("Try other words")
+    expect(tab.root).to_contain_text("Nothing matches")
+    tab.push("Clear", "link")
+
+
+def a_chat_opens_at_its_match(tab, hermes):
+    tab.enter(tab.role("searchbox"), "potash")
+    expect(tab.role("list", "Results").locator("strong mark")).to_have_text("potash")
+    tab.push(f"Wombat {MARKUP}", "link")
+    turn = tab.role("article", "Turn 6")
+    expect(turn).to_be_focused()
+    expect(turn.locator("strong mark")).to_be_in_viewport()
+    expect(turn.get_by_role("link")).to_have_text(["leaf"])
+    tab.assert_markup_is_text()
+
+    tasks = tab.role("list", "Tasks")
+    expect(tasks.get_by_role("listitem")).to_contain_text(["turns 1–3", "turns 4–6"])
+    tasks.get_by_role("link").last.press("Enter")
+    expect(tab.role("article", "Turn 4")).to_be_focused()
+    expect(tab.role("link", "Continue")).to_have_attribute("href", re.compile(r"/chat\?resume="))
+
+    tab.push("Hand-off note", "link")
+    note = tab.role("textbox", "The note")
+    expect(note).to_have_value(re.compile("fertiliser"))
+    note.fill("Buy potash.")
+    tab.page.reload()
+    expect(note).to_have_value("Buy potash.")
+    tab.push("Hand over")
+    expect(tab.role("region", "Hand-off note")).to_contain_text("The note is ready")
+    assert "Buy potash." in hermes.clew("handoff", "preview", f"Wombat {MARKUP}")["note"]
+
+    tab.push("Keep out")
+    tab.push("Keep it out")
+    expect(tab.role("region", "Chats kept out")).to_contain_text("Wombat")
+    assert "Wombat" not in str(hermes.clew("search", "potash")["results"])
+    tab.push(f"Let back in: Wombat {MARKUP}")
+    expect(tab.root).to_contain_text("No single chat is kept out")
+    tab.assert_holds_the_focus()
+
+
+def a_hint_is_explained_and_marked_as_wrong(tab, hermes, chats):
+    tab.visit(f"search?chat={chats[0].session_id}")
+    first = tab.role("article", "Turn 1")
+    expect(first.get_by_role("group", name="Added by Clew")).to_contain_text("The message names it")
+    first.get_by_text("skill_view", exact=True).click()
+    expect(first.get_by_role("group", name="Output")).to_contain_text("Follow the usual steps")
+    tab.assert_markup_is_text()
+
+    relays = tab.role("list", "Titles and relays").get_by_role("listitem")
+    relays.filter(has_text="Relayed to").get_by_role("link").click()
+    expect(relays).to_contain_text(["Relayed from", "Invoice tables-2"])
+    expect(tab.role("article", "Turn 2")).to_contain_text("Skill: calendar-sync")
+    tab.push("Wrong here: calendar-sync")
+    expect(tab.role("button", "Take back: calendar-sync")).to_be_focused()
+    assert hermes.clew("skills", "route", "sync my calendar meetings")["skills"] == []
+
+
+def in_force(hermes):
+    return [(it["content"], it["trigger"]) for it in hermes.clew("guidelines")["guidelines"]]
 
 
 def guidelines_are_managed_by_keyboard(tab, hermes):
-    def in_force():
-        return [
-            (it["content"], it["trigger"]) for it in hermes.clew("guidelines", "list")["guidelines"]
-        ]
-
-    def press(button, receipt=None):
-        tab.role("button", button).first.press("Enter")
-        if receipt:
-            expect(tab.role("status").filter(has_text=receipt)).to_be_visible()
-
     tab.open("Guidelines")
-    press("To approve 1")
-    press("Evidence")
+    tab.push("To approve 1")
+    tab.push("Evidence")
     expect(tab.role("blockquote")).to_contain_text("run the tests with make check")
     tab.assert_markup_is_text()
-    press(re.compile("^Approve$"), "Approved")
-    assert in_force() == [(LESSON, "running tests")]
+    tab.push("Approve")
+    tab.push("In force 1")
+    assert in_force(hermes) == [(LESSON, "running tests")]
 
-    press("In force 1")
-    press("Edit")
+    tab.push("Edit")
     text = tab.role("textbox", "What to do")
     expect(text).to_be_focused()
     text.fill(" ")
-    press("Save")
+    tab.push("Save")
     expect(tab.role("alert")).to_be_visible()
     edited = (f"--no-verify is banned when committing. {MARKUP}", "--help")
     text.fill(edited[0])
     tab.role("textbox", "When it applies").fill(edited[1])
-    press("Save", "Saved")
+    tab.press("Escape")
+    tab.push("Set aside 0")
+    tab.push("In force 1")
+
+    held = []
+    tab.page.route("**/command?*", lambda route: held.append(route), times=1)
+    tab.push("Save")
+    expect(tab.role("list", "Guidelines")).to_contain_text("Saving…")
+    held[0].continue_()
     expect(tab.role("button", "Edit")).to_be_focused()
-    assert in_force() == [edited]
+    assert in_force(hermes) == [edited]
 
-    press("Forget", "Forgotten")
-    assert in_force() == []
-    tab.press("Tab")
-    tab.press("Enter")
-    expect(tab.role("list", "Guidelines")).to_contain_text(edited[0])
-
-    press("Add a guideline")
+    tab.push("Add a guideline")
     text.fill("-y is fine for apt.")
-    press("Save", "Added")
-    assert in_force() == [("-y is fine for apt.", ""), edited]
+    tab.push("Save")
+    expect(tab.role("button", "In force 2")).to_be_visible()
+    assert in_force(hermes) == [("-y is fine for apt.", ""), edited]
     tab.role("searchbox").fill("APT")
     expect(tab.role("list", "Guidelines").get_by_role("listitem")).to_have_count(1)
 
 
-def every_page_is_legible_and_fits_a_phone(tab, hermes):
+def a_second_tab_or_click_loses_nothing(tab, hermes):
+    other = Tab(tab.page.context.new_page())
+    other.page.goto(tab.page.url)
+    for each, text in [(tab, "Pass -y to apt."), (other, "Ask before using apt.")]:
+        each.push("Edit")
+        each.role("textbox", "What to do").fill(text)
+    # Otherwise its next refresh could tell of the change before the engine does.
+    tab.page.evaluate(
+        "Object.defineProperty(document, 'hidden', {value: true, configurable: true})"
+    )
+    other.push("Save")
+    expect(other.role("button", "Edit")).to_be_focused()
+    other.page.close()
+
+    tab.push("Save")
+    expect(tab.role("note")).to_contain_text("Ask before using apt.")
+    expect(tab.role("textbox", "What to do")).to_have_value("Pass -y to apt.")
+    assert in_force(hermes)[0][0] == "Ask before using apt."
+    tab.page.evaluate("delete document.hidden")
+    tab.push("Save over it")
+    expect(tab.role("button", "Edit")).to_be_focused()
+
+    tab.role("searchbox").fill("")
+    box = tab.role("button", "Forget").first.bounding_box()
+    spot = (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    tab.page.mouse.click(*spot)
+    expect(tab.role("button", "Restore")).to_be_visible()
+    tab.page.mouse.click(*spot)
+    assert len(in_force(hermes)) == 1
+    tab.push("Restore")
+    expect(tab.role("button", "In force 2")).to_be_visible()
+    assert in_force(hermes)[0][0] == "Pass -y to apt."
+
+
+def settings_are_changed(tab, hermes):
+    tab.open("Settings")
+    tab.role("searchbox").fill("daily_calls")
+    box = tab.role("textbox", "budget.daily_calls")
+    tab.enter(box, "plenty")
+    expect(tab.role("alert")).to_contain_text("takes a whole number")
+    tab.enter(box, "50")
+    expect(tab.role("tabpanel")).to_contain_text("Saved.")
+    assert hermes.clew("config", "budget.daily_calls")["value"] == 50
+    tab.push("Reset budget.daily_calls")
+    expect(box).not_to_have_value("50")
+    tab.role("searchbox").fill("")
+
+
+def a_fault_comes_with_its_fix(tab, hermes, model, chats):
+    model.on_side("", failure(401, "this token was revoked"))
+    tab.visit(f"chats?chat={chats[0].session_id}")
+    for _ in range(3):
+        tab.push("New title")
+        expect(tab.role("alert")).to_contain_text("revoked")
+
+    tab.open("Overview")
+    expect(tab.role("group", "Health")).to_contain_text("Not working: titles")
+    fault = tab.role("region", "Needs attention")
+    expect(fault).to_contain_text(re.compile("this token was revoked.*refuses its key"))
+    expect(fault.get_by_role("link", name="hermes model").first).to_have_attribute(
+        "href", "/models"
+    )
+    tab.push("Retry now")
+    expect(tab.role("tabpanel")).to_contain_text(re.compile(r"\d+ tasks? done"))
+
+
+def every_page_is_legible_and_fits_a_phone(tab, hermes, chats):
     def ink():
         return tab.root.evaluate("tab => getComputedStyle(tab).color")
+
+    def check():
+        assert tab.role("tabpanel").evaluate(FAINT_TEXTS) == []
+        assert tab.root.evaluate(OVERFLOWING) == []
+        assert not NAMELESS.search(tab.root.aria_snapshot())
 
     def check_pages():
         for name in PAGES:
             tab.open(name)
-            assert tab.role("tabpanel").evaluate(FAINT_TEXTS) == []
-            assert tab.root.evaluate(OVERFLOWING) == []
+            check()
+        tab.visit(f"chats?chat={chats[0].session_id}&find=invoice&turn=1&note=1")
+        expect(tab.role("textbox", "The note")).to_be_visible()
+        check()
+        tab.visit("chats?q=tomato")
 
     check_pages()
     dark = ink()
@@ -273,18 +460,21 @@ def each_profile_shows_its_own_data(tab):
     expect(tab.role("alert")).to_contain_text("Clew is not enabled in this profile")
 
     switch_to("fresh")
-    advice = ["Hold a chat", "hermes skills browse", "Talk to Hermes", "clew guidelines learn"]
+    advice = ["Hold a chat", "Talk to Hermes", "hermes skills browse", "Correct Hermes", "owners"]
     for name, next_step in zip(PAGES, advice, strict=True):
         tab.open(name)
         expect(tab.root).to_contain_text(next_step)
-    tab.open("Routing")
-    expect(tab.role("note")).to_contain_text("clew config skills.enabled true")
+    tab.open("Skills")
+    tab.push("Switch on")
+    expect(tab.role("note")).to_be_hidden()
 
     # Hermes' own links name no profile.
-    tab.page.get_by_role("link", name="Logs").click()
-    tab.page.get_by_role("link", name="Clew").click()
-    expect(tab.root).to_contain_text("profile ")
-    assert "profile fresh" in tab.root.text_content()
+    for links in (["Logs", "Clew"], ["Clew"]):
+        for name in links:
+            tab.page.get_by_role("link", name=name, exact=True).click()
+        tab.open("Overview")
+        expect(tab.root).to_contain_text("profile fresh")
+        tab.open("Skills")
 
 
 def the_route_refuses_strangers_and_bad_requests(page):

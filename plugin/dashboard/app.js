@@ -1,23 +1,33 @@
-// The tab's four pages, and the strip that chooses one.
+// The tab's pages, and the strip that chooses one.
 
+import { Chats } from "./chats/page.js";
 import { Guidelines } from "./guidelines/page.js";
+import { learnProfile } from "./host.js";
 import { Overview } from "./overview/page.js";
-import { go, usePlace } from "./place.js";
-import { Routing } from "./routing/page.js";
-import { Search } from "./search/page.js";
-import { components, el, h } from "./ui/dom.js";
+import { go, returnTo, usePlace } from "./place.js";
+import { Settings } from "./settings/page.js";
+import { Skills } from "./skills/page.js";
+import { announcer, ignoreSecondClick, keepFocusIn } from "./ui/access.js";
+import { components, el, h, React } from "./ui/dom.js";
 
 const PAGES = [
   { name: "overview", label: "Overview", Page: Overview },
-  { name: "routing", label: "Routing", Page: Routing },
-  { name: "search", label: "Search", Page: Search },
+  { name: "chats", label: "Chats", Page: Chats },
+  { name: "skills", label: "Skills", Page: Skills },
   { name: "guidelines", label: "Guidelines", Page: Guidelines },
+  { name: "settings", label: "Settings", Page: Settings },
 ];
 
 /** @param {{name: string}} page */
 const tabId = (page) => `clew-tab-${page.name}`;
 
 export function App() {
+  const [isReady, setReady] = React.useState(false);
+  React.useEffect(() => void learnProfile().then(() => setReady(true)), []);
+  return isReady && h(Pages, {});
+}
+
+function Pages() {
   const { name, parameters } = usePlace();
   const shown = PAGES.find((page) => page.name === name) ?? PAGES[0];
 
@@ -28,7 +38,7 @@ export function App() {
     if (to === undefined || event.altKey || event.metaKey) return;
     event.preventDefault();
     const next = PAGES[(to + PAGES.length) % PAGES.length];
-    go(next.name);
+    returnTo(next.name);
     document.getElementById(tabId(next))?.focus();
   }
 
@@ -42,14 +52,16 @@ export function App() {
         active: page === shown,
         "aria-selected": page === shown,
         tabIndex: page === shown ? 0 : -1,
-        onClick: () => go(page.name),
+        onClick: () => (page === shown ? go(page.name) : returnTo(page.name)),
       },
       page.label,
     ),
   );
   return el(
     "div.clew",
+    { ref: keepFocusIn, onClickCapture: ignoreSecondClick },
     h(components.TabsList, { role: "tablist", "aria-label": "Clew", onKeyDown }, tabs),
     el("div", { role: "tabpanel", "aria-labelledby": tabId(shown) }, h(shown.Page, { parameters })),
+    announcer(),
   );
 }

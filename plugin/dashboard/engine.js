@@ -1,22 +1,26 @@
 // Runs `clew` commands. All data on the page comes through here.
 
-import { profile } from "./place.js";
+import { profile } from "./host.js";
 import { React } from "./ui/dom.js";
 
 /**
  * @template T
- * @typedef {{data?: T, error?: string, reload: () => void}} Answer
+ * @typedef {{data?: T, error?: string, previous?: T}} Answer
+ *   `previous` answered the command before this one.
  */
+
+/** Each asks again for one command on the page. @type {Set<() => Promise<void>>} */
+const askers = new Set();
 
 /**
  * A command's words. Values and operands stay text, even if they look like flags.
  * @param {string} name
- * @param {Record<string, string | number | boolean>} [options]
+ * @param {Record<string, string | number | boolean | undefined>} [options]
  * @param {string[]} operands
  */
 export function command(name, options = {}, ...operands) {
   const flags = Object.entries(options)
-    .filter(([, value]) => value !== false)
+    .filter(([, value]) => value !== false && value !== undefined)
     .map(([flag, value]) => (value === true ? `--${flag}` : `--${flag}=${value}`));
   return [...name.split(" "), ...flags, ...(operands.length ? ["--", ...operands] : [])];
 }
@@ -27,8 +31,6 @@ export function command(name, options = {}, ...operands) {
  * @returns {Promise<{data?: T, error?: string}>}
  */
 export async function run(args) {
-  // Hermes writes the chosen profile into the address only after a page has mounted.
-  await new Promise((resume) => setTimeout(resume));
   const url = `/api/plugins/clew/command?profile=${encodeURIComponent(profile())}`;
   const headers = { "Content-Type": "application/json" };
   try {
@@ -48,9 +50,14 @@ function explain(error) {
   return detail ? JSON.parse(detail[1]) : message;
 }
 
+/** Brings all that is on the page up to date. */
+export async function refresh() {
+  await Promise.all([...askers].map((ask) => ask()));
+}
+
 /**
- * A command's JSON, asked for again every `seconds` while the page is in view. When a repeat
- * fails, the last data stays beside the error.
+ * A command's JSON, asked for again after each change and every `seconds` while the page is in
+ * view. When a repeat fails, the last data stays beside the error.
  * @template T
  * @param {string[]} args
  * @param {number} [seconds]
@@ -61,24 +68,27 @@ export function useCommand(args, seconds) {
   const [state, setState] = React.useState(
     /** @type {{key?: string, data?: T, error?: string}} */ ({}),
   );
-  const [round, setRound] = React.useState(0);
   React.useEffect(() => {
-    let wanted = true;
-    let timer = 0;
+    let [timer, asked, answered] = [0, 0, 0];
     const later = () => {
+      clearTimeout(timer);
       if (seconds) timer = setTimeout(() => (document.hidden ? later() : ask()), seconds * 1000);
     };
     const ask = async () => {
+      const round = ++asked;
       const outcome = await run(args);
-      if (!wanted) return;
+      if (round < answered) return;
+      answered = round;
       setState((last) => ({ key, data: last.key === key ? last.data : undefined, ...outcome }));
       later();
     };
     ask();
+    askers.add(ask);
     return () => {
-      wanted = false;
+      answered = Infinity;
+      askers.delete(ask);
       clearTimeout(timer);
     };
-  }, [key, round, seconds]);
-  return { ...(state.key === key && state), reload: () => setRound((count) => count + 1) };
+  }, [key, seconds]);
+  return state.key === key ? state : { previous: state.data };
 }

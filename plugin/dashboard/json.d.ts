@@ -3,20 +3,40 @@
 declare namespace Clew {
   type Timestamp = string;
 
-  // clew status
+  // clew status, clew doctor, clew work
   interface Status {
     version: string;
     profile: string;
+    overall: { severity: Finding["severity"] | null; summary: string };
     features: Feature[];
     budget: { daily_calls: number; daily_tokens: number };
-    today: { day: string; calls: number; tokens: number; injected_tokens: number };
+    today: { day: string; calls: number; tokens: number; injected_tokens: number; saved_tokens: number };
     usage: Spend[];
     injected: { day: string; feature: string; turns: number; tokens: number }[];
+    saved: { day: string; tokens: number }[];
     tasks: unknown[];
-    findings: { severity: "warning" | "error"; problem: string; fix: string }[];
+    findings: Finding[];
+  }
+  interface Finding {
+    severity: "warning" | "error";
+    problem: string;
+    fix: string;
+  }
+  interface Diagnosis {
+    findings: Finding[];
+    fixed: string[];
+  }
+  interface Work {
+    done: number;
+    waiting: number;
+    errors: string[];
+  }
+  interface SkillDetails {
+    index?: { mode: string; saved_tokens: number };
   }
   interface Feature {
     name: string;
+    enabled: boolean;
     state: "on" | "off" | "standing_down" | "failing";
     summary: string;
     jobs: string[];
@@ -38,7 +58,7 @@ declare namespace Clew {
     by_meaning: boolean;
   }
 
-  // clew skills route, clew skills stats
+  // clew skills
   interface Suggestion {
     name: string;
     level: string;
@@ -49,10 +69,24 @@ declare namespace Clew {
     skills: Suggestion[];
     overflow: string[];
     silence: string | null;
-    explanation: {
-      considered: { name: string; verdict: string; reason: string; confidence: number }[];
-    };
+    explanation: { threshold: number; considered: Considered[] };
   }
+  interface Considered {
+    name: string;
+    verdict: string;
+    reason: string;
+    words: string[];
+    confidence: number;
+  }
+  interface FlaggedSkill {
+    name: string;
+    path: string | null;
+    tokens: number;
+    problem: string;
+    fix: string;
+  }
+  type Flaw = "duplicates" | "never_taken" | "vague" | "broken" | "never_loaded";
+  type Audit = Record<Flaw, FlaggedSkill[]> & { skills: number; tokens: number; warnings: string[] };
   interface Decision {
     at: Timestamp;
     session: string;
@@ -96,44 +130,109 @@ declare namespace Clew {
     };
   }
 
-  // clew search, clew timeline
-  interface Report {
-    results: Result[];
+  // clew view
+  type Markup = (string | MarkupElement)[];
+  interface MarkupElement {
+    tag: string;
+    children: Markup;
+    href?: string;
+    start?: number;
+  }
+  interface Chats {
+    chats: Listed[];
     corrections: { typed: string; searched: string }[];
     notes: string[];
     coverage: { sessions: number; sessions_pending: number };
+    no_match: boolean;
+    next_offset?: number;
   }
-  interface Result {
+  interface Listed {
     session_id: string;
-    title: string | null;
+    name: Markup;
     when: Timestamp;
     source: string;
     topic: string | null;
-    runs?: number;
-    continued_in?: string;
-    excerpts: { part: string; turn: number; spans: { text: string; matched: boolean }[] }[];
+    runs: number | null;
+    relayed: boolean;
+    turn: number | null;
+    excerpts: { part: string; text: Markup }[];
+  }
+  interface Choice {
+    value: string;
+    chats: number;
+  }
+  type Filters = Record<"projects" | "sources", Choice[]>;
+  interface Chat {
+    session_id: string;
+    name: string;
+    source: string;
+    project: string | null;
+    started_at: Timestamp;
+    turn_count: number;
+    tasks: { label: string; first_turn: number; last_turn: number }[];
+    matches: number[];
+    advised: number[];
+    earlier: number | null;
+    later: number | null;
+    turns: Turn[];
+  }
+  interface Turn {
+    turn: number;
+    when: Timestamp;
+    request: Markup;
+    attachments: string[];
+    hints: Hint[];
+    best_block: number | null;
+    added: { is_note: boolean; text: string }[];
+    blocks: (
+      | { kind: "agent" | "third_party" | "summary"; text: Markup }
+      | { kind: "calls"; calls: FoldedCall[] }
+    )[];
+  }
+  interface Hint {
+    id: number;
+    kind: string;
+    name: string;
+    reason: string;
+    label: string;
+    wrong: boolean;
+  }
+  interface FoldedCall {
+    step: number;
+    tool: string;
+    line: Markup;
+    matches: boolean;
+    failed: boolean;
+  }
+  type Call = Record<"arguments" | "output", Markup>;
+
+  // clew exclude, clew handoff, clew timeline
+  interface Exclusions {
+    chats: { session_id: string; title: string | null }[];
+    folders: string[];
+    projects: string[];
+  }
+  interface Note {
+    note: string;
+    warning: string | null;
+    next?: string;
   }
   interface Timeline {
-    session_id: string;
-    title: string | null;
-    source: string;
-    turns: number;
     events: Event[];
   }
   type Event = { at: Timestamp } & (
-    | { kind: "topic"; label: string; first_turn: number; last_turn: number }
+    | { kind: "topic" }
     | { kind: "title"; title: string | null; old_title: string | null; reason: string }
     | { kind: "earlier_chat" | "later_chat"; session_id: string; title: string | null }
   );
 
   // clew guidelines
-  interface Wording {
+  interface Guideline {
+    id: string;
+    path: string;
     content: string;
     trigger: string;
     rationale: string;
-  }
-  interface Guideline extends Wording {
-    path: string;
     status: string;
     bucket: string;
     scope: string | null;
@@ -158,5 +257,26 @@ declare namespace Clew {
     }[];
     history: { at: Timestamp; event: string; detail: string | null }[];
     replaces: Guideline[];
+  }
+  interface Job {
+    estimate: { calls: number; sessions?: number; tokens?: number; days?: number | null };
+  }
+
+  // clew config
+  interface Setting {
+    key: string;
+    kind: "switch" | "number" | "text" | "list" | "choice";
+    value: boolean | number | string | string[] | null;
+    default: Setting["value"];
+    source: string;
+    written: boolean;
+    overridden: boolean;
+    takes: string;
+    choices: string[];
+    help: string;
+  }
+  interface Settings {
+    settings: Setting[];
+    findings: Finding[];
   }
 }

@@ -17,6 +17,7 @@ declare namespace Hermes {
     useEffect(effect: () => void | (() => void), dependencies: unknown[]): void;
     useId(): string;
     useRef<T>(initial: T): { current: T };
+    useSyncExternalStore<T>(watch: (changed: () => void) => () => void, read: () => T): T;
     useState<T>(initial: T | (() => T)): [T, Setter<T>];
   }
 }

@@ -28,7 +28,7 @@ class Dashboard(Process):
 
 @contextlib.contextmanager
 def browser_page(**options):
-    """A page that must raise no error. `options` go to Playwright's `new_page`."""
+    """A page that must raise no error. `options` go to Playwright's `new_context`."""
     found = os.environ.get("CLEW_TEST_BROWSER") or next(
         filter(None, map(shutil.which, BROWSERS)), None
     )
@@ -36,9 +36,9 @@ def browser_page(**options):
     expect.set_options(timeout=TIMEOUT * 1000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=found, args=[ONLY_LOOPBACK])
-        page = browser.new_page(reduced_motion="reduce", **options)
-        page.set_default_timeout(TIMEOUT * 1000)
+        context = browser.new_context(reduced_motion="reduce", **options)
+        context.set_default_timeout(TIMEOUT * 1000)
         errors = []
-        page.on("pageerror", lambda error: errors.append(error))
-        yield page
+        context.on("weberror", lambda error: errors.append(error.error))
+        yield context.new_page()
         assert not errors

@@ -1,60 +1,112 @@
-// The form for a guideline's words.
+// The form for a guideline. What is typed stays until it is saved or discarded.
 
+import { command } from "../engine.js";
+import { useKept } from "../kept.js";
+import { useAction } from "../ui/action.js";
 import { el, React } from "../ui/dom.js";
-import { submit, submitted } from "../ui/forms.js";
-import { button, failure } from "../ui/parts.js";
+import { field, submit, submitted, textarea } from "../ui/forms.js";
+import { button, said } from "../ui/parts.js";
 
-/** Whether an editor is open. Its button gets the focus back when it closes. */
-export function useEditing() {
+/**
+ * @typedef {keyof typeof LABELS} Name
+ * @typedef {{changes: Partial<Record<Name, string>>, base?: Clew.Guideline}} Draft
+ *   `base` is the guideline as it was when the editor opened.
+ */
+
+const LABELS = { content: "What to do", trigger: "When it applies", rationale: "Why" };
+const NAMES = /** @type {Name[]} */ (Object.keys(LABELS));
+
+/** @param {Clew.Guideline | undefined} guideline @param {Name} name */
+const textOf = (guideline, name) => guideline?.[name] ?? "";
+
+/**
+ * An editor is open while it has a draft. Its button gets the focus back when it closes.
+ * @param {Clew.Guideline} [guideline] None for a new one.
+ */
+export function useEditing(guideline) {
   const id = React.useId();
-  const [isOpen, setOpen] = React.useState(false);
+  const [draft, setDraft] = /** @type {ReturnType<typeof useKept<Draft>>} */ (
+    useKept(`guideline/${guideline?.path ?? ""}`)
+  );
+  // One that comes back with its page does not take the focus.
+  const wasAskedFor = React.useRef(false);
+  function open() {
+    wasAskedFor.current = true;
+    if (!draft) setDraft({ changes: {}, base: guideline });
+  }
   return {
-    isOpen,
-    /** @param {string} label */
-    opener: (label) => button(label, () => setOpen(!isOpen), { id, "aria-expanded": isOpen }),
+    guideline,
+    draft,
+    setDraft,
+    wasAskedFor,
+    /** @param {string} label @param {object} [more] */
+    opener: (label, more) => button(label, open, { id, "aria-expanded": Boolean(draft), ...more }),
     close() {
-      setOpen(false);
+      setDraft(undefined);
       document.getElementById(id)?.focus();
     },
   };
 }
 
-/**
- * It stays open with what was typed until `save` succeeds.
- * @param {object} props
- * @param {Clew.Wording} [props.wording]
- * @param {(wording: Clew.Wording) => Promise<string | undefined>} props.save
- * @param {() => void} props.close
- */
-export function Editor({ wording, save, close }) {
-  const [state, setState] = React.useState(/** @type {{busy?: true, error?: string}} */ ({}));
-  const onSubmit = submitted(async ({ content, trigger, rationale }) => {
-    if (state.busy) return;
-    setState({ busy: true });
-    const error = await save({ content, trigger, rationale });
-    setState({ error });
-    if (!error) close();
-  });
-  const onKeyDown = (/** @type {KeyboardEvent} */ event) =>
-    event.key === "Escape" && !event.isComposing && close();
-  /** @param {string} label @param {keyof Clew.Wording} name @param {object} more */
-  const field = (label, name, more) => {
-    const box = el("textarea", {
-      name,
-      defaultValue: wording?.[name],
-      dir: "auto",
-      rows: 1,
-      ...more,
+/** @param {{editing: ReturnType<typeof useEditing>, saved?: () => void}} props */
+export function Editor({ editing, saved }) {
+  const { guideline, draft: { changes, base } = { changes: {} }, setDraft, close } = editing;
+  const action = useAction();
+  const isBusy = action.busy["aria-disabled"];
+  const changed = NAMES.filter(
+    (name) => (changes[name] ?? textOf(base, name)) !== textOf(base, name),
+  );
+  const clashes = changed.filter(
+    (name) =>
+      textOf(guideline, name) !== textOf(base, name) && textOf(guideline, name) !== changes[name],
+  );
+
+  // Only what was changed here is sent, so that a change to another field elsewhere stays.
+  function save() {
+    if (guideline && changed.length === 0) return close();
+    const { content = "", ...others } = changes;
+    const own = Object.fromEntries(changed.map((name) => [name, changes[name]]));
+    const words = guideline
+      ? command("guidelines edit", { ...own, expect: guideline.changed_at }, guideline.path)
+      : command("guidelines add", others, content);
+    action.start("Saving", [words], () => {
+      close();
+      saved?.();
+      return "Saved.";
     });
-    return el("label", el("span.clew-label", label), box);
+  }
+
+  /** @param {Name} name @param {object} more */
+  const text = (name, more) => {
+    const type = (/** @type {string} */ value) =>
+      setDraft({ base, changes: { ...changes, [name]: value } });
+    return field(
+      LABELS[name],
+      textarea(changes[name] ?? textOf(guideline, name), type, { readOnly: isBusy, ...more }),
+    );
   };
+  const onKeyDown = (/** @type {KeyboardEvent} */ event) =>
+    event.key === "Escape" && changed.length === 0 && close();
+  const theirs = clashes.map((name) =>
+    el("p", `${LABELS[name]}: `, said(textOf(guideline, name) || "nothing")),
+  );
   return el(
     "form.clew-editor",
-    { onSubmit, onKeyDown, "aria-busy": state.busy },
-    field("What to do", "content", { rows: 2, required: true, autoFocus: true }),
-    field("When it applies", "trigger", { placeholder: "Optional: the kind of task" }),
-    field("Why", "rationale", { placeholder: "Optional" }),
-    state.error && failure(state.error),
-    el("div.clew-inline", submit("Save"), button("Cancel", close)),
+    { onSubmit: submitted(save), onKeyDown },
+    text("content", { rows: 2, required: true, autoFocus: editing.wasAskedFor.current }),
+    text("trigger", { placeholder: "Optional: the kind of task" }),
+    text("rationale", { placeholder: "Optional" }),
+    action.outcome,
+    clashes.length > 0 &&
+      el(
+        "div.clew-notice",
+        { role: "note", "data-tone": "warn" },
+        el("div", el("strong", "It was changed elsewhere, to this:"), ...theirs),
+      ),
+    el(
+      "div.clew-inline",
+      submit(clashes.length > 0 ? "Save over it" : "Save", action.busy),
+      button(changed.length > 0 ? "Discard" : "Cancel", close),
+    ),
   );
 }

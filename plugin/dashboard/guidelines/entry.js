@@ -1,57 +1,71 @@
 // One guideline, with what can be done to it.
 
+import { command } from "../engine.js";
+import { useKept } from "../kept.js";
+import { useAction } from "../ui/action.js";
 import { el, h, React } from "../ui/dom.js";
-import { count } from "../ui/format.js";
-import { button, facts, failure, said, tag, time } from "../ui/parts.js";
+import { capitalised, count } from "../ui/format.js";
+import { button, facts, said, tag, time } from "../ui/parts.js";
 import { Editor, useEditing } from "./editor.js";
 import { Evidence } from "./evidence.js";
 import { shelfOf } from "./shelves.js";
 
-/** @param {{guideline: Clew.Guideline, act: import("./page.js").Act}} props */
-export function Entry({ guideline, act }) {
+/** @param {{guideline: Clew.Guideline, shelf: import("./shelves.js").Shelf}} props The shelf that it is shown on. */
+export function Entry({ guideline, shelf }) {
   const { path, status, support, disputes, recalls, changed_at } = guideline;
-  const editing = useEditing();
-  const [showsEvidence, setShowsEvidence] = React.useState(false);
-  const [error, setError] = React.useState(/** @type {string | undefined} */ (undefined));
+  const [editing, action, id] = [useEditing(guideline), useAction(), React.useId()];
+  const [showsEvidence, setShowsEvidence] = useKept(`evidence/${path}`);
+  const about = { "aria-describedby": id };
+  const hasLeft = shelfOf(guideline) !== shelf;
 
-  const actions = Object.entries(shelfOf(guideline).actions).map(([label, action]) =>
-    button(label, () => act(action, path).then(setError)),
+  const actions = Object.entries(shelfOf(guideline).actions).map(([label, verb]) =>
+    button(label, () => action.start("Saving", [command(`guidelines ${verb}`, {}, path)]), {
+      key: label,
+      ...about,
+      ...action.busy,
+    }),
   );
-  /** @param {Clew.Wording} wording */
-  const save = (wording) => act("edit", path, { ...wording });
   return el(
     "li.clew-tile.clew-guideline",
-    editing.isOpen
-      ? h(Editor, { wording: guideline, save, close: editing.close })
-      : words(guideline),
+    { "data-left": hasLeft },
+    el("div", { id }, editing.draft ? h(Editor, { editing }) : words(guideline)),
     el(
       "div.clew-row.clew-wrap",
       el(
         "div.clew-inline",
-        status !== "active" && tag(status, status === "pending" ? "warn" : "plain"),
+        (hasLeft || status !== "active") &&
+          tag(
+            status === "active" ? "In force" : capitalised(status),
+            status === "pending" ? "warn" : "plain",
+          ),
+        // Where the other buttons were not, since that spot may be clicked again.
+        hasLeft && actions,
         disputes > 0 && tag(count(disputes, "objection"), "bad"),
-        facts(
-          guideline.bucket && said(`for ${guideline.scope ?? guideline.bucket}`),
-          support > 0 && `backed by ${count(support, "turn")}`,
-          recalls > 0 ? `recalled ${count(recalls, "time")}` : "not recalled yet",
-          time(changed_at),
+        !hasLeft &&
+          facts(
+            guideline.bucket && said(`for ${guideline.scope ?? guideline.bucket}`),
+            support > 0 && `backed by ${count(support, "turn")}`,
+            recalls > 0 ? `given ${count(recalls, "time")}` : "not given yet",
+            time(changed_at),
+          ),
+      ),
+      !hasLeft &&
+        el(
+          "div.clew-inline",
+          button("Evidence", () => setShowsEvidence(showsEvidence ? undefined : true), {
+            "aria-expanded": Boolean(showsEvidence),
+            ...about,
+          }),
+          editing.opener("Edit", about),
+          actions,
         ),
-      ),
-      el(
-        "div.clew-inline",
-        button("Evidence", () => setShowsEvidence(!showsEvidence), {
-          "aria-expanded": showsEvidence,
-        }),
-        editing.opener("Edit"),
-        ...actions,
-      ),
     ),
-    error && failure(error),
-    showsEvidence && h(Evidence, { key: changed_at, path }),
+    action.outcome,
+    Boolean(showsEvidence) && h(Evidence, { path }),
   );
 }
 
-/** @param {Clew.Wording} wording */
+/** @param {Clew.Guideline} guideline */
 function words({ content, trigger, rationale }) {
   /** @param {string} label @param {string} text */
   const note = (label, text) =>

@@ -4,7 +4,7 @@ import { command, useCommand } from "../engine.js";
 import { address } from "../place.js";
 import { el } from "../ui/dom.js";
 import { capitalised } from "../ui/format.js";
-import { facts, loaded, said, time } from "../ui/parts.js";
+import { facts, link, loaded, said, time } from "../ui/parts.js";
 
 /** @type {Record<string, string>} */
 const KINDS = {
@@ -46,11 +46,7 @@ function section(title, items) {
 
 /** @param {Clew.Details["evidence"][number]} evidence */
 function source({ kind, session_id, title, turn, quote, at }) {
-  const chat = el(
-    "a",
-    { href: address("search", { chat: session_id }) },
-    said(title ?? "Untitled"),
-  );
+  const chat = link(address("chats", { chat: session_id, turn }), said(title ?? "Open the chat"));
   return el(
     "blockquote",
     { "data-tone": kind === "disputed" ? "bad" : "good" },

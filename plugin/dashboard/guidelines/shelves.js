@@ -1,11 +1,16 @@
 // The engine's statuses, in the three groups that call for different actions.
 
 /**
- * @type {{
- *   name: string, label: string, statuses: string[], empty: string, next: string,
- *   actions: Record<string, import("./page.js").Action>,
- * }[]}
+ * @typedef {object} Shelf
+ * @property {string} name
+ * @property {string} label
+ * @property {string[]} statuses
+ * @property {Record<string, string>} actions The commands, by the label of their button.
+ * @property {string} empty
+ * @property {string} next
  */
+
+/** @type {Shelf[]} */
 export const SHELVES = [
   {
     name: "active",
@@ -13,7 +18,7 @@ export const SHELVES = [
     statuses: ["active"],
     actions: { Forget: "forget" },
     empty: "No guidelines in force",
-    next: "Correct Hermes in a chat, add one here, or learn from past chats with `clew guidelines learn`.",
+    next: "Correct Hermes in a chat, add one here, or learn from past chats.",
   },
   {
     name: "pending",
@@ -21,7 +26,7 @@ export const SHELVES = [
     statuses: ["pending", "incoming"],
     actions: { Approve: "approve", Reject: "forget" },
     empty: "Nothing to approve",
-    next: "New lessons wait here once you run `clew config guidelines.review true`.",
+    next: "New lessons wait here with `clew config guidelines.review true`.",
   },
   {
     name: "aside",

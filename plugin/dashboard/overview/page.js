@@ -1,45 +1,52 @@
 // Overview: `clew status`.
 
 import { command, useCommand } from "../engine.js";
-import { whyIdle } from "../idle.js";
+import { switchFeature, whyIdle } from "../idle.js";
 import { address } from "../place.js";
+import { useAction } from "../ui/action.js";
 import { el, h } from "../ui/dom.js";
 import { capitalised, count, spoken, whole } from "../ui/format.js";
-import { bar, empty, facts, loaded, Panel, prose, tag } from "../ui/parts.js";
-import { costOf, Injection, Spending } from "./usage.js";
+import { toggle } from "../ui/forms.js";
+import { bar, button, empty, facts, link, loaded, Panel, prose, tag } from "../ui/parts.js";
+import { Health } from "./health.js";
+import { added, costOf, saved, spending } from "./usage.js";
 
 const REFRESH_SECONDS = 10;
 const NEARLY_SPENT = 0.8;
 
-/** @type {Record<Clew.Feature["state"], import("../ui/parts.js").Tone>} */
-const TONES = { on: "good", off: "plain", standing_down: "warn", failing: "bad" };
-
 /** @type {Record<string, string | undefined>} */
-const PAGES = { skills: "routing", search: "search", guidelines: "guidelines" };
+const PAGES = { skills: "skills", search: "chats", guidelines: "guidelines" };
 
-export function Overview() {
+/** @param {{parameters: import("../place.js").Parameters}} props */
+export function Overview({ parameters }) {
   return loaded(
     useCommand(command("status"), REFRESH_SECONDS),
     (/** @type {Clew.Status} */ status) =>
       el(
         "div.clew-stack",
+        h(Health, { status }),
         el(
           "ul.clew-features",
           { "aria-label": "Features" },
-          ...status.features.map((it, at) => feature(status, it, at)),
+          ...status.features.map((feature, series) => h(Feature, { status, feature, series })),
         ),
-        status.findings.length > 0 && h(Panel, { title: "Needs attention" }, findings(status)),
-        el("div.clew-columns", index(status), budget(status)),
-        el("div.clew-columns", h(Spending, { status }), h(Injection, { status })),
+        el(
+          "div.clew-columns",
+          spending(status, parameters.unit === "tokens" ? "tokens" : "calls"),
+          el("div.clew-stack", budget(status), h(Index, { status })),
+        ),
+        el("div.clew-columns", added(status), saved(status)),
         facts(`Clew ${status.version}`, `profile ${status.profile}`),
       ),
   );
 }
 
-/** @param {Clew.Status} status @param {Clew.Feature} feature @param {number} series */
-function feature(status, feature, series) {
+/** @param {{status: Clew.Status, feature: Clew.Feature, series: number}} props */
+function Feature({ status, feature, series }) {
+  const { name, state, enabled } = feature;
   const { calls, failures, tokens, injected } = costOf(status, feature);
-  const page = PAGES[feature.name];
+  const action = useAction();
+  const page = PAGES[name] ? address(PAGES[name]) : address("settings", { find: `${name}.` });
   const costs = [
     calls > 0 && count(calls, "call"),
     failures > 0 && `${failures} failed`,
@@ -51,10 +58,15 @@ function feature(status, feature, series) {
     { "data-series": series },
     el(
       "div.clew-row",
-      el("h3.clew-label", page ? el("a", { href: address(page) }, feature.name) : feature.name),
-      tag(spoken(feature.state), TONES[feature.state]),
+      el("h3.clew-label", link(page, name)),
+      toggle(capitalised(name), enabled, () => switchFeature(action, name, !enabled), action.busy),
     ),
-    prose(whyIdle(feature) ?? capitalised(feature.summary)),
+    el(
+      "div",
+      state !== "on" && state !== "off" && tag(spoken(state), state === "failing" ? "bad" : "warn"),
+      prose(whyIdle(feature) ?? capitalised(feature.summary)),
+      action.outcome,
+    ),
     el(
       "p.clew-faint",
       costs.some(Boolean) ? `Today: ${costs.filter(Boolean).join(", ")}` : "No cost today",
@@ -62,20 +74,9 @@ function feature(status, feature, series) {
   );
 }
 
-/** @param {Clew.Status} status */
-function findings(status) {
-  const items = status.findings.map(({ severity, problem, fix }) =>
-    el(
-      "li.clew-finding",
-      tag(severity, severity === "error" ? "bad" : "warn"),
-      el("div", prose(problem), el("div.clew-faint", prose(fix))),
-    ),
-  );
-  return el("ul.clew-list", ...items);
-}
-
-/** @param {Clew.Status} status */
-function index(status) {
+/** @param {{status: Clew.Status}} props */
+function Index({ status }) {
+  const action = useAction();
   const search = status.features.find((it) => it.name === "search");
   const indexed = /** @type {Clew.Indexed | null} */ (
     search?.state === "off" ? null : search?.details
@@ -95,10 +96,18 @@ function index(status) {
       { title },
       empty("No chats yet", "Talk to Hermes; each chat is indexed as it goes."),
     );
+  const catchUp = () => action.start("Indexing", [command("index")]);
   const embedded = Math.max(turns - vectors_pending, 0);
   return h(
     Panel,
-    { title, aside: sessions_pending + vectors_pending > 0 ? "Catching up" : "Up to date" },
+    {
+      title,
+      aside:
+        sessions_pending + vectors_pending > 0
+          ? button("Catch up now", catchUp, action.busy)
+          : "Up to date",
+    },
+    action.outcome,
     gauge("By words", `${whole(sessions)} of ${count(chats, "chat")}`, sessions / chats, "good"),
     by_meaning
       ? gauge(
@@ -123,7 +132,10 @@ function budget({ today, budget, tasks }) {
     Panel,
     {
       title: "Today's budget",
-      aside: tasks.length > 0 && `${count(tasks.length, "task")} waiting`,
+      aside: facts(
+        tasks.length > 0 && `${count(tasks.length, "task")} waiting`,
+        link(address("settings", { find: "budget." }), "Change"),
+      ),
     },
     spent("Model calls", today.calls, budget.daily_calls),
     spent("Model tokens", today.tokens, budget.daily_tokens),

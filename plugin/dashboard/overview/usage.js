@@ -1,6 +1,7 @@
-// What each feature has cost, by day.
+// What each feature has cost and saved, by day.
 
-import { h, React } from "../ui/dom.js";
+import { go } from "../place.js";
+import { h } from "../ui/dom.js";
 import { count, DAY, sum } from "../ui/format.js";
 import { choice } from "../ui/forms.js";
 import { empty, Panel } from "../ui/parts.js";
@@ -21,23 +22,24 @@ export function costOf(status, feature, day = status.today.day) {
   };
 }
 
-/** @param {{status: Clew.Status}} props */
-export function Spending({ status }) {
-  const [unit, setUnit] = React.useState(/** @type {"calls" | "tokens"} */ ("calls"));
+/** @param {Clew.Status} status @param {"calls" | "tokens"} unit */
+export function spending(status, unit) {
   const title = "Model use by day";
   if (status.usage.length === 0) {
     const next =
       "Titles, hand-off notes and lessons use the model. Hold a chat, and they show here.";
     return h(Panel, { title }, empty(`No model calls in ${DAYS} days`, next));
   }
-  const aside = choice("Unit", { calls: "Calls", tokens: "Tokens" }, unit, (it) => setUnit(it));
+  const aside = choice("Unit", { calls: "Calls", tokens: "Tokens" }, unit, (unit) =>
+    go("overview", { unit }),
+  );
   const cap = status.budget[`daily_${unit}`];
   return h(Panel, { title, aside }, chart({ ...byDay(status, unit), unit, cap }));
 }
 
-/** @param {{status: Clew.Status}} props */
-export function Injection({ status }) {
-  const title = "Added to chats";
+/** @param {Clew.Status} status */
+export function added(status) {
+  const title = "Tokens added";
   if (status.injected.length === 0) {
     const next = "Ask Hermes for something that a skill or a guideline covers.";
     return h(Panel, { title }, empty(`Nothing added in ${DAYS} days`, next));
@@ -46,12 +48,38 @@ export function Injection({ status }) {
   return h(Panel, { title, aside }, chart({ ...byDay(status, "injected"), unit: "tokens" }));
 }
 
-/** @param {Clew.Status} status @param {keyof ReturnType<typeof costOf>} measure */
-function byDay(status, measure) {
+/** @param {Clew.Status} status */
+export function saved(status) {
+  const title = "Tokens saved";
+  const colour = status.features.findIndex((it) => it.name === "skills");
+  if (status.saved.length === 0) {
+    const list = /** @type {Clew.SkillDetails | null} */ (status.features[colour].details)?.index;
+    const each = `about ${count(list?.saved_tokens ?? 0, "token")} in each request`;
+    const next = !list?.saved_tokens
+      ? "The compact list of skills saves tokens once there are many skills."
+      : list.mode === "compact"
+        ? `The compact list of skills saves ${each} of a new chat.`
+        : `The compact list of skills would save ${each}: \`clew config skills.index compact\`.`;
+    return h(Panel, { title }, empty(`Nothing saved in ${DAYS} days`, next));
+  }
+  const days = daysOf(status);
+  const values = days.map((day) => status.saved.find((it) => it.day === day)?.tokens ?? 0);
+  const series = [{ name: "compact list of skills", colour, values }];
+  const aside = `about ${count(status.today.saved_tokens, "token")} today`;
+  return h(Panel, { title, aside }, chart({ days, series, unit: "tokens" }));
+}
+
+/** @param {Clew.Status} status */
+function daysOf(status) {
   const last = Date.parse(status.today.day);
-  const days = Array.from({ length: DAYS }, (_, at) =>
+  return Array.from({ length: DAYS }, (_, at) =>
     new Date(last - (DAYS - 1 - at) * DAY).toISOString().slice(0, 10),
   );
+}
+
+/** @param {Clew.Status} status @param {keyof ReturnType<typeof costOf>} measure */
+function byDay(status, measure) {
+  const days = daysOf(status);
   const series = status.features.map((feature, colour) => ({
     name: feature.name,
     colour,

@@ -2,26 +2,57 @@
 
 import { components, el, h } from "./dom.js";
 
-/** @typedef {Record<string, string>} Fields */
-
-/** A form's `onSubmit`, given its named fields. @param {(fields: Fields) => void} handle */
+/** A form's `onSubmit`. @param {() => void} handle */
 export function submitted(handle) {
   return (/** @type {SubmitEvent} */ event) => {
     event.preventDefault();
-    const form = new FormData(/** @type {HTMLFormElement} */ (event.currentTarget));
-    handle(/** @type {Fields} */ (Object.fromEntries(form)));
+    handle();
   };
 }
 
-/** @param {Record<string, unknown>} attributes */
-export function input(attributes) {
-  return h(components.Input, { autoComplete: "off", dir: "auto", ...attributes });
+/** @param {string} value @param {(value: string) => void} change */
+function bound(value, change) {
+  const onChange = (/** @type {{target: {value: string}}} */ event) => change(event.target.value);
+  return { value, onChange, autoComplete: "off" };
 }
 
-/** @param {string} label */
-export function submit(label) {
+/** @param {string} value @param {(value: string) => void} change @param {object} [more] */
+export function input(value, change, more) {
+  return h(components.Input, { ...bound(value, change), dir: "auto", ...more });
+}
+
+/** @param {string} value @param {(value: string) => void} change @param {object} [more] */
+export function textarea(value, change, more) {
+  return el("textarea", { ...bound(value, change), dir: "auto", rows: 1, ...more });
+}
+
+/**
+ * The browser's own: Hermes' has no name and no current option for a screen reader.
+ * @param {[value: string, label: string][]} options
+ * @param {string} value
+ * @param {(value: string) => void} change
+ * @param {object} [more]
+ */
+export function select(options, value, change, more) {
+  const all = options.some(([it]) => it === value) ? options : [...options, [value, value]];
+  const items = all.map(([value, label]) => el("option", { value }, label));
+  return el("select", { ...bound(value, change), ...more }, ...items);
+}
+
+/** @param {string} label @param {Hermes.Child} control */
+export const field = (label, control) =>
+  el("label.clew-field", el("span.clew-label", label), control);
+
+/** @param {string} label @param {boolean} isOn @param {() => void} flip @param {object} [more] */
+export function toggle(label, isOn, flip, more) {
+  const state = { role: "switch", "aria-label": label, "aria-checked": isOn };
+  return el("button.clew-switch", { type: "button", ...state, onClick: flip, ...more });
+}
+
+/** @param {string} label @param {object} [more] */
+export function submit(label, more) {
   const look = { className: "clew-submit", size: "sm" };
-  return h(components.Button, { type: "submit", ...look }, label);
+  return h(components.Button, { type: "submit", ...look, ...more }, label);
 }
 
 /**

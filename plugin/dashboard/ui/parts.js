@@ -1,7 +1,10 @@
 // What every page is shown with.
 
+import { refresh } from "../engine.js";
+import { hermesAddress } from "../host.js";
+import { address } from "../place.js";
 import { components, el, h, React } from "./dom.js";
-import { ago, exactly } from "./format.js";
+import { ago, exactly, whole } from "./format.js";
 
 /** @typedef {"good" | "warn" | "bad" | "plain"} Tone */
 
@@ -23,11 +26,28 @@ export function Panel({ title, aside, children }) {
  * @param {import("../engine.js").Answer<T>} answer
  * @param {(data: T) => Hermes.Child} show
  */
-export function loaded({ data, error, reload }, show) {
+export function loaded({ data, error }, show) {
   return el(
     "div.clew-stack",
-    error && failure(error, button("Try again", reload)),
-    data ? show(data) : !error && el("p.clew-loading", { role: "status" }, "Loading…"),
+    error && failure(error, button("Try again", refresh)),
+    data
+      ? show(data)
+      : !error && el("div.clew-loading", { role: "status" }, h(Progress, { label: "Loading" })),
+  );
+}
+
+/** Work under way, with its seconds once it takes a while. @param {{label: string}} props */
+export function Progress({ label }) {
+  const [seconds, setSeconds] = React.useState(0);
+  React.useEffect(() => {
+    const began = Date.now();
+    const timer = setInterval(() => setSeconds(Math.round((Date.now() - began) / 1000)), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  return el(
+    "span.clew-progress",
+    `${label}…`,
+    seconds > 1 && el("span", { "aria-hidden": true }, ` ${seconds} s`),
   );
 }
 
@@ -44,8 +64,28 @@ export function empty(what, next) {
 /** A sentence of Clew's own, with its `commands` set apart. @param {string} text */
 export function prose(text) {
   const pieces = text.split(/`([^`]+)`/);
-  return el("p", ...pieces.map((piece, at) => (at % 2 ? el("code", piece) : piece)));
+  return el("p", ...pieces.map((piece, at) => (at % 2 ? commandLink(piece) : piece)));
 }
+
+/** A command leads to the page that does the same, if there is one. @param {string} words */
+function commandLink(words) {
+  const setting = /^clew config ([\w.]+)/.exec(words)?.[1];
+  const href = setting
+    ? address("settings", { find: setting })
+    : new Map(
+        Object.entries({
+          "clew doctor": address("overview"),
+          "clew index": address("overview"),
+          "clew status": address("overview"),
+          "hermes model": hermesAddress("models"),
+          "hermes skills config": hermesAddress("skills"),
+        }),
+      ).get(words);
+  return href ? link(href, el("code", words)) : el("code", words);
+}
+
+/** @param {string} href @param {Hermes.Child} label @param {Record<string, unknown>} [more] */
+export const link = (href, label, more) => el("a", { href, ...more }, label);
 
 /** Somebody's own words, which keep their direction to themselves. @param {Hermes.Child} words */
 export const said = (words) => el("bdi", words);
@@ -105,6 +145,23 @@ export function table(header, rows, labels = 1) {
  */
 export function useFirst(items, step) {
   const [limit, setLimit] = React.useState(step);
-  const more = button("Show more", () => setLimit(limit + step));
-  return [items.slice(0, limit), items.length > limit && more];
+  const left = items.length - limit;
+  // It stays when all is shown, and so keeps the focus.
+  const more =
+    left > 0
+      ? button(`Show more (${whole(left)} left)`, () => setLimit(limit + step))
+      : button("Show fewer", () => setLimit(step));
+  return [items.slice(0, limit), items.length > step && more];
+}
+
+/**
+ * Links to the pages before and after this one.
+ * @param {string} label
+ * @param {Record<string, string | false>} pages Their addresses, by name.
+ */
+export function pager(label, pages) {
+  const links = Object.entries(pages).map(
+    ([name, href]) => href && link(href, name, { className: "clew-link-button" }),
+  );
+  return links.some(Boolean) && el("nav.clew-inline", { "aria-label": label }, ...links);
 }

@@ -13,10 +13,27 @@ const SILENCES = {
   repeated: "Already known to the model",
 };
 
+/** @type {Record<string, string>} */
+const EVIDENCE = {
+  named: "the message named it",
+  matrix: "the routing matrix lists it",
+  name: "a word is in its name",
+  tag: "a word is among its tags",
+  description: "a word is in its description",
+  meaning: "it is close in meaning",
+  body: "a word is in its text",
+  stem: "part of a word matches",
+  learned: "it was loaded for such words before",
+  context: "it fits the running task",
+};
+
 /** @param {string | null} reason */
 export function silence(reason) {
   return reason ? (SILENCES[reason] ?? capitalised(spoken(reason))) : "No skill named";
 }
+
+/** @param {string} kind */
+export const evidenceInWords = (kind) => EVIDENCE[kind] ?? spoken(kind);
 
 /** @param {Clew.Suggestion[]} skills @param {string[]} [loaded] Those that the agent then loaded. */
 export function suggestions(skills, loaded = []) {
@@ -31,7 +48,7 @@ export function suggestions(skills, loaded = []) {
           tag(level, level === "required" ? "warn" : "plain"),
           loaded.includes(name) && tag("loaded", "good"),
         ),
-        evidence.length > 0 && facts(`Evidence: ${evidence.join(", ")}`),
+        evidence.length > 0 && facts(capitalised(evidence.map(evidenceInWords).join("; "))),
       ),
       confidenceBar(confidence),
     ),

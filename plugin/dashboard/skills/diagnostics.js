@@ -3,6 +3,7 @@
 import { el } from "../ui/dom.js";
 import { capitalised, count, exactly, spoken, whole } from "../ui/format.js";
 import { said, table } from "../ui/parts.js";
+import { evidenceInWords } from "./suggestions.js";
 
 /** @param {Clew.Stats} stats */
 export function diagnostics({ diagnostics, performance, latest }) {
@@ -35,7 +36,7 @@ export function diagnostics({ diagnostics, performance, latest }) {
       table(["Catalog", "Now"], setting),
       rejected.length > 0 && table(["Last rejected", "Why", "Score"], rejected, 2),
       spreads.length > 0 && table(["Spread", "Least", "Median", "95%", "Most"], spreads),
-      tally("Evidence", diagnostics.evidence),
+      tally("Evidence", diagnostics.evidence, evidenceInWords),
       tally("Silent because", diagnostics.silences),
       tally("Rejected because", diagnostics.rejections),
       tally("Read by", diagnostics.readings),
@@ -45,9 +46,9 @@ export function diagnostics({ diagnostics, performance, latest }) {
 }
 
 /** @param {string} label @param {Clew.Tally} counts */
-function tally(label, counts) {
+function tally(label, counts, inWords = spoken) {
   const rows = Object.entries(counts)
     .sort(([, one], [, other]) => other - one)
-    .map(([name, times]) => [spoken(name), whole(times)]);
+    .map(([name, times]) => [inWords(name), whole(times)]);
   return rows.length > 0 && table([label, "Times"], rows);
 }
