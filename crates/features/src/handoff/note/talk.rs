@@ -48,10 +48,8 @@ impl Talk<'_> {
             let lateness = recency(index, self.turns.len());
             let (decided, rest) = self.users_words(turn, turn.number >= start);
             for text in decided {
-                if !outline.lines(Section::Task).any(|line| line.contains(&text)) {
-                    let item = Item::text(&format!("User: {text}"), 0.8 + lateness / 2.0);
-                    outline.push(Section::Decisions, item);
-                }
+                let item = Item::text(&format!("User: {text}"), 0.8 + lateness / 2.0);
+                outline.push(Section::Decisions, item);
             }
             let rest = rest.filter(|_| !quoted.contains(&turn.number));
             let rank = 0.3 + 0.5 * lateness.powi(3) - handicap;
@@ -71,8 +69,11 @@ impl Talk<'_> {
     /// Returns the numbers of the turns whose requests it quoted.
     fn add_task(&self, outline: &mut Outline, task: &[&Turn]) -> HashSet<usize> {
         let has_words = |turn: &&&Turn| has_subject(&turn.typed());
-        let asks =
-            |turn: &&&Turn| sentences(&turn.typed()).any(|it| it.asks() && has_subject(it.text));
+        // "There is new feedback in the review" asks for nothing, but the agent's work shows that it did.
+        let asks = |turn: &&&Turn| {
+            has_words(turn) && !turn.calls.is_empty()
+                || sentences(&turn.typed()).any(|it| it.asks() && has_subject(it.text))
+        };
         let opening = task.iter().find(has_words);
         let current = task.iter().rfind(asks).or(opening);
         let current = current.or(task.last().filter(|_| self.earlier.request.is_none()));
@@ -100,7 +101,7 @@ impl Talk<'_> {
         let items = [
             opening.and_then(|it| quote(labelled("This task began with"), &self.request(it), 1.0)),
             request.and_then(|it| quote(Entry::Request, &it, 3.0)),
-            latest.and_then(|it| quote(labelled("Latest message"), &self.request(it), 3.2)),
+            latest.and_then(|it| quote(labelled("Latest message"), &self.in_context(it), 3.2)),
         ];
         outline.add(Section::Task, items.into_iter().flatten());
         let progress = self.earlier.progress.iter().filter(|_| self.turns.is_empty());
@@ -162,6 +163,17 @@ impl Talk<'_> {
                 Section::Done,
                 Item::new(short, recency(index, earlier.len())).or_longer(long),
             );
+        }
+    }
+
+    /// A bare "yes" comes with the question that it answers.
+    fn in_context(&self, last: &Turn) -> String {
+        let before = self.turns.iter().rev().nth(1).filter(|_| !has_subject(&last.typed()));
+        let question =
+            before.and_then(|it| statements(&it.answer).last()).filter(|it| it.is_question);
+        match question.filter(|it| !self.dropped.is_in(it.text)) {
+            Some(question) => format!("{} (to: {})", self.request(last), plain(question.text)),
+            None => self.request(last),
         }
     }
 

@@ -58,6 +58,19 @@ fn a_remark_or_a_paste_is_not_the_request() {
 }
 
 #[test]
+fn a_remark_that_the_agent_worked_on_is_the_request_and_a_yes_keeps_its_question() {
+    let world = World::with_chat();
+    let rows = [
+        vec![Row::user("there is new feedback in the review file")],
+        write("zones/review.md").into(),
+        vec![Row::assistant("Shall I lower the TTL too?"), Row::user("yes")],
+    ];
+    world.db.append("old", rows.concat()).unwrap();
+    let wanted = ["Request: there is new feedback", "yes (to: Shall I lower the TTL too?)"];
+    assert_has(&world.note("old"), &wanted);
+}
+
+#[test]
 fn an_early_goal_and_decision_outlast_two_hundred_turns_and_five_relays() {
     let world = World::new(Layout::V19);
     world.say("s0", "hello", "Hello.");
