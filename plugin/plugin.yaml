@@ -102,7 +102,7 @@ config_schema:
     label: "skills.threshold"
     type: "float"
     default: 0.38
-    description: "How likely it must be that a skill is wanted. Raise it for fewer suggestions."
+    description: "How likely it must be that a skill is apt. Raise it for fewer suggestions."
   skills_first_turn_hint:
     label: "skills.first_turn_hint"
     type: "bool"
@@ -117,7 +117,7 @@ config_schema:
     label: "skills.context_rescue"
     type: "bool"
     default: true
-    description: "Whether \"keep going\" is routed by the last reply and tool results."
+    description: "Whether \"keep going\" is routed by the running task, the last reply and tool results."
   skills_session_ttl:
     label: "skills.session_ttl"
     type: "float"
@@ -137,7 +137,7 @@ config_schema:
     label: "skills.learning"
     type: "bool"
     default: true
-    description: "Whether the skills that the agent loads or ignores change the order of later suggestions."
+    description: "Whether routing learns from the skills that the agent loads, ignores or does without."
   skills_index:
     label: "skills.index"
     type: "str"
@@ -149,6 +149,11 @@ config_schema:
     type: "list"
     default: []
     description: "Skills that keep their description in the compact list, besides the often used ones."
+  skills_write_examples:
+    label: "skills.write_examples"
+    type: "bool"
+    default: true
+    description: "Whether your model writes example requests, once, for each skill that has none."
   guidelines_enabled:
     label: "guidelines.enabled"
     type: "bool"

@@ -27,11 +27,11 @@ pub struct Item {
 }
 
 /// One thing that advice names, with the reason in plain words.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum Addition {
-    Skill { name: String, reason: String },
+    Skill { name: String, reason: String, confidence: f64 },
     Guideline { id: String, reason: String },
 }
 
@@ -48,7 +48,7 @@ impl Addition {
     /// What it is, its name, and the reason.
     pub fn parts(&self) -> [&str; 3] {
         match self {
-            Self::Skill { name, reason } => ["skill", name, reason],
+            Self::Skill { name, reason, .. } => ["skill", name, reason],
             Self::Guideline { id, reason } => ["guideline", id, reason],
         }
     }

@@ -1,18 +1,24 @@
 //! The hint for one turn of a chat.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
+use clew_conversation::topics::{familiarity, has_subject};
 use clew_runtime::advice::Proposal;
 use clew_runtime::{ChatKind, TurnContext};
 
 use super::audit::{Decision, session_digest};
+use super::precedents::Asker;
 use super::recent::Recent;
 use super::request::Request;
 use super::route::{Route, Silence, rounded};
 use super::router::{Background, Router};
 use super::{Skills, hint};
+
+/// How many turns back a request may be for "keep going" to mean it.
+const REQUESTS_BACK: usize = 5;
 
 impl Skills {
     pub(super) fn propose_skills(&self, turn: &TurnContext) -> Result<Option<Proposal>> {
@@ -20,13 +26,22 @@ impl Skills {
         if chat.kind == ChatKind::Review {
             return Ok(None);
         }
-        let request = Request::read(turn.typed);
+        let mut request = Request::read(turn.typed);
+        if let Some(name) = turn.project().as_deref().and_then(Path::file_name) {
+            request.ignore(&name.to_string_lossy());
+        }
         let router = self.router(&chat.origin.platform, &request)?;
         let rescued = !turn.is_first && settings.context_rescue && request.only_proceeds();
         let route = match &router {
             None => Route { silence: Some(Silence::NotReady), ..Route::default() },
             Some(router) if rescued => self.route_by_context(router, turn)?,
-            Some(router) => router.route(&request, &self.background(router, turn, &request))?,
+            Some(router) => {
+                let familiarity = familiarity(turn.past().turns(), turn.typed);
+                router.route(
+                    &request,
+                    &Background { familiarity, ..self.background(router, turn, &request) },
+                )?
+            }
         };
         let reminded = turn.is_first
             && chat.is_foreground()
@@ -51,16 +66,23 @@ impl Skills {
         Ok(hint.or_else(|| reminded.then(hint::reminder)))
     }
 
-    /// Routes "keep going" by the last reply, or by the last tool results if that names nothing.
+    /// Routes "keep going" by the last request that had a subject, or else by the last reply and tool
+    /// results.
     fn route_by_context(&self, router: &Router, turn: &TurnContext) -> Result<Route> {
         let mut route = Route { silence: Some(Silence::NoMatch), ..Route::default() };
         let mut router = router.clone();
-        for text in self.recent(turn).texts(turn.now, self.settings().session_ttl) {
+        let requests = turn.past().in_view().iter().rev().take(REQUESTS_BACK).map(|it| it.typed());
+        let (task, recent) = (requests.into_iter().find(|it| has_subject(it)), self.recent(turn));
+        let texts = recent.texts(turn.now, self.settings().session_ttl);
+        for text in task.as_deref().into_iter().chain(texts) {
             let request = Request::read(text).into_task();
             let background =
                 Background { is_context: true, ..self.background(&router, turn, &request) };
             route = router.route(&request, &background)?;
-            if matches!(route.silence, None | Some(Silence::Repeated)) {
+            // The task's skill may be known, and the reply announce a step that needs another.
+            let is_served =
+                route.silence == Some(Silence::Repeated) && task.as_deref() != Some(text);
+            if route.silence.is_none() || is_served {
                 break;
             }
             // There is time to embed only one text.
@@ -86,11 +108,8 @@ impl Skills {
                 *highest = level.min(*highest);
             }
         }
-        Background {
-            loaded: loaded.iter().filter_map(|name| router.offer.find(name)).collect(),
-            suggested,
-            boosts: self.boosts(router, &turn.chat.scope, request),
-            is_context: false,
-        }
+        let asker = Asker { scope: &turn.chat.scope, session: &turn.chat.session, now: turn.now };
+        let loaded = loaded.iter().filter_map(|name| router.offer.find(name)).collect();
+        Background { loaded, suggested, ..self.learned(router, asker, request) }
     }
 }

@@ -20,8 +20,8 @@ impl Skills {
         let request = Request::read(text);
         let router = self.ready_router(super::LOCAL, &request)?;
         let is_eligible = |skill: usize| router.offer.withheld[skill].is_none();
-        let scorer =
-            Scorer { catalog: &router.catalog, request: &request, is_eligible: &is_eligible };
+        let (catalog, likeness) = (&router.catalog, &Default::default());
+        let scorer = Scorer { catalog, request: &request, likeness, is_eligible: &is_eligible };
         let measured = match reading {
             Reading::Meaning => scorer.as_written(router.embedder.as_deref())?,
             Reading::Words => scorer.as_written(None)?,

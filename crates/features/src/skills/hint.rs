@@ -27,8 +27,8 @@ pub(super) fn of(route: &Route) -> Proposal {
         let evidence = evidence.iter().take(LISTED).map(word).collect::<Vec<_>>().join(", ");
         let line =
             format!("- {}: {} {confidence} ({evidence})", inert::for_prompt(name), word(level));
-        let reason = route.reason(skill);
-        Item::new(name, line, Some(Addition::Skill { name: name.clone(), reason }))
+        let (reason, confidence) = (route.reason(skill), *confidence);
+        Item::new(name, line, Some(Addition::Skill { name: name.clone(), reason, confidence }))
     };
     let mut items: Vec<_> = route.skills.iter().map(item).collect();
     if let count @ 1.. = route.overflow.len() {

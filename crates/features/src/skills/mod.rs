@@ -1,4 +1,4 @@
-//! Names the right skill on the turn that needs it, and stays silent otherwise. It calls no model.
+//! Names the right skill on the turn that needs it, and stays silent otherwise. A turn calls no model.
 
 mod advice;
 mod audit;
@@ -6,9 +6,11 @@ pub mod calibration;
 mod catalog;
 mod clutter;
 mod compact;
+mod examples;
 mod hint;
 mod learning;
 mod matrix;
+mod precedents;
 mod ranking;
 mod recent;
 mod report;
@@ -26,13 +28,15 @@ mod upkeep;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 pub use audit::{Decision, Rejected};
 use catalog::CatalogCache;
 use clew_conversation::Scope;
 use clew_history::{ProfileExt, or_no_history};
 use clew_retrieval::Priority;
 use clew_runtime::advice::{Proposal, Receipt};
+use clew_runtime::gate::Job;
+use clew_runtime::queue::Task;
 use clew_runtime::settings::{Section, Settings};
 use clew_runtime::store::Schema;
 use clew_runtime::{
@@ -40,8 +44,11 @@ use clew_runtime::{
 };
 pub use clutter::{Clutter, FlaggedSkill};
 pub use compact::{IndexCost, IndexMode, IndexSettings};
+pub use examples::ExampleSettings;
+use jiff::Timestamp;
 pub use learning::Association;
 use learning::LearnedBoosts;
+use precedents::{Asker, Precedents};
 pub use report::{ListedSkill, SkillList};
 use request::Request;
 pub use route::{Considered, Evidence, Explanation, Level, Route, Silence, Suggestion, Verdict};
@@ -56,7 +63,11 @@ pub use upkeep::Forgotten;
 
 static SCHEMA: Schema = Schema {
     component: "skills",
-    migrations: &[include_str!("schema.sql"), include_str!("schema-2.sql")],
+    migrations: &[
+        include_str!("schema.sql"),
+        include_str!("schema-2.sql"),
+        include_str!("schema-3.sql"),
+    ],
 };
 
 /// The platform of the terminal.
@@ -65,6 +76,7 @@ pub const LOCAL: &str = "cli";
 pub struct Skills {
     profile: Arc<Profile>,
     cache: Arc<CatalogCache>,
+    precedents: Precedents,
     weights: Arc<Weights>,
     chats: Mutex<turn::Chats>,
     upkeep: Mutex<upkeep::Progress>,
@@ -74,7 +86,9 @@ impl Skills {
     pub fn new(profile: Arc<Profile>) -> Self {
         profile.store().register(&SCHEMA);
         let (weights, chats, upkeep) = Default::default();
-        Self { cache: CatalogCache::new(Arc::clone(&profile)), profile, weights, chats, upkeep }
+        let (cache, precedents) =
+            (CatalogCache::new(Arc::clone(&profile)), Precedents::new(Arc::clone(&profile)));
+        Self { profile, cache, precedents, weights, chats, upkeep }
     }
 
     /// Reads the skills now, and embeds them for at most `timeout`. False if that was too short;
@@ -90,8 +104,8 @@ impl Skills {
     pub fn route(&self, text: &str, platform: &str, scope: &Scope) -> Result<Route> {
         let request = Request::of_message(text);
         let router = self.ready_router(platform, &request)?;
-        let boosts = self.boosts(&router, scope, &request);
-        router.route(&request, &Background { boosts, ..Background::default() })
+        let asker = Asker { scope, session: "", now: Timestamp::MAX };
+        router.route(&request, &self.learned(&router, asker, &request))
     }
 
     /// As [`Self::route`], and considers the skills that are not on offer too.
@@ -156,15 +170,19 @@ impl Skills {
         self.router(platform, request)?.context("the skills cannot be read")
     }
 
-    fn boosts(&self, router: &Router, scope: &Scope, request: &Request) -> LearnedBoosts {
+    /// What this person's earlier turns say about a request.
+    fn learned(&self, router: &Router, asker: Asker, request: &Request) -> Background {
         if !router.settings.learning {
-            return LearnedBoosts::default();
+            return Background::default();
         }
-        self.tolerate(
-            self.profile
-                .store()
-                .read(|db| LearnedBoosts::recall(db, scope, &request.words, &router.offer)),
-        )
+        let recall = |db: &_| LearnedBoosts::recall(db, asker.scope, &request.words, &router.offer);
+        let embedder = router.embedder.as_deref().filter(|it| it.can_read(&request.text));
+        let likeness = embedder.map(|it| self.precedents.likeness(it, &request.text, asker));
+        Background {
+            boosts: self.tolerate(self.profile.store().read(recall)),
+            likeness: self.tolerate(likeness.transpose()).unwrap_or_default(),
+            ..Background::default()
+        }
     }
 
     /// Routing goes on without what a broken store or history would add. `status` reports those.
@@ -187,6 +205,7 @@ impl Feature for Skills {
     fn sections(&self) -> Vec<Section> {
         let mut section = SkillSettings::section();
         section.definitions.extend(IndexSettings::section().definitions);
+        section.definitions.extend(ExampleSettings::section().definitions);
         vec![section]
     }
 
@@ -222,8 +241,22 @@ impl Feature for Skills {
         self.keep_up()
     }
 
+    fn hurry(&self) -> Result<()> {
+        self.plan_examples(true)
+    }
+
+    fn run_task(&self, task: &Task) -> Result<()> {
+        ensure!(task.kind == examples::TASK, "skills has no task called {}", task.kind);
+        self.write_examples(task)
+    }
+
+    fn jobs(&self) -> &'static [Job] {
+        std::slice::from_ref(&examples::JOB)
+    }
+
     fn forget_deleted(&self) -> Result<()> {
         self.forget_blocks()?;
+        self.precedents.forget_deleted()?;
         let store = self.profile.store();
         let sessions = store.read(learning::sessions)?;
         if sessions.is_empty() {

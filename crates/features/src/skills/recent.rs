@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use clew_conversation::Outcome;
+use clew_conversation::{Outcome, Turn};
 use clew_runtime::Past;
 use clew_text::cut::head_and_tail;
 use clew_text::secrets::mask;
@@ -28,12 +28,7 @@ impl Recent {
     /// `None` if no earlier turn is stored.
     pub fn of(past: &Past) -> Option<Self> {
         let (last, at) = (past.turns().last()?, past.last_active()?);
-        let mut loaded = Vec::new();
-        for turn in past.in_view() {
-            let succeeded = turn.calls.iter().filter(|call| call.outcome == Outcome::Succeeded);
-            let by_call = succeeded.filter_map(|call| loaded_by(&call.name, &call.arguments));
-            loaded.extend(by_call.map(str::to_owned).chain(turn.skills.iter().cloned()));
-        }
+        let loaded = past.in_view().iter().flat_map(loaded_in).map(str::to_owned).collect();
         let calls = past.turns().iter().flat_map(|it| &it.calls).filter(|it| is_news(&it.name));
         let results = calls.rev().take(RESULTS).map(|call| abridged(&call.output, RESULT_CHARS));
         let reply = abridged(&last.answer, REPLY_CHARS);
@@ -64,6 +59,13 @@ impl Recent {
         let texts = std::iter::once(&self.reply).chain(&self.results);
         texts.map(String::as_str).filter(move |text| is_fresh && !text.is_empty())
     }
+}
+
+/// The skills that the agent loaded on a turn, or the user invoked with it.
+pub(super) fn loaded_in(turn: &Turn) -> impl Iterator<Item = &str> {
+    let succeeded = turn.calls.iter().filter(|call| call.outcome == Outcome::Succeeded);
+    let by_call = succeeded.filter_map(|call| loaded_by(&call.name, &call.arguments));
+    by_call.chain(turn.skills.iter().map(String::as_str))
 }
 
 /// The skill that a successful call loaded. One of a skill's other files is not the skill.

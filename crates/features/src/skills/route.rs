@@ -29,7 +29,7 @@ pub enum Evidence {
     /// Another form or a part of a word.
     Stem,
     Learned,
-    /// The last reply and tool results, rather than the message.
+    /// The running task, the last reply or tool results, rather than the message.
     Context,
 }
 
@@ -120,10 +120,13 @@ impl Route {
     pub(super) fn reason(&self, skill: &Suggestion) -> String {
         let considered = self.explanation.considered.iter().find(|it| it.name == skill.name);
         let words = considered.map_or(String::new(), |it| it.words.join(", "));
+        let reason = considered.map(|it| &*it.reason);
+        let example = reason.filter(|it| *it != Verdict::Chosen.describe()).unwrap_or_default();
         let grounds = match skill.evidence.first() {
             Some(Evidence::Named) => "the message names it".to_owned(),
             Some(Evidence::Matrix) => "the routing matrix lists it for this topic".to_owned(),
-            Some(Evidence::Context) => "fits the last reply".to_owned(),
+            Some(Evidence::Context) => "fits the running task".to_owned(),
+            _ if !example.is_empty() => example.to_owned(),
             _ if words.is_empty() => "close in meaning".to_owned(),
             _ => format!("shared words: {words}"),
         };
@@ -137,10 +140,10 @@ impl Verdict {
             Self::Chosen => "chosen",
             Self::Negated => "the message rules it out",
             Self::Withheld => "not on offer",
-            Self::NotWanted => "too little says that a skill is wanted",
-            Self::SupportOnly => "only stems or parts of words match",
+            Self::NotWanted => "too little says that it is wanted",
+            Self::SupportOnly => "it shares no whole word with the message",
             Self::Outranked => "others fit much better",
-            Self::OverBudget => "no room left",
+            Self::OverBudget => "skills.max_suggestions is reached",
             Self::AlreadyLoaded => "already loaded",
             Self::AlreadySuggested => "already suggested for this topic",
         }

@@ -10,6 +10,7 @@ use clew_retrieval::Embedder;
 use super::SkillSettings;
 use super::catalog::{Catalog, OfferedSkills};
 use super::learning::LearnedBoosts;
+use super::precedents::Likeness;
 use super::ranking::{Entry, Ranking};
 use super::request::{Mentions, Request};
 use super::route::{
@@ -23,6 +24,7 @@ const NAMED_CONFIDENCE: f32 = 0.99;
 const REQUIRED_CONFIDENCE: f32 = 0.95;
 const OPTIONAL_CONFIDENCE: f32 = 0.5;
 const WITHHELD_SHOWN: usize = 3;
+const MANUAL: &str = "it is used only when you name it";
 
 #[derive(Clone)]
 pub(super) struct Router {
@@ -40,6 +42,9 @@ pub(super) struct Background {
     /// With the highest level that each had.
     pub suggested: HashMap<usize, Level>,
     pub boosts: LearnedBoosts,
+    pub likeness: Likeness,
+    /// How far the message stays within the words of the running task, from 0 to 1.
+    pub familiarity: f32,
     /// The text is the agent's and its tools', so it cannot name or require a skill.
     pub is_context: bool,
 }
@@ -58,9 +63,9 @@ impl Router {
         let is_refused = |skill: usize| {
             mentions.refused.contains(&skill) || request.refuses_part_of(&self.offer.names[skill])
         };
-        let is_eligible = |skill: usize| self.offer.withheld[skill].is_none() && !is_refused(skill);
-        let ranking = self.rank(request, &is_eligible)?;
-        let mut entries = ranking.entries(self, &background.boosts);
+        let is_eligible = |skill: usize| self.may_suggest(skill) && !is_refused(skill);
+        let ranking = self.rank(request, background, &is_eligible)?;
+        let mut entries = ranking.entries(self, background)?;
         if background.is_context {
             entries.iter_mut().for_each(|entry| entry.evidence.insert(0, Evidence::Context));
         } else {
@@ -89,15 +94,34 @@ impl Router {
 
     /// The skills that would fit, were they on offer.
     pub fn withheld_matches(&self, request: &Request) -> Result<Vec<Considered>> {
-        let ranking = self.rank(request, &|skill| self.offer.withheld[skill].is_some())?;
-        let entries = ranking.entries(self, &LearnedBoosts::default());
+        let background = &Background::default();
+        let ranking = self.rank(request, background, &|skill| !self.may_suggest(skill))?;
+        let entries = ranking.entries(self, background)?;
         let fitting = entries.into_iter().filter(Entry::is_chosen).take(WITHHELD_SHOWN);
-        Ok(fitting.map(|it| self.considered(Entry { verdict: Verdict::Withheld, ..it })).collect())
+        Ok(fitting
+            .map(|it| {
+                self.considered(Entry {
+                    verdict: Verdict::Withheld,
+                    reason: Some(MANUAL.into()),
+                    ..it
+                })
+            })
+            .collect())
+    }
+
+    pub fn may_suggest(&self, skill: usize) -> bool {
+        self.offer.withheld[skill].is_none() && !self.catalog.card(skill).conditions.is_manual()
     }
 
     /// A message in another language is read twice, and the surer reading counts.
-    fn rank(&self, request: &Request, is_eligible: &dyn Fn(usize) -> bool) -> Result<Ranking<'_>> {
-        let scorer = Scorer { catalog: &self.catalog, request, is_eligible };
+    fn rank(
+        &self,
+        request: &Request,
+        background: &Background,
+        is_eligible: &dyn Fn(usize) -> bool,
+    ) -> Result<Ranking<'_>> {
+        let likeness = &background.likeness;
+        let scorer = Scorer { catalog: &self.catalog, request, likeness, is_eligible };
         let ranked = |measured: Measured| -> Result<_> {
             let model =
                 self.weights.0.get(&measured.reading).context("a reading has no weights")?;
@@ -107,7 +131,8 @@ impl Router {
         let written = ranked(scorer.as_written(embedder)?)?;
         let glossed =
             request.foreign.then(|| ranked(scorer.glossed(request.glossed())?)).transpose()?;
-        Ok(glossed.filter(|glossed| glossed.wanted > written.wanted).unwrap_or(written))
+        let confidence = |ranking: &Ranking| ranking.confidence(self, background);
+        Ok(glossed.filter(|glossed| confidence(glossed) > confidence(&written)).unwrap_or(written))
     }
 
     /// Returns the names of the message's topics.
@@ -146,7 +171,7 @@ impl Router {
         for (place, entry) in chosen.enumerate() {
             let is_required = entry.level == Level::Required;
             if place >= if is_required { MOST_SUGGESTIONS } else { self.settings.max_suggestions } {
-                entry.verdict = Verdict::OverBudget;
+                (entry.verdict, entry.reason) = (Verdict::OverBudget, None);
                 overflow.extend(is_required.then(|| self.offer.names[entry.skill].clone()));
             }
         }
@@ -164,8 +189,9 @@ impl Router {
 
     fn considered(&self, entry: Entry) -> Considered {
         let Suggestion { name, confidence, evidence, .. } = self.suggestion(&entry);
-        let Entry { skill, verdict, words, signals, .. } = entry;
-        let reason = self.offer.withheld[skill].as_deref().unwrap_or(verdict.describe()).to_owned();
+        let Entry { skill, verdict, reason, words, signals, .. } = entry;
+        let reason = self.offer.withheld[skill].clone().or(reason);
+        let reason = reason.unwrap_or_else(|| verdict.describe().to_owned());
         let score = rounded(entry.score);
         Considered { name, verdict, reason, score, confidence, evidence, words, signals }
     }
@@ -178,7 +204,7 @@ fn apply_mentions(mentions: &Mentions, entries: &mut Vec<Entry>) {
         entries.insert(0, entry);
     }
     for &skill in &mentions.refused {
-        let entry = Entry { verdict: Verdict::Negated, ..take(entries, skill) };
+        let entry = Entry { verdict: Verdict::Negated, reason: None, ..take(entries, skill) };
         entries.push(entry);
     }
 }
@@ -190,7 +216,7 @@ fn take(entries: &mut Vec<Entry>, skill: usize) -> Entry {
 
 fn promote(mut entry: Entry, level: Level, confidence: f32, evidence: Evidence) -> Entry {
     entry.level = if entry.is_chosen() { level.min(entry.level) } else { level };
-    entry.verdict = Verdict::Chosen;
+    (entry.verdict, entry.reason) = (Verdict::Chosen, None);
     entry.confidence = entry.confidence.max(confidence);
     if !entry.evidence.contains(&evidence) {
         entry.evidence.insert(0, evidence);
@@ -220,7 +246,7 @@ fn withhold_repeats(entries: &mut [Entry], background: &Background) -> bool {
             }
             _ => continue,
         };
-        is_repeated = true;
+        (entry.reason, is_repeated) = (None, true);
     }
     is_repeated
 }

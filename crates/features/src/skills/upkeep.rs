@@ -1,4 +1,4 @@
-//! The work between turns: vectors, and the predecessor's data.
+//! The work between turns: vectors, examples, precedents, and the predecessor's data.
 
 use std::time::{Duration, Instant};
 
@@ -37,9 +37,17 @@ impl Skills {
     pub fn reset(&self, audit: bool) -> Result<Forgotten> {
         self.import();
         self.profile.store().write(|db| {
+            db.execute("INSERT INTO skill_resets VALUES (unixepoch())", [])?;
+            db.execute("DELETE FROM skill_examples WHERE requests = ''", [])?;
             let decisions = if audit { db.execute("DELETE FROM skill_decisions", [])? } else { 0 };
             Ok(Forgotten { counts: db.execute("DELETE FROM skill_counts", [])?, decisions })
         })
+    }
+
+    /// Reads what the latest chats teach. False if `time` was too short.
+    pub fn learn_from_history(&self, priority: Priority, time: Duration) -> Result<bool> {
+        let has_skills = self.cache.at_hand().is_some_and(|it| !it.documents.is_empty());
+        Ok(!(has_skills && self.settings().learning) || self.precedents.catch_up(priority, time)?)
     }
 
     pub(super) fn keep_up(&self) -> Result<Next> {
@@ -52,12 +60,16 @@ impl Skills {
             self.cache.refresh()?;
             progress.looked = Some(Instant::now());
         }
-        if !self.cache.embed(Priority::Background, EMBEDDING_STEP)? {
+        if !self.cache.embed(Priority::Background, EMBEDDING_STEP)?
+            || !self.learn_from_history(Priority::Background, EMBEDDING_STEP)?
+        {
             return Ok(Next::Now);
         }
         let documents = self.cache.at_hand().map(|catalog| catalog.snapshot.len());
         if std::mem::replace(&mut progress.tidied, documents) != documents {
             self.cache.tidy()?;
+            self.precedents.tidy()?;
+            self.plan_examples(false)?;
         }
         Ok(if watches { Next::After(WATCH_INTERVAL) } else { Next::Idle })
     }

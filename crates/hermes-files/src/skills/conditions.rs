@@ -19,6 +19,8 @@ pub struct Conditions {
     requires_toolsets: Vec<String>,
     fallback_for_tools: Vec<String>,
     fallback_for_toolsets: Vec<String>,
+    #[serde(default)]
+    is_manual: bool,
 }
 
 /// What the agent on a platform can use. `None` where that is not known.
@@ -41,7 +43,16 @@ impl Conditions {
             requires_toolsets: names(hermes, "requires_toolsets"),
             fallback_for_tools: names(hermes, "fallback_for_tools"),
             fallback_for_toolsets: names(hermes, "fallback_for_toolsets"),
+            is_manual: ["disable-model-invocation", "disable_model_invocation"]
+                .iter()
+                .flat_map(|key| names(header, key))
+                .any(|value| matches!(&*value.to_lowercase(), "true" | "yes" | "on" | "1")),
         }
+    }
+
+    /// Its author wants it used only when the user names it.
+    pub fn is_manual(&self) -> bool {
+        self.is_manual
     }
 
     /// Why the skill is not for this machine, if it is not.

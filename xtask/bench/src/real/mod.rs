@@ -45,6 +45,9 @@ pub struct Options {
     /// Print each miss, with its turn and what Clew gave; with PART, only those in that part
     #[arg(long, value_name = "PART")]
     misses: Option<Option<Part>>,
+    /// Install the skills under names for which no example requests ship
+    #[arg(long)]
+    no_examples: bool,
     /// Change a setting from its default
     #[arg(long = "set", value_name = "KEY=VALUE", value_parser = setting)]
     settings: Vec<(String, String)>,

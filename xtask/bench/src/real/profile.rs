@@ -12,6 +12,7 @@ use walkdir::WalkDir;
 
 use super::chat::{self, Chat, Chats};
 use super::index_cache::IndexCache;
+use super::skills::DISGUISE;
 use super::{CATALOG, Options, guidelines};
 use crate::engine::Clew;
 use crate::measure::scratch_folder;
@@ -50,7 +51,8 @@ impl Profile {
     pub fn indexed(options: &Options, chats: &Chats) -> Result<Self> {
         let profile = Self::with_chats(options, chats.all())?;
         let home = Home::new(profile.folder.path());
-        for skill in options.rows::<Skill>(CATALOG, "skills.jsonl")? {
+        for mut skill in options.rows::<Skill>(CATALOG, "skills.jsonl")? {
+            skill.name.insert_str(0, if options.no_examples { DISGUISE } else { "" });
             skill.write(&home.root().join("skills").join(&skill.category).join(&skill.name))?;
         }
         guidelines::install(options, &home)?;

@@ -29,11 +29,14 @@ pub struct Turn<'a> {
     pub guidelines: Vec<Advice>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub struct Advice {
     #[serde(alias = "id")]
     pub name: String,
     pub reason: String,
+    /// Only a skill has one.
+    #[serde(default)]
+    pub confidence: f64,
 }
 
 #[derive(Deserialize)]
@@ -121,7 +124,7 @@ impl<'a> Replays<'a> {
         let mut turns = Vec::new();
         for &(chat, given) in chats {
             for (names, number) in given.iter().zip(1..) {
-                let advice = |name: &&str| Advice { name: name.to_string(), reason: String::new() };
+                let advice = |name: &&str| Advice { name: name.to_string(), ..Advice::default() };
                 let [skills, guidelines] = [(); 2].map(|()| names.iter().map(advice).collect());
                 turns.push(Turn { chat, number, skills, guidelines, ..Turn::default() });
             }

@@ -10,8 +10,11 @@ use super::replay::{Advice, Replays};
 use super::report::{Miss, Report, Split};
 use super::{Options, SHORT_REQUESTS};
 use crate::engine::Clew;
+use crate::skills::{BANDS, Band};
 
 const ENGLISH: &str = "en";
+/// Before a skill's name, it hides the examples that ship for that name and changes none of its words.
+pub const DISGUISE: &str = "_";
 
 /// With neither kind of skill, silence is wanted.
 #[derive(Default, Deserialize)]
@@ -60,6 +63,7 @@ struct Outcome<'a> {
     silent: Option<bool>,
     /// For each skill named here: whether it is relevant or acceptable here.
     apt: Vec<bool>,
+    confidences: Vec<f64>,
 }
 
 pub fn in_chats(options: &Options, replays: &Replays) -> Result<Report> {
@@ -80,7 +84,7 @@ fn score_chats(labels: &[Label], replays: &Replays) -> Result<Report> {
         let wanted = label.map_or(&silence, |label| &label.wanted);
         let before = replays.in_chat(turn.chat).take_while(|it| it.number < turn.number);
         let earlier: Vec<_> = before.flat_map(|it| &it.skills).map(|skill| &*skill.name).collect();
-        let named: Vec<_> = turn.skills.iter().map(|skill| &*skill.name).collect();
+        let named: Vec<_> = turn.skills.iter().map(|it| (&*it.name, it.confidence)).collect();
         let outcome = wanted.judge(turn.chat, turn.language, &named, &earlier);
         misses.extend(outcome.fault().map(|fault| {
             let miss = Miss::at(turn.chat, turn.number, fault).with("user", turn.request);
@@ -89,6 +93,7 @@ fn score_chats(labels: &[Label], replays: &Replays) -> Result<Report> {
         outcomes.push(outcome);
     }
     let mut figures = Vec::from(figures("", &outcomes, |_| true));
+    figures.extend(calibration(&outcomes));
     for language in outcomes.iter().filter_map(|it| it.language).collect::<BTreeSet<_>>() {
         let suffix = format!(", {language}");
         figures.extend(self::figures(&suffix, &outcomes, |other| other == Some(language)));
@@ -100,7 +105,7 @@ fn score_chats(labels: &[Label], replays: &Replays) -> Result<Report> {
 fn score_requests(requests: &[ShortRequest], routes: &[Route]) -> Report {
     let (mut outcomes, mut misses) = (Vec::new(), Vec::new());
     for (ShortRequest { query, lang, wanted }, Route { skills }) in requests.iter().zip(routes) {
-        let named: Vec<_> = skills.iter().map(|skill| &*skill.name).collect();
+        let named: Vec<_> = skills.iter().map(|it| (&*it.name, it.confidence)).collect();
         let outcome = wanted.judge(query, Some(lang), &named, &[]);
         misses.extend(outcome.fault().map(|fault| {
             let given = skills.iter().map(|it| format!("{} ({:.2})", it.name, it.confidence));
@@ -114,7 +119,22 @@ fn score_requests(requests: &[ShortRequest], routes: &[Route]) -> Report {
         figures(", other languages", &outcomes, |language| language != Some(ENGLISH)),
     ];
     let title = format!("Skills by `skills route`, {SHORT_REQUESTS}; silence is on near misses");
-    Report { title, split: Split::Parts, figures: figures.into_iter().flatten().collect(), misses }
+    let figures = figures.into_iter().flatten().chain(calibration(&outcomes)).collect();
+    Report { title, split: Split::Parts, figures, misses }
+}
+
+/// How many hints are apt in each band of confidence that has any.
+fn calibration(outcomes: &[Outcome]) -> Vec<Figure> {
+    let hints = || {
+        outcomes.iter().flat_map(|it| {
+            it.apt.iter().zip(&it.confidences).map(|(&is_apt, at)| (it.source, is_apt, at))
+        })
+    };
+    let figure = |band: &Band| {
+        let within = hints().filter(|(.., confidence)| band.confidences.contains(confidence));
+        Figure::share(&format!("Apt at {}", band.name), within.map(|it| (it.0, it.1)))
+    };
+    BANDS.iter().map(figure).filter(|figure| !figure.chats().is_empty()).collect()
 }
 
 fn figures(
@@ -138,16 +158,19 @@ impl Wanted {
         &self,
         source: &'a str,
         language: Option<&'a str>,
-        named: &[&str],
+        named: &[(&str, f64)],
         earlier: &[&str],
     ) -> Outcome<'a> {
-        let is_known = |skill: &String| named.contains(&&**skill) || earlier.contains(&&**skill);
+        let is_same = |name: &str, skill: &String| name.trim_start_matches(DISGUISE) == skill;
+        let known = || named.iter().map(|it| it.0).chain(earlier.iter().copied());
+        let is_known = |skill: &String| known().any(|name| is_same(name, skill));
         Outcome {
             source,
             language,
             hit: (!self.relevant.is_empty()).then(|| self.relevant.iter().any(is_known)),
             silent: self.allowed().next().is_none().then_some(named.is_empty()),
-            apt: named.iter().map(|name| self.allowed().any(|skill| skill == name)).collect(),
+            apt: named.iter().map(|it| self.allowed().any(|skill| is_same(it.0, skill))).collect(),
+            confidences: named.iter().map(|it| it.1).collect(),
         }
     }
 
@@ -224,5 +247,6 @@ mod tests {
         assert_eq!(totals[3..5], ["Hit, English: 1.000 (1/1)", "Silent, English: - (0)"]);
         assert_eq!(totals[6], "Hit, other languages: .000 (0/1)");
         assert_eq!(totals[7], "Silent, other languages: .000 (0/1)");
+        assert_eq!(totals[9..], ["Apt at .90 to .99: .333 (1/3)"]);
     }
 }

@@ -5,13 +5,14 @@ mod fitting;
 mod regression;
 mod speed;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::Result;
 use catalog::{Installed, Query, sample};
 use clew_conversation::Scope;
 use clew_features::skills::calibration::Weights;
-use clew_features::skills::{LOCAL, Reading, SkillSettings, Skills};
+use clew_features::skills::{LOCAL, Skills, Suggestion};
 use clew_retrieval::Embedder;
 use fitting::{Example, Kind, ORPHAN};
 
@@ -20,18 +21,26 @@ use crate::measure::{Rate, scratch_folder};
 use crate::skill::Skill;
 use crate::table::{Table, note};
 
-/// Each with its weight in the fit, and its targets.
-const SETS: [(&str, f64, &str); 4] = [
-    ("route-hermes", 1.0, ".92 / .85"),
-    ("route-pm", 1.0, ".87 / .92"),
-    ("route-toole", 1.0, ".72 / .72"),
-    ("route-skillsbench", 0.2, ""),
-];
+/// Each with its weight in the fit.
+const SETS: [(&str, f64); 4] =
+    [("route-hermes", 1.0), ("route-pm", 1.0), ("route-toole", 1.0), ("route-skillsbench", 0.2)];
 const SMALL_TALK: &str = "route-smalltalk";
 /// The catalogs that small talk is tried on: route-toole has tools for chatting.
 const SMALL_TALK_CATALOGS: [&str; 2] = ["route-hermes", "route-pm"];
 /// Most users have few skills, so the fit also sees samples of each catalog: their size and number.
 const SAMPLES: [(usize, usize); 3] = [(3, 8), (8, 10), (25, 5)];
+
+pub struct Band {
+    pub name: &'static str,
+    pub confidences: Range<f64>,
+}
+
+pub const BANDS: [Band; 4] = [
+    Band { name: "up to .49", confidences: 0.01..0.5 },
+    Band { name: ".50 to .69", confidences: 0.5..0.7 },
+    Band { name: ".70 to .89", confidences: 0.7..0.9 },
+    Band { name: ".90 to .99", confidences: 0.9..1.0 },
+];
 
 struct Set {
     name: &'static str,
@@ -42,7 +51,7 @@ struct Set {
 
 /// `--only quality` and `--only speed` run one half.
 pub fn run(options: &Sets) -> Result<()> {
-    let read = |(name, weight, _)| -> Result<_> {
+    let read = |(name, weight)| -> Result<_> {
         let skills = options.rows(name, "skills.jsonl")?;
         Ok(Set { name, weight, skills, queries: options.rows(name, "queries.jsonl")? })
     };
@@ -66,43 +75,29 @@ fn quality(sets: &[Set], small_talk: &[Query], embedder: &Arc<Embedder>) -> Resu
         examples.extend(set.examples(&whole.skills, small_talk, embedder)?);
         installed.push(whole);
     }
-    let without =
-        |set: &Set| fitting::weights(examples.iter().filter(|it| it.kind.catalog != set.name));
-    let unseen: Vec<_> = sets.iter().map(without).collect();
 
     let header: Vec<_> =
         [""].into_iter().chain(sets.iter().map(|set| set.name)).chain([SMALL_TALK]).collect();
     let mut table = Table::new("Hit@3 on covered requests / silence on the rest", &header);
-    let targets = SETS.iter().map(|set| set.2).chain(["- / .97"]);
-    table.labelled_row("Target", targets.map(str::to_owned));
+    let mut calibration =
+        Table::new("Hints that are relevant, by their confidence", &header[..=sets.len()]);
     // Small talk is reported on the first catalog.
     let columns =
         || sets.iter().map(|set| set.queries.as_slice()).enumerate().chain([(0, small_talk)]);
-    for (label, has_model, is_unseen) in [
-        ("As shipped", true, false),
-        ("Fitted without that catalog", true, true),
-        ("No embedding model, as shipped", false, false),
-        ("No embedding model, fitted without that catalog", false, true),
-    ] {
-        let cell = |(at, queries): (usize, &[Query])| {
-            let profile = &installed[at].scratch.profile;
+    for (label, has_model) in [("With the embedding model", true), ("By words alone", false)] {
+        let route = |(at, queries): (usize, &[Query])| {
             installed[at].scratch.set("embeddings", has_model);
-            let weights = if is_unseen { unseen[at].clone() } else { Weights::default() };
-            routed(&Skills::new(Arc::clone(profile)).with_weights(weights), queries)
+            routed(&Skills::new(Arc::clone(&installed[at].scratch.profile)), queries)
         };
-        table.labelled_row(label, columns().map(cell).collect::<Result<Vec<_>>>()?);
+        let routed = columns().map(route).collect::<Result<Vec<_>>>()?;
+        table.labelled_row(label, routed.iter().map(|it| format!("{} / {}", it.hits, it.silence)));
+        for (at, Band { name, .. }) in BANDS.iter().enumerate().filter(|_| has_model) {
+            let cell = |it: &Routed| format!("{} of {}", it.apt[at].hits, it.apt[at].tries);
+            calibration.labelled_row(name, routed[..sets.len()].iter().map(cell));
+        }
     }
-    let kinds = || (0..sets.len()).map(|at| (at, "whole")).chain([(0, "small talk")]);
-    let of_kind = |at: usize, kind: &'static str| {
-        examples.iter().filter(move |it| (it.kind.catalog, it.kind.name) == (sets[at].name, kind))
-    };
-    let glossed =
-        kinds().map(|(at, kind)| judged(of_kind(at, kind), &unseen[at], Reading::Glossed));
-    table.labelled_row("Names and glossary words only, fitted without that catalog", glossed);
-    let sampled =
-        (0..sets.len()).map(|at| judged(of_kind(at, "sample"), &unseen[at], Reading::Meaning));
-    table.labelled_row("Samples of 3 to 25 skills, fitted without that catalog", sampled);
     table.print();
+    calibration.print();
 
     let (fitted, path) =
         (fitting::weights(examples.iter()), scratch_folder()?.join("weights.json"));
@@ -151,35 +146,28 @@ impl Set {
     }
 }
 
-/// Through the whole router, as `clew skills route` goes.
-fn routed(skills: &Skills, queries: &[Query]) -> Result<String> {
-    let (mut hits, mut silence) = (Rate::default(), Rate::default());
-    for Query { query, relevant } in queries {
-        let named = skills.route(query, LOCAL, &Scope::Owner)?.skills;
-        match relevant.is_empty() {
-            true => silence.count(named.is_empty()),
-            false => hits.count(named.iter().take(3).any(|skill| relevant.contains(&skill.name))),
-        }
-    }
-    Ok(format!("{hits} / {silence}"))
+#[derive(Default)]
+struct Routed {
+    hits: Rate,
+    silence: Rate,
+    /// For each of [`BANDS`].
+    apt: [Rate; BANDS.len()],
 }
 
-/// By the two models alone.
-fn judged<'a>(
-    examples: impl Iterator<Item = &'a Example>,
-    weights: &Weights,
-    reading: Reading,
-) -> String {
-    let (model, threshold) = (&weights.0[&reading], SkillSettings::default().threshold as f32);
-    let (mut hits, mut silence) = (Rate::default(), Rate::default());
-    for example in examples {
-        let ranked = example.ranked(reading, model);
-        let wanted = ranked.first().map(|(best, _)| model.wanted(best, model.score(best)));
-        let speaks = wanted >= Some(threshold);
-        match example.is_covered {
-            true => hits.count(speaks && ranked.iter().take(3).any(|(_, is_right)| *is_right)),
-            false => silence.count(!speaks),
+/// Through the whole router, as `clew skills route` goes.
+fn routed(skills: &Skills, queries: &[Query]) -> Result<Routed> {
+    let mut routed = Routed::default();
+    for Query { query, relevant } in queries {
+        let named = skills.route(query, LOCAL, &Scope::Owner)?.skills;
+        let is_relevant = |skill: &Suggestion| relevant.contains(&skill.name);
+        match relevant.is_empty() {
+            true => routed.silence.count(named.is_empty()),
+            false => routed.hits.count(named.iter().take(3).any(is_relevant)),
+        }
+        for (band, apt) in BANDS.iter().zip(&mut routed.apt) {
+            let within = named.iter().filter(|it| band.confidences.contains(&it.confidence));
+            within.for_each(|skill| apt.count(is_relevant(skill)));
         }
     }
-    format!("{hits} / {silence}")
+    Ok(routed)
 }

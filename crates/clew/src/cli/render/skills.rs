@@ -1,7 +1,8 @@
 //! Routes, the list of skills, and routing statistics.
 
 use clew_features::skills::{
-    Considered, Evidence, Explanation, Route, SkillList, Spread, Stats, Suggestion, Verdict,
+    Considered, Evidence, Explanation, Reading, Route, SkillList, Spread, Stats, Suggestion,
+    Verdict,
 };
 use clew_text::cut;
 use serde::Serialize;
@@ -20,11 +21,15 @@ pub fn route(route: &Route, explanation: Option<&Explanation>) -> String {
         lines.push(highlight(format!("No room for: {}", route.overflow.join(", "))));
     }
     let Some(explanation) = explanation else { return lines.join("\n") };
+    let reading = match explanation.reading {
+        Reading::Meaning => "by its words and its meaning",
+        Reading::Words => "by its words alone",
+        Reading::Glossed => "by its names, and by its common words put into English",
+    };
     lines.push(format!(
-        "\nA skill is wanted with probability {:.2}; the threshold is {:.2}. Read by: {}.",
-        explanation.wanted,
-        explanation.threshold,
-        variant_name(explanation.reading)
+        "\nThe message was compared {reading}. A skill is named from a confidence of {:.2} \
+         (skills.threshold).",
+        explanation.threshold
     ));
     if !explanation.topics.is_empty() {
         lines.push(format!("Matrix topics: {}", explanation.topics.join(", ")));
@@ -46,12 +51,11 @@ fn suggestion(Suggestion { name, level, confidence, evidence }: &Suggestion) -> 
 }
 
 fn candidate(considered: &Considered) -> String {
-    let Considered { name, verdict, reason, score, evidence, words, .. } = considered;
+    let Considered { name, verdict, reason, confidence, words, .. } = considered;
     let mark = if *verdict == Verdict::Chosen { good("✓") } else { dim("–") };
-    let words = words.iter().map(|word| format!("\"{word}\"")).collect::<Vec<_>>().join(" ");
-    let parts = [format!("score {score:.1}"), kinds(evidence), words];
-    let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
-    format!("{mark} {name}: {reason} {}", dim(format!("({})", parts.join("; "))))
+    let words: Vec<_> = words.iter().map(|word| format!("\"{word}\"")).collect();
+    let shared = (!words.is_empty()).then(|| dim(format!(" (shares {})", words.join(", "))));
+    format!("{mark} {name} {confidence:.2}: {reason}{}", shared.unwrap_or_default())
 }
 
 pub fn list(list: &SkillList) -> String {

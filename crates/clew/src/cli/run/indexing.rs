@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clew_features::search::{Indexed, Stage};
 use clew_features::skills::LOCAL;
+use clew_retrieval::Priority;
 use clew_runtime::Feature;
 
 use super::Invocation;
@@ -29,8 +30,8 @@ pub fn chats(invocation: &Invocation, words_only: bool) -> Result<Indexed> {
 pub fn skills(invocation: &Invocation, timeout: Duration) -> Result<()> {
     let (skills, _progress) =
         (&invocation.features().skills, invocation.progress("Reading skills"));
-    if skills.enabled() {
-        skills.prepare(LOCAL, timeout)?;
+    if skills.enabled() && skills.prepare(LOCAL, timeout)? {
+        skills.learn_from_history(Priority::Foreground, timeout)?;
     }
     Ok(())
 }

@@ -25,7 +25,7 @@ fn planted() -> (Scratch, Fixture, Arc<Engine>) {
     db.add_session(&session).unwrap();
     db.add_turn("other", "water the ferns", "Watered.").unwrap();
     let caller = Caller { session: Some("private".into()), ..owner() };
-    for text in [RULE, "merge the quokka files", "merge the quokka PDF", "merge quokka again"] {
+    for text in ["merge the quokka files", RULE, "merge the quokka PDF", "merge quokka again"] {
         let request = TurnRequest {
             caller: caller.clone(),
             text: text.into(),

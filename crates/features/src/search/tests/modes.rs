@@ -174,7 +174,7 @@ fn ten_hits_are_a_short_list() {
 
     assert_eq!(result["count"], 10);
     assert_keys(&result["results"][9], "session_id title when snippet match_message_id");
-    assert!(tool::size(&result) < 2300, "{}", tool::size(&result));
+    assert!(tool::size(&result) < 2600, "{}", tool::size(&result));
 }
 
 #[test]

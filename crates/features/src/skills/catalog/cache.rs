@@ -12,6 +12,7 @@ use clew_runtime::{Profile, guard};
 use super::card::LAYOUT;
 use super::{Catalog, Documents, Inventory, Listing, Listings, Survey, indexing};
 use crate::skills::SkillSettings;
+use crate::skills::examples::Written;
 use crate::skills::matrix::Matrix;
 
 /// Both are below the deadline of a turn, which is longer while the engine starts.
@@ -145,11 +146,15 @@ impl CatalogCache {
         let (earlier, listings) = (self.at_hand(), guard(&self.state).listings.clone());
         let survey = Survey::take(&self.profile, listings.values().map(Arc::as_ref));
         let matrix = Matrix::load(&self.profile, earlier.as_ref().map(|earlier| &earlier.matrix));
+        let known = earlier.as_ref().map(|it| Arc::clone(&it.written)).unwrap_or_default();
+        // `status` reports a broken store, and routing goes on without it.
+        let written = self.profile.store().read(|db| Written::load(db, &known)).unwrap_or(known);
         let index = self.index();
         let snapshot = index.snapshot()?;
         let files_changed = earlier.as_ref().is_some_and(|earlier| earlier.survey != survey);
         let is_current = |it: &&Arc<Catalog>| {
-            let is_same_index = Arc::ptr_eq(&it.snapshot, &snapshot);
+            let is_same_index =
+                Arc::ptr_eq(&it.snapshot, &snapshot) && Arc::ptr_eq(&it.written, &written);
             !files_changed && is_same_index && it.listings == listings && it.matrix == matrix
         };
         let catalog = match earlier.as_ref().filter(is_current) {
@@ -162,11 +167,19 @@ impl CatalogCache {
                     let in_memory = cards.get(&(key, stamp)).map(|card| Arc::clone(card));
                     in_memory.or_else(|| indexing::stored_card(&snapshot, key, stamp))
                 });
-                indexing::update(index, &survey, &inventory)?;
+                indexing::update(index, &survey, &inventory, &written)?;
                 let (snapshot, offers) = (index.snapshot()?, Mutex::default());
                 let documents = Documents::of_each(&inventory, &snapshot);
-                let catalog =
-                    Catalog { inventory, snapshot, matrix, survey, listings, documents, offers };
+                let catalog = Catalog {
+                    inventory,
+                    snapshot,
+                    matrix,
+                    written,
+                    survey,
+                    listings,
+                    documents,
+                    offers,
+                };
                 let platforms: Vec<_> = guard(&self.state).asked.keys().cloned().collect();
                 platforms.iter().for_each(|platform| drop(catalog.offer(&self.profile, platform)));
                 Arc::new(catalog)

@@ -10,13 +10,16 @@ use clew_text::secrets::mask;
 use clew_text::terms::{self, Kind};
 use serde::{Deserialize, Serialize};
 
-use super::outline::{Outline, Referral, clauses};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::outline::{Outline, Referral, clauses, is_refusal};
+use crate::skills::examples::Examples;
 use crate::skills::request::english_words;
 
 /// The hundreds of the version change with the documents, and with the examples of intents.
 pub(super) const LAYOUT: Layout = Layout {
-    version: 400 + terms::VERSION,
-    fields: &["name", "tags", "description", "uses", "body"],
+    version: 500 + terms::VERSION,
+    fields: &["name", "tags", "description", "uses", "body", "examples"],
 };
 
 /// The labels of documents. That of a skill's words stores its [`Card`]; the others store their passages.
@@ -24,7 +27,10 @@ pub(in crate::skills) mod label {
     pub const WORDS: &str = "words";
     pub const SUMMARY: &str = "summary";
     pub const DETAILS: &str = "details";
-    pub const EXAMPLE: &str = "example";
+    /// Stores its example requests, to explain a match by.
+    pub const REQUESTS: &str = "requests";
+    /// A message that shows an intent, whatever the skill.
+    pub const INTENT: &str = "intent";
 }
 
 const OPENING_CHARS: usize = 450;
@@ -39,6 +45,12 @@ pub(in crate::skills) struct Card {
     pub tags: Vec<String>,
     pub conditions: Conditions,
     pub referrals: Vec<Referral>,
+    /// The clauses of its description that say what it is not for.
+    pub refusals: String,
+    /// Of its name, description and body.
+    pub digest: i64,
+    /// The codes of the languages in which it has built-in examples.
+    pub example_languages: Vec<String>,
 }
 
 impl Card {
@@ -53,9 +65,32 @@ impl Card {
             body: masked(&skill.body),
         };
         let mut outline = Outline::of(&skill);
-        let Skill { name, description, tags, conditions, .. } = skill;
-        let referrals = std::mem::take(&mut outline.referrals);
-        (Self { name, description, tags, conditions, referrals }, outline)
+        let Skill { name, description, tags, conditions, body } = skill;
+        let text = format!("{name}\n{description}\n{body}");
+        let uses =
+            format!("{}\n{}", purposes(&description).collect::<String>(), outline.uses.join("\n"));
+        outline.examples = Examples::built_in(&name, &uses, &text);
+        let card = Self {
+            referrals: std::mem::take(&mut outline.referrals),
+            refusals: clauses(&description).skip(1).filter(|it| is_refusal(it)).collect(),
+            digest: xxh3_64(text.as_bytes()).cast_signed(),
+            example_languages: outline
+                .examples
+                .languages
+                .iter()
+                .map(|it| it.code().into())
+                .collect(),
+            name,
+            description,
+            tags,
+            conditions,
+        };
+        (card, outline)
+    }
+
+    /// Its description, without what it is not for.
+    pub fn purpose(&self) -> String {
+        purposes(&self.description).collect()
     }
 
     /// `names` are the catalog's, and `referred` is what other skills say this one is for.
@@ -64,12 +99,12 @@ impl Card {
         outline: &Outline,
         names: &HashSet<&str>,
         referred: &[String],
-    ) -> Result<[Document; 3]> {
+    ) -> Result<[Document; 4]> {
         let is_about_another = |clause| {
             let referral = Referral::of(clause, &self.name);
             referral.is_some_and(|it| it.names.iter().any(|name| names.contains(name.as_str())))
         };
-        let own = clauses(&self.description).enumerate();
+        let own = purposes(&self.description).enumerate();
         let own = own.filter(|(at, clause)| *at == 0 || !is_about_another(clause));
         let description: String = own.map(|(_, clause)| clause).collect();
         let (title, tags) = (name_words(&self.name).join(" "), self.tags.join(", "));
@@ -80,20 +115,34 @@ impl Card {
         let opening = opening.map(|opening| clip(&opening, OPENING_CHARS).into_owned());
         let uses =
             outline.uses.iter().take(EMBEDDED_USES).map(|line| clip(line, USE_CHARS).into_owned());
+        let requests = outline.examples.all().collect::<Vec<_>>().join("\n");
         let fields = vec![
             self.name.clone(),
             format!("{tags} {}", english_words(&description).join(" ")),
             description,
             [&outline.uses, referred].concat().join("\n"),
             [outline.prose.join("\n"), outline.other.join("\n")].join("\n"),
+            requests.clone(),
         ];
+        let details = opening.into_iter().chain(uses).chain(outline.examples.english.clone());
         let payload = serde_json::to_string(self)?;
         Ok([
             Document { label: label::WORDS.into(), fields, payload, ..Document::default() },
             embedded(1, label::SUMMARY, vec![summary]),
-            embedded(2, label::DETAILS, opening.into_iter().chain(uses).collect()),
+            embedded(2, label::DETAILS, details.collect()),
+            Document {
+                key: 3,
+                label: label::REQUESTS.into(),
+                payload: requests,
+                ..Document::default()
+            },
         ])
     }
+}
+
+fn purposes(description: &str) -> impl Iterator<Item = &str> {
+    let clauses = clauses(description).enumerate();
+    clauses.filter(|(at, clause)| *at == 0 || !is_refusal(clause)).map(|(_, clause)| clause)
 }
 
 /// A document that is found by meaning only.

@@ -12,14 +12,16 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::card::{Card, embedded, label};
 use super::inventory::{Inventory, Item, Survey};
-use crate::skills::scoring::examples;
+use crate::skills::examples::Written;
+use crate::skills::scoring::intents;
 
-const EXAMPLES: &str = "examples";
+const INTENTS: &str = "intents";
 /// Another process that holds the index is most likely writing these same skills.
 const TIMEOUT: Duration = Duration::from_secs(10);
 const DOCUMENTS_PER_STEP: usize = 16;
 
-/// The document of a skill's words. Its flags hold the file's stamp, and its time a digest of its links.
+/// The document of a skill's words. Its flags hold the file's stamp, and its time a digest of its links
+/// and written examples.
 fn indexed<'a>(snapshot: &'a Snapshot, key: &str) -> Option<Entry<'a>> {
     snapshot.entries_of(snapshot.group(key)?).find(|entry| entry.label == label::WORDS)
 }
@@ -30,18 +32,26 @@ pub(super) fn stored_card(snapshot: &Snapshot, key: &str, stamp: u64) -> Option<
     serde_json::from_str(&snapshot.payload(entry.id).ok()?).ok()
 }
 
-pub(super) fn update(index: &Index, survey: &Survey, inventory: &Inventory) -> Result<()> {
+pub(super) fn update(
+    index: &Index,
+    survey: &Survey,
+    inventory: &Inventory,
+    written: &Written,
+) -> Result<()> {
     let links = Links::of(inventory);
+    let digest = |item: &Item| {
+        links.digest(item) ^ xxh3_64(written.requests(item.card.digest).as_bytes()).cast_signed()
+    };
     let ours: HashSet<_> = inventory.items.iter().map(|item| item.key.as_str()).collect();
     // A process in another project has skills that this one does not see.
     let stays = |key: &str| {
         let is_elsewhere =
             |path: &Path| !survey.roots.iter().any(|root| path.starts_with(root)) && path.is_file();
-        key == EXAMPLES || ours.contains(key) || is_elsewhere(Path::new(key))
+        key == INTENTS || ours.contains(key) || is_elsewhere(Path::new(key))
     };
     let is_stale = |snapshot: &Snapshot, item: &Item| {
         indexed(snapshot, &item.key)
-            .is_none_or(|entry| (entry.flags, entry.at) != (item.stamp, links.digest(item)))
+            .is_none_or(|entry| (entry.flags, entry.at) != (item.stamp, digest(item)))
     };
     let snapshot = index.snapshot()?;
     let is_current = !inventory.items.iter().any(|item| is_stale(&snapshot, item))
@@ -53,15 +63,15 @@ pub(super) fn update(index: &Index, survey: &Survey, inventory: &Inventory) -> R
     let mut batch = index.batch(TIMEOUT)?.context("another process is indexing the skills")?;
     let snapshot = batch.snapshot();
     batch.retain(stays);
-    let example =
-        |((_, text), key): ((_, &str), _)| embedded(key, label::EXAMPLE, vec![text.into()]);
-    batch.replace(EXAMPLES, examples().zip(0..).map(example))?;
+    let intent = |((_, text), key): ((_, &str), _)| embedded(key, label::INTENT, vec![text.into()]);
+    batch.replace(INTENTS, intents().zip(0..).map(intent))?;
     for item in inventory.items.iter().filter(|item| is_stale(&snapshot, item)) {
         // A file that has just changed or gone is for the next survey.
         let Ok(skill) = item.read() else { continue };
-        let (card, outline) = Card::of(&skill);
+        let (card, mut outline) = Card::of(&skill);
+        outline.examples.extend(written.requests(card.digest).lines().map(str::to_owned));
         let mut documents = card.documents(&outline, &links.names, &links.referred(item))?;
-        (documents[0].flags, documents[0].at) = (item.stamp, links.digest(item));
+        (documents[0].flags, documents[0].at) = (item.stamp, digest(item));
         batch.replace(&item.key, documents)?;
     }
     batch.commit()?;
@@ -77,7 +87,7 @@ pub(super) fn embed(
 ) -> Result<bool> {
     let (started, snapshot) = (Instant::now(), index.snapshot()?);
     let mut missing = snapshot.without_vectors(embedder)?;
-    missing.sort_by_key(|entry| (entry.label != label::EXAMPLE, entry.label != label::SUMMARY));
+    missing.sort_by_key(|entry| (entry.label != label::INTENT, entry.label != label::SUMMARY));
     let steps = missing.chunks(DOCUMENTS_PER_STEP).map(|step| stored_passages(&snapshot, step));
     let is_time_up = |_| started.elapsed() > time;
     Ok(embed_backlog(index, embedder, priority, steps, usize::MAX, is_time_up)?.is_complete)

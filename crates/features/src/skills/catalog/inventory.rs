@@ -104,7 +104,7 @@ impl Inventory {
 }
 
 impl Item {
-    pub(super) fn read(&self) -> io::Result<Skill> {
+    pub fn read(&self) -> io::Result<Skill> {
         let fileless = || Ok(described(&self.card.name, &self.card.description));
         self.file.as_ref().map_or_else(fileless, |file| Skill::read(&file.path))
     }

@@ -16,11 +16,12 @@ pub(super) use card::{Card, label, name_words};
 use clew_retrieval::{DocId, Snapshot};
 use clew_runtime::settings::Sources;
 use clew_runtime::{Profile, guard};
-pub(super) use inventory::Inventory;
-use inventory::{Item, Survey};
+use inventory::Survey;
+pub(super) use inventory::{Inventory, Item};
 use listing::Listing;
 pub(super) use offer::{LOADER, OfferedSkills, SHADOWED, UNLISTED};
 
+use super::examples::Written;
 use super::matrix::Matrix;
 
 type Listings = std::collections::BTreeMap<String, Arc<Listing>>;
@@ -32,6 +33,7 @@ pub(super) struct Catalog {
     pub inventory: Inventory,
     pub snapshot: Arc<Snapshot>,
     pub matrix: Arc<Matrix>,
+    pub written: Arc<Written>,
     survey: Survey,
     listings: Listings,
     /// For each item of the inventory, unless its file changed while it was being indexed.
@@ -46,6 +48,7 @@ pub(super) struct Documents {
     pub words: DocId,
     pub summary: DocId,
     pub details: DocId,
+    pub requests: DocId,
 }
 
 impl Documents {
@@ -53,15 +56,26 @@ impl Documents {
         let of = |(skill, item): (usize, &Item)| {
             let group = snapshot.group(&item.key)?;
             let find = |label| Some(snapshot.entries_of(group).find(|it| it.label == label)?.id);
-            let [words, summary, details] =
-                [label::WORDS, label::SUMMARY, label::DETAILS].map(find);
-            Some(Self { skill, words: words?, summary: summary?, details: details? })
+            let [words, summary, details, requests] =
+                [label::WORDS, label::SUMMARY, label::DETAILS, label::REQUESTS].map(find);
+            Some(Self {
+                skill,
+                words: words?,
+                summary: summary?,
+                details: details?,
+                requests: requests?,
+            })
         };
         inventory.items.iter().enumerate().map(of).collect()
     }
 }
 
 impl Catalog {
+    pub fn has_examples(&self, skill: usize) -> bool {
+        let card = self.card(skill);
+        !card.example_languages.is_empty() || !self.written.requests(card.digest).is_empty()
+    }
+
     pub fn card(&self, skill: usize) -> &Card {
         &self.inventory.items[skill].card
     }

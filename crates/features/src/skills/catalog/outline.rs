@@ -8,6 +8,8 @@ use clew_text::{pattern, prose};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+use crate::skills::examples::Examples;
+
 /// Further on, a body holds reference material that would match by chance.
 const BODY_BYTES: usize = 16_000;
 const MAX_REFERRALS: usize = 16;
@@ -15,7 +17,7 @@ const REFERRAL_CHARS: usize = 300;
 
 static REFUSALS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        "not to use|not use|n't use|not for|when not|skip this|skip when|out of scope|non-goals|nicht verwenden|不适用",
+        "not to use|not use|n't use|n’t use|never use|not for|not meant for|not intended for|not suitable for|nicht für|ne pas utiliser|no usar|no uses|не использ|не для|不要用|不用于|には使わない|when not|skip this|skip when|out of scope|non-goals|nicht verwenden|不适用",
     )
 });
 static USES: LazyLock<Regex> = LazyLock::new(|| {
@@ -42,6 +44,7 @@ pub(super) struct Outline {
     /// Code and headings.
     pub other: Vec<String>,
     pub referrals: Vec<Referral>,
+    pub examples: Examples,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -102,6 +105,10 @@ impl Referral {
         let names: Vec<_> = names.filter(|name| name != own_name).collect();
         (!names.is_empty()).then_some(Self { names, text })
     }
+}
+
+pub(super) fn is_refusal(clause: &str) -> bool {
+    REFUSALS.is_match(&clause.to_lowercase())
 }
 
 /// A description often turns to another skill after a semicolon.

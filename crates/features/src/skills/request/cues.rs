@@ -21,6 +21,7 @@ clew_text::cues! {
         Use = "use",
         Skill = "skill",
         And = "and",
+        Turn = "turn",
         Broad = "broad",
     }
 }

@@ -24,7 +24,8 @@ impl Request {
         let mut mentions = Mentions::default();
         let mut found = names.find(&self.tokens);
         found.retain(|(words, skill)| {
-            let is_refused = [words.start, words.end - 1].iter().any(|&at| self.is_negated(at));
+            let is_refused = [words.start, words.end - 1].iter().any(|&at| self.is_negated(at))
+                || self.follows_a_refusal(words.start) && offer.names[*skill].contains(['-', '_']);
             let stands_alone = !self.is_joined(words.start) && !self.is_joined(words.end);
             mentions.refused.extend((is_refused && stands_alone).then_some(*skill));
             stands_alone && !is_refused
@@ -59,6 +60,15 @@ impl Request {
         })
     }
 
+    /// Whether a negation comes before this token, with no turn of the clause between them.
+    fn follows_a_refusal(&self, token: usize) -> bool {
+        let is_at = |cue: Cue, at| cue.at(&self.tokens, at).is_some();
+        let turns = |at| is_at(Cue::Turn, at) || is_at(Cue::And, at) && is_at(Cue::Use, at + 1);
+        let mut clause =
+            (0..token).rev().take_while(|&at| !is_boundary(&self.tokens, at + 1) && !turns(at));
+        clause.any(|at| is_at(Cue::Not, at) && !(at > 0 && is_at(Cue::Turn, at - 1)))
+    }
+
     /// Written as only a skill's name would be: `/plan`, or `pdf-extraction` with its hyphen.
     fn is_unmistakable(&self, words: Range<usize>, name: &str) -> bool {
         let written =
@@ -72,7 +82,12 @@ impl Request {
     /// After "use" or "skill", or before "skill".
     fn is_called_a_skill(&self, words: Range<usize>) -> bool {
         let ends_here = |cue: Cue, at: usize| cue.at(&self.tokens, at) == Some(words.start - at);
-        let is_ordered = |at| self.opens_order(at) && ends_here(Cue::Use, at);
+        // In "use linear interpolation", the name only qualifies the next word.
+        let qualifies = !is_boundary(&self.tokens, words.end)
+            && !self.tokens[words.end].stop
+            && !self.tokens[words.end].is_character
+            && speech::Cue::SmallTalk.at(&self.tokens, words.end).is_none();
+        let is_ordered = |at| !qualifies && self.opens_order(at) && ends_here(Cue::Use, at);
         Cue::Skill.at(&self.tokens, words.end).is_some()
             || (words.start.saturating_sub(3)..words.start)
                 .any(|at| ends_here(Cue::Skill, at) || is_ordered(at))
@@ -92,9 +107,12 @@ impl Request {
         joins || between.is_empty() && self.gap(between.end).contains([',', '，', '、', '+'])
     }
 
-    /// The token continues a longer name or a file's name.
+    /// The token continues a longer name, a path or an address.
     fn is_joined(&self, at: usize) -> bool {
-        (1..self.tokens.len()).contains(&at) && matches!(self.gap(at), "-" | "_" | ".")
+        let gap = self.gap(at);
+        let is_within = (1..self.tokens.len()).contains(&at);
+        is_within && matches!(gap, "-" | "_" | "." | "/" | "\\" | "=" | "@" | "#" | "://" | "::")
+            || at > 0 && gap.starts_with('/')
     }
 
     fn gap(&self, at: usize) -> &str {

@@ -72,6 +72,12 @@ impl Request {
         request
     }
 
+    /// Takes no evidence from the words of a name that comes up all the time, such as the project's.
+    pub fn ignore(&mut self, name: &str) {
+        let parts: Vec<_> = terms(name).into_iter().map(|term| term.text).collect();
+        self.words.retain(|word| !parts.contains(&word.text));
+    }
+
     /// The same subject, taken as something that the user has asked for.
     pub fn into_task(self) -> Self {
         Self { manner: Manner { requests: true, ..Manner::default() }, ..self }

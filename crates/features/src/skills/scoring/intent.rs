@@ -16,7 +16,7 @@ const INTENTS: [&str; 3] = ["question", "task", "chore"];
 const TEMPERATURE: f32 = 0.1;
 
 /// Each with the number of its intent. Their order gives their keys in the index.
-pub(in crate::skills) fn examples() -> impl Iterator<Item = (usize, &'static str)> {
+pub(in crate::skills) fn intents() -> impl Iterator<Item = (usize, &'static str)> {
     let of =
         |(intent, name)| section(include_str!("intents.txt"), name).map(move |text| (intent, text));
     SMALL_TALK.lines().map(|text| (0, text)).chain((1..).zip(INTENTS).flat_map(of))
@@ -35,8 +35,8 @@ pub(super) struct Intent {
 impl Intent {
     /// `None` until every example has its vector.
     pub fn of(snapshot: &Snapshot, embedder: &Embedder, vector: &[f32]) -> Result<Option<Self>> {
-        let cosines = snapshot.view(|it| it == label::EXAMPLE).meaning(embedder, vector)?;
-        let intents: Vec<_> = examples().map(|(intent, _)| intent).collect();
+        let cosines = snapshot.view(|it| it == label::INTENT).meaning(embedder, vector)?;
+        let intents: Vec<_> = self::intents().map(|(intent, _)| intent).collect();
         let labelled =
             |(id, cosine)| Some((*intents.get(snapshot.entry(id).key as usize)?, cosine));
         let mut found: Vec<(usize, f32)> = cosines.iter().filter_map(labelled).collect();

@@ -1,5 +1,6 @@
 //! Measures how well a message and each skill fit.
 
+mod aptness;
 mod intent;
 mod model;
 mod words;
@@ -7,14 +8,16 @@ mod words;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+pub(super) use aptness::Circumstances;
 use clew_retrieval::{DocId, Embedder, Scores};
 use clew_text::terms::stem;
 use intent::Intent;
-pub(super) use intent::examples;
+pub(super) use intent::intents;
 pub use model::{Model, Reading, Signal, Signals, Weights};
 use words::WordMatch;
 
 use super::catalog::{Catalog, Documents, label, name_words};
+use super::precedents::Likeness;
 use super::request::{Request, Word};
 use super::route::Silence;
 
@@ -31,8 +34,11 @@ const PLAINLY_CHAT: f32 = 0.1;
 pub(super) struct Measured {
     pub reading: Reading,
     pub words: Vec<Word>,
+    pub is_foreign: bool,
     pub candidates: Vec<Candidate>,
     pub is_small_talk: bool,
+    /// How much it is like this user's turns that needed no skill.
+    pub ordinary: f32,
     /// Why no skill is wanted, whatever the candidates score.
     pub objection: Option<Silence>,
 }
@@ -42,6 +48,12 @@ pub(super) struct Candidate {
     /// Those of the message included.
     pub signals: Signals,
     pub body_matches: bool,
+    pub shared_words: usize,
+    pub has_examples: bool,
+    /// The share of the message's words that the skill's examples hold.
+    pub in_examples: f32,
+    /// The similarity to an earlier request after which this skill was loaded.
+    pub precedent: f32,
     /// Stems support a match, and never make one.
     pub is_grounded: bool,
 }
@@ -49,6 +61,7 @@ pub(super) struct Candidate {
 pub(super) struct Scorer<'a> {
     pub catalog: &'a Catalog,
     pub request: &'a Request,
+    pub likeness: &'a Likeness,
     /// The skills that may be chosen.
     pub is_eligible: &'a dyn Fn(usize) -> bool,
 }
@@ -75,6 +88,7 @@ impl Scorer<'_> {
             return Ok(self.by_words(Reading::Words, matched, &shortlist));
         };
         shortlist.extend(self.best(|it| meaning.summaries.get(it.summary).unwrap_or(0.0)));
+        shortlist.extend(self.best(|it| self.precedent(it, &meaning.intent)));
         shortlist.sort_by_key(|it| it.skill);
         shortlist.dedup_by_key(|it| it.skill);
         self.with_meaning(self.by_words(Reading::Meaning, matched, &shortlist), &meaning)
@@ -93,6 +107,11 @@ impl Scorer<'_> {
         let Some(intent) = Intent::of(snapshot, embedder, &vector)? else { return Ok(None) };
         let summaries = snapshot.view(|it| it == label::SUMMARY).meaning(embedder, &vector)?;
         Ok(Some(Meaning { embedder, vector, intent, summaries }))
+    }
+
+    fn precedent(&self, skill: &Documents, intent: &Intent) -> f32 {
+        let cosine = self.likeness.of_skill(&self.catalog.card(skill.skill).name);
+        cosine.map_or(0.0, |cosine| intent.similarity(cosine))
     }
 
     /// The eligible skills with the highest scores above 0, best first.
@@ -120,7 +139,8 @@ impl Scorer<'_> {
             Reading::Meaning => vec![true; documents.len()],
             _ => matched.holds_exactly(&documents),
         };
-        let candidate = |(&documents, is_grounded): (&Documents, bool)| {
+        let shared = matched.shared_words(&documents);
+        let candidate = |((&documents, is_grounded), shared_words): ((&Documents, bool), usize)| {
             let (whole, head) = (matched.whole(documents.words), matched.head(documents.words));
             let name = name_words(&self.catalog.card(documents.skill).name);
             let is_said =
@@ -135,13 +155,30 @@ impl Scorer<'_> {
                 (Signal::Name, name),
                 (Signal::CommandedName, f32::from(manner.commands) * name),
             ]);
-            Candidate { documents, signals, body_matches: whole > head * 1.01, is_grounded }
+            Candidate {
+                documents,
+                signals,
+                body_matches: whole > head * 1.01,
+                shared_words,
+                has_examples: self.catalog.has_examples(documents.skill),
+                in_examples: matched.in_examples(documents.words),
+                precedent: 0.0,
+                is_grounded,
+            }
         };
-        let candidates = shortlist.iter().zip(grounded).map(candidate).collect();
+        let candidates = shortlist.iter().zip(grounded).zip(shared).map(candidate).collect();
         let is_small_talk =
             !manner.asks_for_work() && (manner.is_about_you || self.request.length() < 2.0);
         let objection = self.objection(reading, words);
-        Measured { reading, words: matched.words, candidates, is_small_talk, objection }
+        Measured {
+            reading,
+            words: matched.words,
+            is_foreign: self.request.foreign,
+            candidates,
+            is_small_talk,
+            ordinary: 0.0,
+            objection,
+        }
     }
 
     /// Some messages want no skill, however well one fits their subject.
@@ -170,10 +207,12 @@ impl Scorer<'_> {
         // A short order can sound like anything, but its verb has settled what it is.
         let lean = |lean: f32| if self.request.manner.commands { 0.0 } else { lean.max(0.0) };
         let chat_only = lean(intent.chat - intent.task.max(intent.question));
-        for Candidate { documents, signals, .. } in &mut measured.candidates {
+        measured.ordinary = self.likeness.ordinary.map_or(0.0, |it| intent.similarity(it));
+        for Candidate { documents, signals, precedent, .. } in &mut measured.candidates {
+            *precedent = self.precedent(documents, intent);
             let summary = summaries.get(documents.summary).map_or(0.0, |it| intent.similarity(it));
             let details = details.get(documents.details).map(|it| intent.similarity(it));
-            let closest = details.map_or(summary, |details| details.max(summary));
+            let closest = details.map_or(summary, |details| details.max(summary)).max(*precedent);
             signals.extend([
                 (Signal::Summary, summary),
                 (Signal::Closest, closest),

@@ -1,4 +1,5 @@
-//! Two small linear models: one ranks skills, and one says whether any is wanted.
+//! Two small linear models: one ranks skills, and one says whether any is wanted. What they find
+//! goes into each skill's confidence: see `aptness`.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -32,7 +33,8 @@ pub enum Signal {
     Name,
     /// The similarity to name, description and tags.
     Summary,
-    /// The similarity to the closest of the summary, the body's opening and its listed uses.
+    /// The similarity to the closest of the summary, the body's opening, its listed uses and
+    /// its example requests.
     Closest,
     /// What the ranking made of the signals above.
     Score,

@@ -7,9 +7,11 @@ use clew_text::terms::{Kind, STEM_MARK};
 use crate::skills::catalog::label;
 use crate::skills::request::Word;
 
-/// Name, tags, description, listed uses, body. The body holds the uses once more.
-const WHOLE_SKILL: [f32; 5] = [4.0, 3.0, 3.0, 1.5, 1.0];
-const HEAD: [f32; 5] = [4.0, 3.0, 3.0, 0.0, 0.0];
+/// Name, tags, description, listed uses, body, examples. The body holds the uses once more.
+const WHOLE_SKILL: [f32; 6] = [4.0, 3.0, 3.0, 1.5, 1.0, 2.0];
+const HEAD: [f32; 6] = [4.0, 3.0, 3.0, 0.0, 0.0, 0.0];
+const ALL_BUT_BODY: [f32; 6] = [1.0, 1.0, 1.0, 1.0, 0.0, 1.0];
+const EXAMPLES: [f32; 6] = [0.0, 0.0, 0.0, 0.0, 0.0, 1.0];
 const SATURATION: f32 = 2.0;
 /// What another form of a word counts for.
 const STEM_WEIGHT: f32 = 0.8;
@@ -20,6 +22,7 @@ pub(super) struct WordMatch<'a> {
     view: View<'a>,
     whole: Scores<DocId>,
     head: Scores<DocId>,
+    in_examples: Scores<DocId>,
     unit: f32,
     /// How much the message says, in words that no skill holds.
     pub said: f32,
@@ -34,11 +37,13 @@ impl<'a> WordMatch<'a> {
         let all = view.words(&query)?;
         query.field_weights = HEAD.into();
         let head = view.words(&query)?.documents;
+        query.field_weights = EXAMPLES.into();
+        let in_examples = view.words(&query)?.coverage;
         let rarest = view.rarity(&Pattern::raw(""));
         let mean_length = words.iter().map(Word::length).sum::<f32>() / words.len().max(1) as f32;
         let (unit, said) =
             (unit_rarity(rarest) * (SATURATION + 1.0), all.rarity / rarest * mean_length);
-        Ok(Self { words, view, whole: all.documents, head, unit, said })
+        Ok(Self { words, view, whole: all.documents, head, in_examples, unit, said })
     }
 
     pub fn whole(&self, skill: DocId) -> f32 {
@@ -47,6 +52,24 @@ impl<'a> WordMatch<'a> {
 
     pub fn head(&self, skill: DocId) -> f32 {
         self.head.get(skill).map_or(0.0, |score| score / self.unit)
+    }
+
+    /// The share of the message that the skill's examples hold. Rare words count for more.
+    pub fn in_examples(&self, skill: DocId) -> f32 {
+        self.in_examples.get(skill).unwrap_or(0.0)
+    }
+
+    /// For each skill, how many of the words it holds in any form, outside its body.
+    pub fn shared_words(&self, skills: &[DocId]) -> Vec<usize> {
+        let mut counts = vec![0; skills.len()];
+        for word in &self.words {
+            let holders = |(form, _): &(Pattern, _)| self.view.holding(form, &ALL_BUT_BODY);
+            let holders: Vec<_> = clause(word).any_of.iter().map(holders).collect();
+            for (count, skill) in counts.iter_mut().zip(skills) {
+                *count += usize::from(holders.iter().any(|it| it.has(*skill)));
+            }
+        }
+        counts
     }
 
     /// For each skill, whether it holds one of the words as written, and not only its stem.

@@ -77,6 +77,16 @@ fn keep_going_is_routed_by_the_last_reply_or_tool_result() {
 }
 
 #[test]
+fn keep_going_gets_the_running_tasks_skill_if_it_was_not_named_yet() {
+    let mut fixture = Fixture::by_words();
+    fixture.say("hello");
+    let history = History::create(fixture.scratch.profile.home().state_db(), Layout::V19).unwrap();
+    history.add_turn("first", MERGE, "I have found the two of them.").unwrap();
+    assert!(fixture.say("keep going").contains("pdf-tools"));
+    assert_eq!(fixture.say("keep going"), "");
+}
+
+#[test]
 fn context_rescue_can_be_switched_off_and_expires() {
     for variable in ["SKILL_ROUTER_CONTEXT_RESCUE", "SKILL_ROUTER_SESSION_TTL"] {
         let mut fixture = Fixture::by_words();

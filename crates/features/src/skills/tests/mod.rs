@@ -2,7 +2,9 @@ mod catalog;
 mod chat;
 mod clutter;
 mod compact;
+mod examples;
 mod learning;
+mod precedents;
 mod routing;
 
 use clew_runtime::fixtures::Scratch;

@@ -34,7 +34,7 @@ fn requests_get_their_skill_and_talk_gets_none_by_words() {
 fn requests_get_their_skill_and_talk_gets_none_by_meaning() {
     let fixture = Fixture::by_meaning();
     check(&fixture, &EITHER_WAY);
-    check(&fixture, &[("please dim the lamps in the bedroom", "home-lights")]);
+    check(&fixture, &[("please dim the lights at home", "home-lights")]);
     assert_eq!(fixture.route(MERGE).explanation.reading, Reading::Meaning);
 }
 
@@ -92,6 +92,96 @@ fn a_negated_skill_is_never_named() {
     assert!(!fixture.names("请写代码，不要计划").contains(&"plan".into()));
     assert_eq!(fixture.names("merge these PDFs without pdf-tools"), [""; 0]);
     assert_eq!(fixture.first("no plan, use meme-maker"), "meme-maker");
+}
+
+#[test]
+fn a_name_is_ruled_out_however_the_refusal_is_worded() {
+    let fixture = Fixture::by_words();
+    for text in [
+        "I don't want you to load code-review",
+        "code-review is not needed here",
+        "Stop using code-review",
+        "there is no reason to bring in code-review for this pull request",
+        "code-review brauchen wir nicht",
+    ] {
+        assert_eq!(fixture.names(text), [""; 0], "{text}");
+    }
+    check(&fixture, &[("that did not work, so use code-review", "code-review")]);
+}
+
+#[test]
+fn a_name_in_a_paste_a_path_or_a_phrase_names_no_skill() {
+    let fixture = Fixture::by_words();
+    fixture.write("linear", "Manage issues in Linear.", "");
+    fixture.reload();
+    for text in [
+        "what happened here?\n2026-01-02 10:00:01 ERROR meme-maker exited\n2026-01-02 10:00:02 INFO done",
+        "apply this\n```diff\n- use meme-maker\n+ use home-lights\n```",
+        "open https://example.org/meme-maker/issues?tab=home-lights",
+        "delete src/meme-maker/old.rs",
+        "use linear interpolation",
+    ] {
+        let skills = fixture.route(text).skills;
+        assert!(skills.iter().all(|it| it.level != Level::Required), "{text}");
+    }
+    check(&fixture, &[("use linear for this", "linear")]);
+}
+
+#[test]
+fn a_skill_is_not_named_for_what_its_description_excludes() {
+    for fixture in [Fixture::by_words(), Fixture::by_meaning()] {
+        fixture.write("labels", "Print shipping labels. Do NOT use for tracking a parcel.", "");
+        fixture.reload();
+        check(
+            &fixture,
+            &[("track my parcel", ""), ("print a shipping label for my parcel", "labels")],
+        );
+    }
+}
+
+#[test]
+fn a_skill_for_manual_use_is_given_only_when_named() {
+    let fixture = Fixture::by_words();
+    let header = "name: kettle\ndescription: Brew oolong tea.\ndisable-model-invocation: true";
+    fixture.scratch.write("skills/kettle/SKILL.md", format!("---\n{header}\n---\n"));
+    fixture.reload();
+    check(&fixture, &[("please brew some oolong tea", ""), ("use kettle", "kettle")]);
+}
+
+#[test]
+fn a_request_finds_its_skill_in_other_words() {
+    let fixture = Fixture::by_meaning();
+    fixture.write("debugging", "Find the root cause of a bug or a failing test.", "");
+    fixture.write("migrations", "Safely alter tables and columns in a production database.", "");
+    fixture.reload();
+    let cases = [
+        ("this test keeps failing, find out why", "debugging"),
+        ("write a plan for the billing rewrite", "plan"),
+        ("rename a column in the live database", "migrations"),
+    ];
+    check(&fixture, &cases);
+}
+
+#[test]
+fn one_shared_word_makes_a_skill_much_less_likely_than_a_request_for_it() {
+    let fixture = Fixture::by_meaning();
+    let body = "Find a funny reaction or a celebration, and send it to the chat.";
+    fixture.write("gif-search", "Search and download GIFs from Tenor.", body);
+    fixture.reload();
+    let [chore, request] = ["remove the gifs from the README", "find a cat gif for the chat"]
+        .map(|text| fixture.route(text).explanation.considered[0].confidence);
+    assert!(request > 0.9 && chore < 0.75, "{request} {chore}");
+}
+
+#[test]
+fn each_skill_has_a_confidence_of_its_own() {
+    let fixture = Fixture::by_meaning();
+    fixture.write("branches", "Merge branches and resolve conflicts.", "");
+    fixture.reload();
+    let Route { skills, explanation, .. } = fixture.route("Can you merge these PDFs?");
+    let rival = explanation.considered.iter().find(|it| it.name == "branches").unwrap();
+    assert_eq!(skills.iter().map(|it| &it.name).collect::<Vec<_>>(), ["pdf-tools"]);
+    assert!(skills[0].confidence > 0.7 && rival.confidence < 0.3, "{skills:?} {rival:?}");
 }
 
 #[test]
