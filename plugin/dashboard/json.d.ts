@@ -144,6 +144,7 @@ declare namespace Clew {
     notes: string[];
     coverage: { sessions: number; sessions_pending: number };
     no_match: boolean;
+    periods: { words: string; first_day: string | null; last_day: string }[];
     next_offset?: number;
   }
   interface Listed {

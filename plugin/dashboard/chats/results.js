@@ -71,10 +71,14 @@ function heading({ chats, next_offset, no_match }, offset) {
 
 /** @param {Clew.Chats} found @param {Query} query @param {number} offset */
 function list(found, query, offset) {
-  const { chats, corrections, notes, next_offset } = found;
+  const { chats, corrections, notes, periods, next_offset } = found;
   const title = heading(found, offset);
   const corrected = corrections.map(
     ({ typed, searched }) => `No chat has “${typed}”, so “${searched}” was searched too.`,
+  );
+  const understood = periods.map(
+    ({ words, first_day, last_day }) =>
+      `“${words}” is read as ${first_day ?? "any day"} to ${last_day}.`,
   );
   const results = chats.map((chat) => result(chat, { ...query, offset }));
   return el(
@@ -82,7 +86,7 @@ function list(found, query, offset) {
     el(
       "div.clew-faint",
       title && el("h3.clew-label", title),
-      ...[...corrected, ...notes].map(prose),
+      ...[...understood, ...corrected, ...notes].map(prose),
     ),
     title ? el("ol.clew-cards", { "aria-label": "Results" }, ...results) : nothing(found),
     pager("Pages", {

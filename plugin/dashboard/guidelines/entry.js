@@ -2,7 +2,7 @@
 
 import { command } from "../engine.js";
 import { useKept } from "../kept.js";
-import { useAction } from "../ui/action.js";
+import { Confirmation, useAction } from "../ui/action.js";
 import { el, h, React } from "../ui/dom.js";
 import { capitalised, count } from "../ui/format.js";
 import { button, facts, said, tag, time } from "../ui/parts.js";
@@ -15,6 +15,7 @@ export function Entry({ guideline, shelf }) {
   const { path, status, support, disputes, recalls, changed_at } = guideline;
   const [editing, action, id] = [useEditing(guideline), useAction(), React.useId()];
   const [showsEvidence, setShowsEvidence] = useKept(`evidence/${path}`);
+  const [isErasing, setErasing] = React.useState(false);
   const about = { "aria-describedby": id };
   const hasLeft = shelfOf(guideline) !== shelf;
 
@@ -25,6 +26,11 @@ export function Entry({ guideline, shelf }) {
       ...action.busy,
     }),
   );
+  function erase() {
+    setErasing(false);
+    action.start("Erasing", [command("guidelines forget", { erase: true }, path)], () => "Erased.");
+  }
+  const question = "Its text and evidence are then deleted, and it cannot be restored.";
   return el(
     "li.clew-tile.clew-guideline",
     { "data-left": hasLeft },
@@ -58,8 +64,16 @@ export function Entry({ guideline, shelf }) {
           }),
           editing.opener("Edit", about),
           actions,
+          shelf.name === "aside" && button("Erase", () => setErasing(true), about),
         ),
     ),
+    isErasing &&
+      h(Confirmation, {
+        question,
+        yes: "Erase it",
+        confirm: erase,
+        cancel: () => setErasing(false),
+      }),
     action.outcome,
     Boolean(showsEvidence) && h(Evidence, { path }),
   );
