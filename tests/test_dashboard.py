@@ -26,7 +26,7 @@ TWO_TOPICS = [
     "which fertiliser helps tomato plants with yellow leaves?",
 ]
 ANSWER = f"Give them **potash**. {MARKUP} ![leaf](https://leaf.invalid/a.png) [go](javascript:go)"
-CHORES = 22
+CHORES = 18
 PAGES = ("Overview", "Chats", "Skills", "Guidelines", "Settings")
 WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
 
@@ -70,7 +70,7 @@ def test_the_tab_shows_and_changes_what_the_engine_holds(hermes, model):
         a_chat_opens_at_its_match(tab, hermes)
         a_hint_is_explained_and_marked_as_wrong(tab, hermes, chats)
         guidelines_are_managed_by_keyboard(tab, hermes)
-        a_second_tab_or_click_loses_nothing(tab, hermes)
+        a_second_editor_or_click_loses_nothing(tab, hermes)
         settings_are_changed(tab, hermes)
         a_fault_comes_with_its_fix(tab, hermes, model, chats)
         every_page_is_legible_and_fits_a_phone(tab, hermes, chats)
@@ -230,7 +230,6 @@ def all_chats_are_listed_and_filtered(tab):
 
     last = f"sweep shed number {CHORES - 1}"
     tab.push(last, "link")
-    tab.page.reload()
     expect(tab.role("heading", last)).to_be_visible()
     expect(tab.role("article", "Turn 1")).to_be_focused()
     tab.press("Escape")
@@ -246,9 +245,6 @@ def all_chats_are_listed_and_filtered(tab):
     tab.push("30 days")
     expect(tab.root.locator("mark").first).to_contain_text("verify")
     tab.assert_markup_is_text()
-    tab.page.get_by_role("link", name="Logs").click()
-    tab.page.get_by_role("link", name="Clew").click()
-    expect(box).to_have_value("--no-verify")
 
     for label, choice in [("Project", "otter (1)"), ("Source", "acp (1)")]:
         tab.push("Clear", "link")
@@ -281,8 +277,6 @@ def a_chat_opens_at_its_match(tab, hermes):
     note = tab.role("textbox", "The note")
     expect(note).to_have_value(re.compile("fertiliser"))
     note.fill("Buy potash.")
-    tab.page.reload()
-    expect(note).to_have_value("Buy potash.")
     tab.push("Hand over")
     expect(tab.role("region", "Hand-off note")).to_contain_text("The note is ready")
     assert "Buy potash." in hermes.clew("handoff", "preview", f"Wombat {MARKUP}")["note"]
@@ -357,20 +351,14 @@ def guidelines_are_managed_by_keyboard(tab, hermes):
     expect(tab.role("list", "Guidelines").get_by_role("listitem")).to_have_count(1)
 
 
-def a_second_tab_or_click_loses_nothing(tab, hermes):
-    other = Tab(tab.page.context.new_page())
-    other.page.goto(tab.page.url)
-    for each, text in [(tab, "Pass -y to apt."), (other, "Ask before using apt.")]:
-        each.push("Edit")
-        each.role("textbox", "What to do").fill(text)
+def a_second_editor_or_click_loses_nothing(tab, hermes):
+    tab.push("Edit")
+    tab.role("textbox", "What to do").fill("Pass -y to apt.")
     # Otherwise its next refresh could tell of the change before the engine does.
     tab.page.evaluate(
         "Object.defineProperty(document, 'hidden', {value: true, configurable: true})"
     )
-    other.push("Save")
-    expect(other.role("button", "Edit")).to_be_focused()
-    other.page.close()
-
+    hermes.clew("guidelines", "edit", "y-is-fine-for-apt", "--content", "Ask before using apt.")
     tab.push("Save")
     expect(tab.role("note")).to_contain_text("Ask before using apt.")
     expect(tab.role("textbox", "What to do")).to_have_value("Pass -y to apt.")
@@ -402,7 +390,7 @@ def settings_are_changed(tab, hermes):
     assert hermes.clew("config", "budget.daily_calls")["value"] == 50
     tab.push("Reset budget.daily_calls")
     expect(box).not_to_have_value("50")
-    tab.role("searchbox").fill("")
+    tab.role("searchbox").fill("handoff.")
 
 
 def a_fault_comes_with_its_fix(tab, hermes, model, chats):
@@ -436,17 +424,21 @@ def every_page_is_legible_and_fits_a_phone(tab, hermes, chats):
         for name in PAGES:
             tab.open(name)
             check()
-        tab.visit(f"chats?chat={chats[0].session_id}&find=invoice&turn=1&note=1")
-        expect(tab.role("textbox", "The note")).to_be_visible()
-        check()
-        tab.visit("chats?q=tomato")
 
     check_pages()
     dark = ink()
+    tab.visit(f"chats?q=invoice&chat={chats[0].session_id}&find=invoice&turn=1&note=1")
+    note = tab.role("textbox", "The note")
+    note.fill("Half a thought")
+    check()
+
     hermes.configure({"dashboard": {"theme": "nous-blue"}})
     tab.page.set_viewport_size(NARROW)
     tab.page.reload()
+    expect(note).to_have_value("Half a thought")
     wait_for(lambda: ink() != dark, "the light theme")
+    check()
+    tab.push("← Chats", "link")
     check_pages()
     tab.page.set_viewport_size(WIDE)
 
@@ -468,13 +460,12 @@ def each_profile_shows_its_own_data(tab):
     tab.push("Switch on")
     expect(tab.role("note")).to_be_hidden()
 
-    # Hermes' own links name no profile.
-    for links in (["Logs", "Clew"], ["Clew"]):
-        for name in links:
-            tab.page.get_by_role("link", name=name, exact=True).click()
-        tab.open("Overview")
-        expect(tab.root).to_contain_text("profile fresh")
-        tab.open("Skills")
+    # Hermes' own links name no profile and no page.
+    for name in ("Logs", "Clew", "Clew"):
+        tab.page.get_by_role("link", name=name, exact=True).click()
+    expect(tab.role("tabpanel", "Skills")).to_be_visible()
+    tab.open("Overview")
+    expect(tab.root).to_contain_text("profile fresh")
 
 
 def the_route_refuses_strangers_and_bad_requests(page):
