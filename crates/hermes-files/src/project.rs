@@ -14,7 +14,12 @@ const MAX_POINTER_BYTES: u64 = 8 << 10;
 /// folder is only the gateway's.
 pub fn of(session: &Session) -> Option<PathBuf> {
     let folder = session.cwd.as_deref().filter(|_| session.chat_id.is_none())?;
-    of_folder(Path::new(folder), std::env::home_dir().as_deref())
+    around(Path::new(folder))
+}
+
+/// The project of a chat that would work in this folder.
+pub fn around(folder: &Path) -> Option<PathBuf> {
+    of_folder(folder, std::env::home_dir().as_deref())
 }
 
 fn of_folder(folder: &Path, home: Option<&Path>) -> Option<PathBuf> {

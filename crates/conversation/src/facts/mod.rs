@@ -1,6 +1,8 @@
 //! What a conversation established, taken mechanically from its tool calls and its words.
 
+mod activities;
 mod commands;
+mod effects;
 mod errors;
 mod files;
 mod http;
@@ -21,8 +23,10 @@ use std::collections::HashSet;
 use clew_text::cut;
 use serde_json::Value;
 
+pub use activities::Activity;
 pub(crate) use commands::delivers;
 pub use commands::{Command, error_line};
+pub use effects::{Effects, SimpleCommand, is_dev_tool};
 pub use files::{File, Touch};
 pub use mentions::identifiers;
 pub use todos::Todo;

@@ -44,8 +44,8 @@ fn plain_name(path: &str) -> &str {
     if roles(name).is_empty() && !roles(unversioned).is_empty() { unversioned } else { name }
 }
 
-/// Removes the assignments and wrappers before the command that really runs.
-pub fn unwrap(words: &mut Vec<Word>) {
+/// Takes out the assignments and wrappers before the command that really runs.
+pub fn unwrap(words: &mut Vec<Word>) -> Vec<Word> {
     let (mut at, mut is_wrapped, mut is_fed) = (0, false, false);
     while let Some(word) = words.get(at) {
         let start = words[at + 1..].iter().map(|word| &*word.text);
@@ -68,9 +68,10 @@ pub fn unwrap(words: &mut Vec<Word>) {
             _ => break,
         };
     }
-    words.drain(..at.min(words.len()));
+    let wrappers = words.drain(..at.min(words.len())).collect();
     // Under `xargs`, any argument may be a placeholder.
     words.iter_mut().skip(1).for_each(|word| word.expands |= is_fed);
+    wrappers
 }
 
 impl Step {

@@ -41,6 +41,8 @@ pub struct Script<'a> {
 pub struct Step {
     /// The program and its arguments, without keywords, assignments and wrappers such as `sudo`.
     pub words: Vec<Word>,
+    /// Those assignments and wrappers.
+    pub wrappers: Vec<Word>,
     /// The files that its output is redirected to.
     pub outputs: Vec<Word>,
     /// Where it runs. Empty if the line does not say.
@@ -72,7 +74,11 @@ pub enum Joint {
 impl<'a> Script<'a> {
     pub fn of(call: &'a ToolCall) -> Option<Self> {
         let line = call.argument("command").or(call.argument("cmd"));
-        let line = line.filter(|_| SHELL_TOOLS.contains(&&*call.name))?;
+        // An MCP server's tool has the server's name before its own.
+        let is_named = |tool: &&str| {
+            call.name.strip_suffix(tool).is_some_and(|rest| rest.is_empty() || rest.ends_with('_'))
+        };
+        let line = line.filter(|_| SHELL_TOOLS.iter().any(is_named))?;
         let folder = call.argument("workdir").and_then(|folder| paths::join("", folder));
         let mut parser = Parser::new(line, folder.unwrap_or_default().into());
         parser.run();
@@ -426,7 +432,7 @@ impl<'a> Parser<'a> {
             ("case" | "function", _) => return,
             _ => self.assign(&step),
         }
-        programs::unwrap(&mut step.words);
+        step.wrappers = programs::unwrap(&mut step.words);
         step.folder = self.frame.folder.clone();
         if let "cd" | "pushd" | "popd" = step.program() {
             let target = step.operands(&[]).first().and_then(|target| target.literal());

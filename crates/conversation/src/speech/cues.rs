@@ -58,6 +58,28 @@ clew_text::cues! {
         Constraint = "constraint",
         /// Limits a wish to the moment.
         Once = "once",
+        /// Picks or orders the steps of the work at hand: "the second option".
+        ThisTask = "this task",
+        /// Limits a rule to the project at hand.
+        ThisProject = "this project",
+        /// Extends a rule to every project.
+        Everywhere = "everywhere",
+        /// Names no occasion in particular: "any task".
+        Anytime = "anytime",
+        /// The agent's talking, whatever it is about.
+        Answering = "answering",
+        /// How the agent is to talk.
+        Manner = "manner",
+        /// Narrows a rule to one subject: "when it comes to".
+        Topical = "topical",
+        /// What follows must wait for something else.
+        Before = "before",
+        /// Introduces the way to do something: "use", "with".
+        Means = "means",
+        /// Makes an order depend on something: "only", "unless".
+        Proviso = "proviso",
+        /// Changing a file.
+        Editing = "editing",
         /// What follows is someone else's saying.
         Reported = "reported",
         /// The agent got something wrong.

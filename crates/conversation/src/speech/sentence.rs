@@ -7,6 +7,7 @@ use clew_text::{pattern, prose};
 use regex::Regex;
 
 use super::Cue;
+use crate::facts::Activity;
 
 /// Nobody states a rule at this length, so only so much of a sentence is read.
 const MAX_BYTES: usize = 1_500;
@@ -130,6 +131,13 @@ impl<'a> Sentence<'a> {
 
     pub fn has(&self, cue: Cue) -> bool {
         cue.is_in(&self.tokens)
+    }
+
+    /// The everyday actions that it tells the reader to take: "looks good, commit and push".
+    pub fn orders(&self) -> Vec<Activity> {
+        let is_order = !self.has(Cue::Negation) && (!self.is_question || self.opens(Cue::Request));
+        let named = Activity::find(&self.tokens).filter(|_| is_order);
+        named.filter_map(|(at, it)| self.tokens[at.start].opens_clause.then_some(it)).collect()
     }
 
     /// Whether the cue comes first, or only after words such as "ok" and "and".

@@ -9,6 +9,7 @@ pub(crate) mod tools;
 mod voices;
 
 use std::borrow::Cow;
+pub use tools::has_run;
 
 use clew_conversation::{Frame, Injection, Kind};
 use clew_text::{cut, secrets};

@@ -6,7 +6,7 @@ mod tests;
 
 use std::borrow::Cow;
 
-use clew_conversation::{Message, Outcome, ToolCall};
+use clew_conversation::{Frame, Message, Outcome, ToolCall};
 use clew_text::secrets;
 use serde_json::{Value, json};
 
@@ -34,6 +34,8 @@ const STOPPED: [&str; 13] = [
     "[Request interrupted by user",
     "Sibling tool call errored",
 ];
+/// Stands for Clew's own text in the result of a call that it held.
+const HELD: &str = "Held by Clew";
 /// The `status` of a call that waits for the user's consent.
 const AWAITING: [&str; 2] = ["pending_approval", "approval_required"];
 /// How the last line of output begins if the user stopped a running program.
@@ -206,7 +208,15 @@ fn leading_json(result: &str) -> Option<(Value, &str)> {
     Some((values.next()?.ok()?, &result[values.byte_offset()..]))
 }
 
+/// By a tool's result: false if Clew, Hermes or the user stopped the call.
+pub fn has_run(result: &str) -> bool {
+    read_result(result).outcome != Outcome::Unanswered
+}
+
 fn read_value(value: &Value, hints: &str) -> ToolResult {
+    if value["error"].as_str().is_some_and(|error| error.starts_with(Frame::PREFIX)) {
+        return ToolResult { text: HELD.to_owned(), outcome: Outcome::Unanswered, exit_code: None };
+    }
     let mut text = String::new();
     flatten("", value, &mut text);
     text.push_str(&unescape(hints));

@@ -41,7 +41,7 @@ pub(super) const RULES: [(&str, Reader); 11] = [
 ];
 
 #[derive(Clone, Copy)]
-enum Unit {
+pub(super) enum Unit {
     Day,
     Week,
     Month,
@@ -49,12 +49,12 @@ enum Unit {
 }
 
 impl Unit {
-    fn of(found: &Match) -> Option<Self> {
+    pub(super) fn of(found: &Match) -> Option<Self> {
         let index = usize::try_from(found.slot("unit")?).ok()?;
         [Self::Day, Self::Week, Self::Month, Self::Year].get(index).copied()
     }
 
-    fn times(self, count: i16) -> Span {
+    pub(super) fn times(self, count: i16) -> Span {
         match self {
             Self::Day => count.days(),
             Self::Week => count.weeks(),
@@ -64,7 +64,7 @@ impl Unit {
     }
 
     /// The calendar day, week, month or year that holds `day`.
-    fn around(self, day: Date) -> Option<Days> {
+    pub(super) fn around(self, day: Date) -> Option<Days> {
         let start = match self {
             Self::Day => day,
             Self::Week => day.tomorrow().ok()?.nth_weekday(-1, Weekday::Monday).ok()?,

@@ -39,7 +39,8 @@ impl Match {
 
 static PHRASES: LazyLock<HashMap<&str, Vec<Phrase>>> = LazyLock::new(|| {
     let mut phrases: HashMap<_, Vec<_>> = HashMap::new();
-    let lines = include_str!("phrases.txt").lines().filter(|line| !line.starts_with('#'));
+    let files = [include_str!("phrases.txt"), include_str!("deadlines.txt")];
+    let lines = files.into_iter().flat_map(str::lines).filter(|line| !line.starts_with('#'));
     for (head, choices) in lines.filter_map(|line| line.split_once(" = ")) {
         let (name, value) = head.split_once(' ').unwrap_or((head, ""));
         let value = value.parse().unwrap_or(0);

@@ -1,6 +1,7 @@
 //! Times as people name them: read from a query, and written for a reader.
 
 mod calendar;
+mod deadline;
 mod grammar;
 
 use std::ops::Range;
@@ -9,6 +10,7 @@ use jiff::civil::DateTime;
 use jiff::{SignedDuration, Span, Timestamp, ZonedDateTime};
 
 use crate::terms::Tongue;
+pub use deadline::deadline;
 use grammar::Token;
 
 /// A time named in a text.

@@ -12,8 +12,6 @@ use super::Entity;
 use super::entity::{Parts, escape_headings, quote, read_entries, split_quoted};
 use crate::yaml;
 
-const TRIGGER: &str = "trigger";
-
 static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"\s+#\s.*$"));
 
 /// A part of a lesson that its owner can change.
@@ -23,14 +21,37 @@ pub enum Field {
     Content,
     Trigger,
     Rationale,
+    Kind,
+    OnCommand,
+    OnFile,
+    Enforce,
+    Project,
+    Expires,
+    Overrides,
 }
 
 impl Field {
+    /// For all but the content and the rationale, this is the key in the front matter.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Content => "content",
+            Self::Trigger => "trigger",
+            Self::Rationale => "rationale",
+            Self::Kind => "kind",
+            Self::OnCommand => "on_command",
+            Self::OnFile => "on_file",
+            Self::Enforce => "enforce",
+            Self::Project => "project",
+            Self::Expires => "expires",
+            Self::Overrides => "overrides",
+        }
+    }
+
     pub fn of(self, entity: &Entity) -> &str {
         match self {
             Self::Content => &entity.content,
-            Self::Trigger => entity.trigger(),
             Self::Rationale => &entity.rationale,
+            _ => entity.get(self.name()).unwrap_or_default(),
         }
     }
 
@@ -43,26 +64,22 @@ impl Field {
                 value.clone_into(&mut wanted.content);
                 replaced(text, parts.content, &escape_headings(value))
             }
-            Self::Trigger => {
-                wanted.set(TRIGGER, value);
-                with_trigger(text, parts.header, wanted.trigger())
-            }
             Self::Rationale => {
                 value.clone_into(&mut wanted.rationale);
                 with_rationale(text, parts, value)
             }
+            _ => {
+                wanted.set(self.name(), value);
+                with_key(text, parts.header, self.name(), self.of(&wanted))
+            }
         };
-        (Entity::parse(&edited) == wanted).then_some(edited)
+        Entity::parse(&edited).says_the_same(&wanted).then_some(edited)
     }
 }
 
 impl fmt::Display for Field {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Content => "content",
-            Self::Trigger => TRIGGER,
-            Self::Rationale => "rationale",
-        })
+        formatter.write_str(self.name())
     }
 }
 
@@ -79,11 +96,11 @@ fn with_rationale(text: &str, parts: Parts, value: &str) -> String {
     }
 }
 
-fn with_trigger(text: &str, header: Option<Range<usize>>, value: &str) -> String {
+fn with_key(text: &str, header: Option<Range<usize>>, key: &str, value: &str) -> String {
     let Some(header) = header else {
         return match value {
             "" => text.to_owned(),
-            _ => with_trigger(&format!("---\n---\n\n{text}"), Some(4..4), value),
+            _ => with_key(&format!("---\n---\n\n{text}"), Some(4..4), key, value),
         };
     };
     let mut entries = read_entries(text, header.clone());
@@ -91,11 +108,12 @@ fn with_trigger(text: &str, header: Option<Range<usize>>, value: &str) -> String
         let line = &text[entry.lines[0].clone()];
         &line[..line.len() - line.trim_start().len()]
     });
-    // Evolve writes it after the type.
+    // Evolve writes the trigger after the type.
     let after_type =
         entries.iter().find(|entry| entry.key == "type").and_then(|it| it.lines.last());
-    let usual = after_type.map_or(header.end, |line| line.end);
-    entries.retain(|entry| entry.key == TRIGGER);
+    let usual =
+        after_type.filter(|_| key == Field::Trigger.name()).map_or(header.end, |line| line.end);
+    entries.retain(|entry| entry.key == key);
     if value.is_empty() {
         return without(text, entries.into_iter().flat_map(|entry| entry.lines));
     }
@@ -103,16 +121,16 @@ fn with_trigger(text: &str, header: Option<Range<usize>>, value: &str) -> String
     let mut lines = entries.pop().map(|entry| entry.lines).unwrap_or_default().into_iter();
     let place = lines.next().unwrap_or(usual..usual);
     let old = match &text[place.clone()] {
-        "" => format!("{indent}{TRIGGER}:"),
+        "" => format!("{indent}{key}:"),
         line => line.to_owned(),
     };
     let is_yaml = yaml::parse(&text[header]).is_ok();
-    replaced(&without(text, lines), place, &trigger_line(&old, value, is_yaml))
+    replaced(&without(text, lines), place, &key_line(&old, value, is_yaml))
 }
 
 /// Keeps the line's key, its kind of quotes and its comment. Front matter that is YAML stays so.
-fn trigger_line(old: &str, value: &str, is_yaml: bool) -> String {
-    let (key, rest) = old.trim_end().split_once(':').unwrap_or((TRIGGER, ""));
+fn key_line(old: &str, value: &str, is_yaml: bool) -> String {
+    let (key, rest) = old.trim_end().split_once(':').unwrap_or_default();
     let written = rest.trim_start();
     let gap = if rest.is_empty() { " " } else { &rest[..rest.len() - written.len()] };
     let comment = match split_quoted(written) {

@@ -73,6 +73,13 @@ impl Entity {
         }
     }
 
+    /// Equal but for the order of the keys.
+    pub(super) fn says_the_same(&self, other: &Self) -> bool {
+        (&self.content, &self.rationale) == (&other.content, &other.rationale)
+            && self.fields.len() == other.fields.len()
+            && self.fields.iter().all(|field| other.fields.contains(field))
+    }
+
     pub fn to_markdown(&self) -> String {
         let header: String =
             self.fields.iter().map(|(key, value)| format!("{key}: {}\n", quote(value))).collect();
