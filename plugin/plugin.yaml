@@ -4,7 +4,7 @@ version: 0.1.0
 kind: standalone
 description: "Keeps long work in Hermes Agent findable and continuous"
 provides_tools: ["session_relay_handoff","evolve_get_guidelines","evolve_save_guideline"]
-provides_hooks: ["on_session_start","pre_llm_call","post_api_request","api_request_error","post_tool_call","post_llm_call","on_session_end","on_session_finalize","on_session_reset","subagent_start","pre_gateway_dispatch"]
+provides_hooks: ["on_session_start","pre_llm_call","post_api_request","api_request_error","pre_tool_call","post_tool_call","post_llm_call","on_session_end","on_session_finalize","on_session_reset","subagent_start","pre_gateway_dispatch"]
 provides_middleware: ["tool_execution","llm_execution"]
 config_schema:
   owners:
@@ -181,6 +181,11 @@ config_schema:
     type: "int"
     default: 5
     description: "The most guidelines recalled on one turn."
+  guidelines_hold_calls:
+    label: "guidelines.hold_calls"
+    type: "bool"
+    default: true
+    description: "Whether a tool call that a guideline matches is held. Off, none asks or blocks either."
   guidelines_learn:
     label: "guidelines.learn"
     type: "bool"

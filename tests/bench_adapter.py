@@ -14,6 +14,7 @@ THINGS = "invoice cluster contract playlist database photo calendar firmware rec
 PLACES = "staging kitchen warehouse archive laptop router studio office garden clinic".split()
 MANNERS = "weekly quietly safely offline twice quickly nightly remotely manually early".split()
 STARTS = 7
+ACTIONS = 100
 
 
 def sentences(seed, count):
@@ -34,6 +35,9 @@ def furnish(hermes, skills, guidelines):
     for number, (trigger, advice) in enumerate(pairs):
         text = f"---\ntype: guideline\ntrigger: When asked to {trigger}\n---\n\nFirst {advice}.\n"
         (folder / f"lesson-{number}.md").write_text(text)
+    for number in range(ACTIONS):
+        text = f"---\non_command: \\btool{number} (push|sync)\\b\n---\n\nMind rule {number}.\n"
+        (folder / f"action-{number}.md").write_text(text)
 
 
 def probe(hermes, **plan):
@@ -61,6 +65,11 @@ def measure(hermes, options):
     show("Added to a turn", early["turns"], "25 at p95")
     late = probe(hermes, requests=requests, earlier_turns=2000, settle=True)
     show("Added to turn 2,000", late["turns"], "25 at p95")
+
+    lines = [f"cd src && tool{n} sync --all 2>&1 | tail -n 30" for n in range(0, 1000, 5)]
+    calls = probe(hermes, requests=requests[:1], commands=lines, settle=True)["calls"]
+    show("Added to a tool call", [took for took, held in calls if not held], "2")
+    show("Added to a tool call that is held", [took for took, held in calls if held], "2")
 
     talk = sentences(5, options.backfill)
     chats = (talk[start : start + 10] for start in range(0, len(talk), 10))

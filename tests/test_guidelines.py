@@ -1,7 +1,7 @@
 import json
 import re
 
-from harness import call, hang, wait_for
+from harness import Reply, call, hang, wait_for
 
 LEARNING = r"notebook of guidelines.*<turn"
 HEADING = "Guidelines learned from previous sessions (apply when relevant):"
@@ -58,6 +58,46 @@ def test_a_correction_becomes_a_file_and_is_recalled_on_the_first_turn_of_a_late
     assert "Forgot" in cli.command(f"/clew guidelines forget {file.stem}")
     assert not files(hermes)
     assert len([r for r in model.side_requests(LEARNING) if CORRECTION in r.text]) == 1
+
+
+def test_a_call_is_held_once_and_only_a_users_own_order_stops_it_again(hermes):
+    def add(content, *flags):
+        return hermes.clew("guidelines", "add", content, *flags)["guidelines"][0]["id"]
+
+    def shell(command):
+        return call("terminal", command=command)
+
+    def held(turn):
+        return ["did not run" in result for result in turn.tool_results]
+
+    (hermes.workdir / ".git").mkdir()
+    hermes.configure({"approvals": {"mode": "off"}})
+    stamp = add("Run `make stamp` before it.", "--on-command", "^touch ", "--project", ".")
+    add("Mind the style sheet.", "--on-file", r"\.css$")
+    add("Keep the vault.", "--on-command", "^mkdir vault", "--enforce", "block")
+    add("Never list folders.", "--on-command", "^ls", "--project", "elsewhere")
+    chat = hermes.tui().chat()
+
+    first = chat.say("ship it", shell("ls; echo touch a"), shell("touch a"), shell("touch b"))
+    assert held(first) == [False, True, False]
+    assert "make stamp" in first.tool_results[1]
+    assert held(chat.say("once more", shell("touch c"))) == [False]
+
+    writes = [("write_file", {"path": f"{name}.css", "content": "p {}"}) for name in "xy"]
+    together = Reply(calls=tuple(writes), finish="tool_calls")
+    assert held(chat.say("yes please", together, together)) == [True, True, False, False]
+
+    script = "from hermes_tools import terminal\nprint(terminal('mkdir vault'))"
+    tries = [shell("mkdir vault"), shell("mkdir vault"), call("execute_code", code=script)]
+    assert held(chat.say("go on", *tries)) == [True, True, True]
+    assert {file.name for file in hermes.workdir.iterdir()} == {".git", "b", "c", "x.css", "y.css"}
+
+    [shown] = hermes.clew("guidelines", "show", stamp)["guidelines"]
+    assert (shown["kind"], shown["project"]) == ("action", str(hermes.workdir))
+    assert [(use["held"], use["conduct"]) for use in shown["uses"]] == [(True, "ignored")]
+    [(session,)] = hermes.query("SELECT id FROM sessions")
+    [replayed] = hermes.clew("replay", session)["turns"][0]["calls"]
+    assert [each["id"] for each in replayed["guidelines"]] == [stamp]
 
 
 def test_a_kill_during_learning_loses_nothing_and_old_chats_are_mined_on_request(hermes, model):

@@ -26,6 +26,13 @@ class Turn:
         self.receipts: Any = None
         self.reply: str | None = None
         self.limits: Json | None = None
+        #: Clew's text that the model sees, and the holds with the request that each answered.
+        self.in_context: list[str] = []
+        self.holds: list[tuple[str, str]] = []
+
+    def seen_before(self, request: str) -> list[str]:
+        """The model makes all calls of one reply before it reads the result of any."""
+        return self.in_context + [text for at, text in self.holds if not at or at != request]
 
     def tell(self, kind: str, **fields: Any) -> None:
         tell(self.profile, self.caller, kind, **fields)
@@ -38,6 +45,8 @@ class Turn:
 
 #: Turns under way, by Hermes' turn id: a background review shares its parent's session.
 turns: Recent[Turn] = Recent()
+#: The same by task id, which is all that a call from inside a script has.
+_turns_by_task: Recent[Turn] = Recent()
 _closed_in_cli: Recent[str] = Recent()
 
 
@@ -54,6 +63,7 @@ def on_session_start(**_: Any) -> None:
 def pre_llm_call(
     session_id: str = "",
     turn_id: str = "",
+    task_id: str = "",
     user_message: Any = "",
     conversation_history: list[Json] | None = None,
     is_first_turn: bool = False,
@@ -68,6 +78,9 @@ def pre_llm_call(
     caller = profile.chats.meet(session_id, surface, sender_id)
     turn = Turn(profile, caller)
     turns.put(turn_id, turn)
+    if task_id:
+        _turns_by_task.put(task_id, turn)
+    turn.in_context = payloads.frames_in(conversation_history or [])
     runs_in_codex = private.runs_in_codex()
     start = {
         "caller": caller,
@@ -75,7 +88,8 @@ def pre_llm_call(
         "is_first": bool(is_first_turn),
         "can_carry": not runs_in_codex
         and (isinstance(user_message, str) or private.adds_to_attachments()),
-        "in_context": payloads.frames_in(conversation_history or []),
+        "in_context": turn.in_context,
+        "folder": private.working_folder(),
     }
     with _reported():
         answers = profile.engine.ask_during_turn({"tools/list": {}, "turn/start": start})
@@ -88,6 +102,7 @@ def pre_llm_call(
             advice = answers["turn/start"].result()
             profile.remember_owner(caller, advice["is_owner"])
             turn.was_advised, turn.receipts = True, advice["receipts"]
+            turn.in_context = [*turn.in_context, advice["context"]]
             return {"context": advice["context"]} if advice["context"] else None
     return None
 
@@ -113,6 +128,44 @@ def api_request_error(
     will_retry = retryable and (retry_count or 0) + 1 < (max_retries or 0)
     if (turn := turns.get(turn_id)) and not will_retry and reason not in RECOVERABLE:
         turn.tell("turn_ended", completed=False)
+
+
+def pre_tool_call(
+    turn_id: str = "",
+    task_id: str = "",
+    api_request_id: str = "",
+    tool_name: str = "",
+    args: Any = None,
+    **_: Any,
+) -> Json | None:
+    """Later Hermes stops the tool if this hook raises, so any fault lets the call run."""
+    turn = turns.get(turn_id) or _turns_by_task.get(task_id)
+    if turn is None:
+        return None
+    try:
+        call = {
+            "caller": turn.caller,
+            "name": tool_name,
+            "arguments": payloads.abridged(args, chars=payloads.MAX_MESSAGE_CHARS),
+            "in_context": turn.seen_before(api_request_id),
+            "is_scripted": not turn_id,
+        }
+        answers = turn.profile.engine.ask_during_turn({"call/check": call})
+        hold = answers["call/check"].result() if answers else None
+        return _held(turn, hold, api_request_id) if hold else None
+    except EngineDown:
+        return None
+    except Exception as error:
+        log.warning("Clew let a call run unchecked: %s", error)
+        return None
+
+
+def _held(turn: Turn, hold: Json, request: str) -> Json:
+    _notify(turn.profile, "turn/delivered", {"caller": turn.caller, "receipts": hold["receipts"]})
+    if hold["kind"] == "ask":
+        return {"action": "approve", "message": hold["message"], "rule_key": f"clew:{hold['key']}"}
+    turn.holds.append((request, hold["message"]))
+    return {"action": "block", "message": hold["message"]}
 
 
 def post_tool_call(

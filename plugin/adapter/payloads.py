@@ -1,5 +1,7 @@
 """Hermes' values, cut down to what the engine needs."""
 
+import contextlib
+import json
 import re
 from typing import Any
 
@@ -10,6 +12,8 @@ MAX_TOOL_CHARS = 4_000
 MAX_ITEMS = 50
 MAX_DEPTH = 6
 STORED_IMAGE = "[screenshot]\n"
+#: How Hermes stores the result of a call that Clew held.
+HELD = '{"error": "<clew-'
 FRAME = re.compile(r"<(clew-[a-z]+)>.*?</\1>", re.DOTALL)
 
 
@@ -31,15 +35,15 @@ def text_of(content: Any, limit: int = MAX_MESSAGE_CHARS) -> str:
     return clipped(content, limit) if isinstance(content, str) else ""
 
 
-def abridged(value: Any, depth: int = MAX_DEPTH) -> Any:
+def abridged(value: Any, depth: int = MAX_DEPTH, chars: int = MAX_TOOL_CHARS) -> Any:
     """A tool's arguments, which can hold whole files."""
     if isinstance(value, str):
-        return clipped(value, MAX_TOOL_CHARS)
+        return clipped(value, chars)
     if isinstance(value, dict):
         items = list(value.items())[: MAX_ITEMS if depth else 0]
-        return {str(key): abridged(item, depth - 1) for key, item in items}
+        return {str(key): abridged(item, depth - 1, chars) for key, item in items}
     if isinstance(value, list):
-        return [abridged(item, depth - 1) for item in value[: MAX_ITEMS if depth else 0]]
+        return [abridged(item, depth - 1, chars) for item in value[: MAX_ITEMS if depth else 0]]
     return value
 
 
@@ -59,6 +63,10 @@ def frames_in(history: list[Json]) -> list[str]:
             frames.extend(match[0] for match in FRAME.finditer(added))
         if message.get("role") == "user":
             frames.extend(match[0] for match in FRAME.finditer(_after_attachments(typed)))
+        if message.get("role") == "tool" and isinstance(typed, str) and typed.startswith(HELD):
+            # Hermes may append a warning, and compaction may cut the result short.
+            with contextlib.suppress(ValueError):
+                frames.append(json.JSONDecoder().raw_decode(typed)[0]["error"])
     return frames
 
 

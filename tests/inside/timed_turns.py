@@ -48,6 +48,20 @@ def hold_turn(agent, session, text, history):
     return bool(answers)
 
 
+def time_calls(commands, history):
+    """Each is checked as the only call of a reply, so a reminder holds its first match alone."""
+    ids = {"session_id": "calls", "turn_id": "calls", "platform": "cli"}
+    plugins.invoke_hook("pre_llm_call", user_message="ok", conversation_history=history, **ids)
+
+    def check(number, command):
+        call = {"tool_name": "terminal", "args": {"command": command}, **ids}
+        return plugins.invoke_hook("pre_tool_call", api_request_id=str(number), **call)
+
+    for number, command in enumerate(commands):
+        yield milliseconds(check, number, command)
+        time.sleep(BETWEEN_TURNS)
+
+
 def earlier(turns):
     """A history in which every tenth turn had advice."""
     for number in range(turns):
@@ -62,7 +76,7 @@ def engine_cpu():
     return engine.cpu_percent(interval=1) / 100
 
 
-def main(requests, earlier_turns=0, settle=False):
+def main(requests, earlier_turns=0, settle=False, commands=()):
     load = load_plugins()
     names = ("session_search", "skill_view", "terminal")
     agent = SimpleNamespace(
@@ -80,7 +94,8 @@ def main(requests, earlier_turns=0, settle=False):
         turns.append(milliseconds(hold_turn, agent, session, text, history))
         time.sleep(BETWEEN_TURNS)
     times, advised = zip(*turns, strict=True)
-    return {"load": load, "turns": times, "advised": sum(advised), "cpu_after": engine_cpu()}
+    result = {"load": load, "turns": times, "advised": sum(advised), "cpu_after": engine_cpu()}
+    return result | {"calls": [(took, bool(held)) for took, held in time_calls(commands, history)]}
 
 
 print(json.dumps(main(**json.load(sys.stdin))))

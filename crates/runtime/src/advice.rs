@@ -42,6 +42,9 @@ pub struct Receipt {
     /// The keys of the items that were given.
     pub items: Vec<String>,
     pub chars: usize,
+    /// They were given at a tool call.
+    #[serde(default)]
+    pub held: bool,
 }
 
 impl Addition {
@@ -93,7 +96,7 @@ impl Proposal {
         }
         (is_heading_alone || !keys.is_empty()).then(|| {
             let text = self.frame.wrap(&body);
-            let receipt = json!(Receipt { items: keys, chars: text.chars().count() });
+            let receipt = json!(Receipt { items: keys, chars: text.chars().count(), held: false });
             (Advice { text, receipt }, additions)
         })
     }

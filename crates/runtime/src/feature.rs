@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::advice::Proposal;
 use crate::gate::Job;
+use crate::hold::{CallContext, Hold};
 use crate::queue::Task;
 use crate::settings::Section;
 use crate::{Chat, Event, TurnContext};
@@ -54,6 +55,11 @@ pub trait Feature: Send + Sync {
 
     /// Kept for callers of 0.1.0. The engine never calls it: implement [`Self::propose`].
     fn advise(&self, _turn: &TurnStart) -> Result<Option<Advice>> {
+        Ok(None)
+    }
+
+    /// Whether a tool call should wait. Asked before every call, so most answers must cost nothing.
+    fn check_call(&self, _call: &CallContext) -> Result<Option<Hold>> {
         Ok(None)
     }
 

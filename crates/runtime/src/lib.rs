@@ -13,6 +13,7 @@ mod feature;
 #[cfg(any(test, feature = "fixtures"))]
 pub mod fixtures;
 pub mod gate;
+pub mod hold;
 pub mod host;
 pub mod ledger;
 mod locks;

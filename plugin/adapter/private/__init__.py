@@ -11,6 +11,7 @@ from .agent import (
     running_history,
     runs_in_codex,
     session_variable,
+    working_folder,
 )
 from .database import swap_title
 from .model import complete
@@ -59,4 +60,5 @@ __all__ = [
     "toolsets_of",
     "tui_caller",
     "tui_show_title",
+    "working_folder",
 ]

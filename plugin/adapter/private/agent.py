@@ -38,6 +38,17 @@ def is_background_review() -> bool:
     return threading.current_thread().name == "bg-review"
 
 
+def working_folder() -> str | None:
+    with or_lose("A chat in the TUI has a project only if its folder was chosen there"):
+        from agent.runtime_cwd import resolve_agent_cwd
+
+        try:
+            return str(resolve_agent_cwd())
+        except OSError:
+            return None
+    return None
+
+
 def context_limits() -> Json | None:
     """The window and compaction point of the agent that is making a request on this thread."""
     with or_lose("The point where Hermes compacts a chat is estimated from its settings"):

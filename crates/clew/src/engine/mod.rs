@@ -1,6 +1,7 @@
 //! Joins the features: passes each turn, event and tool call to those that are active.
 
 mod background;
+mod call;
 mod features;
 mod hints;
 mod replay;
@@ -20,7 +21,7 @@ use clew_runtime::store::Schema;
 use clew_runtime::{Caller, Chat, Event, Feature, Finding, PLUGIN, Profile, Tool};
 pub use features::Features;
 pub use hints::{Given, Hint, Hints};
-pub use replay::ReplayedTurn;
+pub use replay::{ReplayedCall, ReplayedTurn};
 pub use savings::Saved;
 use serde_json::Value;
 pub use turn::{Delivery, TurnRequest};

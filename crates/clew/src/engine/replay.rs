@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use clew_conversation::{Conversation, Turn};
+use clew_conversation::{Conversation, ToolCall, Turn};
 use clew_runtime::advice::Addition;
+use clew_runtime::hold::{CallContext, Hold, HoldKind};
 use clew_runtime::{Caller, Chat, Past, TurnContext, TurnStart};
 
 use super::Engine;
+use super::call::check;
 use super::turn::{SEPARATOR, ask};
 
 /// What Clew would newly add to one turn.
@@ -18,6 +20,21 @@ pub struct ReplayedTurn<'a> {
     pub additions: Vec<Addition>,
     /// As it seemed at the time.
     pub starts_task: bool,
+    pub calls: Vec<ReplayedCall<'a>>,
+}
+
+/// A tool call that Clew would hold.
+pub struct ReplayedCall<'a> {
+    pub call: &'a ToolCall,
+    pub hold: Hold,
+}
+
+impl ReplayedTurn<'_> {
+    /// Of all that is added, at the turn's start and at its calls.
+    pub fn chars(&self) -> usize {
+        let messages = self.calls.iter().map(|call| &call.hold.advice.text);
+        messages.chain([&self.context]).map(|text| text.chars().count()).sum()
+    }
 }
 
 impl Engine {
@@ -52,9 +69,32 @@ impl Engine {
                 additions.extend(named);
             }
             let (starts_task, context) = (context.starts_task(), texts.join(SEPARATOR));
-            replayed.push(ReplayedTurn { turn, context, additions, starts_task });
             in_context.extend(texts);
+            let calls = self.replay_calls(&chat, turn, &past, &mut in_context)?;
+            replayed.push(ReplayedTurn { turn, context, additions, starts_task, calls });
         }
         Ok(replayed)
+    }
+
+    /// Each held call is taken to be repeated, and so to run as it is stored.
+    fn replay_calls<'a>(
+        &self,
+        chat: &Chat,
+        turn: &'a Turn,
+        past: &dyn Fn() -> Past,
+        in_context: &mut Vec<String>,
+    ) -> Result<Vec<ReplayedCall<'a>>> {
+        let (features, mut held) = (self.active(), Vec::new());
+        for (place, call) in turn.calls.iter().enumerate() {
+            let start = TurnStart { chat, text: "", is_first: false, in_context, budget: 0 };
+            let mut context = TurnContext::new(&self.profile, &start, past);
+            (context.now, context.replayed) = (turn.at, Some(turn.number));
+            let context = CallContext::new(&context, call, &turn.calls[..place]);
+            let Some((feature, hold)) = check(&features, &context).next() else { continue };
+            let hold = hold.with_context(|| format!("{feature} failed at turn {}", turn.number))?;
+            in_context.extend((hold.kind != HoldKind::Ask).then(|| hold.advice.text.clone()));
+            held.push(ReplayedCall { call, hold });
+        }
+        Ok(held)
     }
 }

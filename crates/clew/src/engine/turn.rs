@@ -1,5 +1,7 @@
 //! The path of a turn through the advisers, and the live turn that takes it.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use clew_conversation::{Kind, speech};
 use clew_hermes_files::markers;
@@ -26,6 +28,8 @@ pub struct TurnRequest {
     /// False where Hermes drops added text, as it does for a message with images on 0.19.
     pub can_carry: bool,
     pub in_context: Vec<String>,
+    /// Where the agent works.
+    pub folder: Option<PathBuf>,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -43,6 +47,21 @@ pub struct Delivery {
     value: Value,
     #[serde(default)]
     given: Vec<Given>,
+}
+
+impl Delivery {
+    pub(super) fn of(
+        feature: &str,
+        Advice { text, receipt }: &Advice,
+        additions: &[Addition],
+    ) -> Self {
+        Self {
+            feature: feature.into(),
+            tokens: usage::estimate_tokens(text),
+            value: receipt.clone(),
+            given: additions.iter().map(Given::from).collect(),
+        }
+    }
 }
 
 /// One feature's name, and its advice with what that names.
@@ -77,6 +96,9 @@ impl Engine {
         let chat = self.profile.chat(&request.caller);
         if chat.is_foreground() {
             self.shielded("turn", || Ok(self.profile.turns().begin(&chat.session)?));
+        }
+        if let Some(folder) = &request.folder {
+            self.features.guidelines.note_folder(&chat, folder);
         }
         let cleaned = markers::read_user_text(&request.text);
         if !cleaned.skills.is_empty() {
@@ -117,11 +139,9 @@ impl Engine {
     pub(super) fn gather(&self, answers: Vec<Answer>) -> TurnAdvice {
         let (mut texts, mut receipts) = (Vec::new(), Vec::new());
         for (feature, answer) in answers {
-            if let Some((Advice { text, receipt }, additions)) = self.shielded(feature, || answer) {
-                let tokens = usage::estimate_tokens(&text);
-                let given = additions.iter().map(Given::from).collect();
-                receipts.push(Delivery { feature: feature.into(), tokens, value: receipt, given });
-                texts.push(text);
+            if let Some((advice, additions)) = self.shielded(feature, || answer) {
+                receipts.push(Delivery::of(feature, &advice, &additions));
+                texts.push(advice.text);
             }
         }
         TurnAdvice { context: texts.join(SEPARATOR), receipts, is_owner: false }

@@ -18,11 +18,12 @@ const DESCRIPTION: &str = env!("CARGO_PKG_DESCRIPTION");
 const NOTICE: &str = "Written by `cargo xtask generate`.";
 const MIDDLEWARE: [&str; 2] = ["tool_execution", "llm_execution"];
 /// Each is a function in `plugin/adapter/hooks.py`.
-const HOOKS: [&str; 11] = [
+const HOOKS: [&str; 12] = [
     "on_session_start",
     "pre_llm_call",
     "post_api_request",
     "api_request_error",
+    "pre_tool_call",
     "post_tool_call",
     "post_llm_call",
     "on_session_end",

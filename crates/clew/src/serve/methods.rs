@@ -93,6 +93,7 @@ impl Service for Methods {
                 engine.delivered(&caller, &receipts);
                 Ok(Value::Null)
             }
+            "call/check" => Ok(json!(engine.check_call(read(params)?))),
             "event" => {
                 let EventParams { caller, event } = read(params)?;
                 engine.observe(&caller, &event);

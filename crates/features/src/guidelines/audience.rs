@@ -79,6 +79,11 @@ impl Audience {
         })
     }
 
+    /// Whether it is given the lessons that the other writes.
+    pub fn reads_from(&self, other: &Self) -> bool {
+        other.home().is_some_and(|home| self.buckets.contains(home))
+    }
+
     pub fn may_see(&self, path: &EntityPath, entity: &Entity) -> bool {
         self.is_owner() || self.is_given(&label(path, entity))
     }

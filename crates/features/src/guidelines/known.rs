@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clew_hermes_files::memory;
-use clew_hermes_files::skills::{self, Skill};
+use clew_hermes_files::skills::{self, Skill, Toolbox};
 use clew_retrieval::{Document, Layout, Query, Snapshot};
+use clew_runtime::settings::Sources;
 use clew_runtime::{Chat, Profile};
 use clew_text::terms::fold;
 use clew_text::{pattern, secrets};
@@ -39,6 +40,8 @@ pub struct Hermes {
     memory: Vec<String>,
     skills: Option<Arc<Snapshot>>,
     disabled: HashSet<String>,
+    platform: String,
+    sources: Arc<Sources>,
 }
 
 impl HostKnowledge {
@@ -83,7 +86,8 @@ impl HostKnowledge {
         platform: &str,
         with_memory: bool,
     ) -> Result<Hermes> {
-        let config = &profile.sources().config;
+        let sources = profile.sources();
+        let config = &sources.config;
         let mut memory = Vec::new();
         for file in memory::files(profile.home(), config).into_iter().filter(|_| with_memory) {
             let entries = memory::entries(&file)
@@ -93,27 +97,30 @@ impl HostKnowledge {
             }
         }
         let skills = self.0.exists().then(|| self.0.snapshot()).transpose()?;
-        Ok(Hermes { memory, skills, disabled: skills::disabled(config, platform) })
+        let disabled = skills::disabled(config, platform);
+        Ok(Hermes { memory, skills, disabled, platform: platform.to_owned(), sources })
     }
 }
 
 impl Hermes {
     /// The sentence that says what the lesson says, if rules can tell.
     pub fn saying(&self, content: &str) -> Result<Option<String>> {
-        let lesson = Wording::of(content);
-        let says = |sentence: &str, share: f32| {
-            let said = Wording::of(sentence);
-            lesson.is_part_of(&said) && said.share_in(&lesson) >= share
-        };
-        let in_memory =
-            self.memory.iter().find(|it| is_near(&lesson, it) && says(it, MEMORY_SENTENCE_SHARE));
-        if let Some(sentence) = in_memory {
+        if let Some(sentence) = self.in_memory(content) {
             return Ok(Some(sentence.clone()));
         }
+        let lesson = Wording::of(content);
         Ok(self.near_in_skills(content)?.into_iter().find(|sentence| {
             essence(sentence) == essence(content)
-                || lesson.len() >= MIN_SKILL_WORDS && says(sentence, SKILL_SENTENCE_SHARE)
+                || lesson.len() >= MIN_SKILL_WORDS && says(sentence, &lesson, SKILL_SENTENCE_SHARE)
         }))
+    }
+
+    /// The same in the memory files alone, which the model always sees.
+    pub fn in_memory(&self, content: &str) -> Option<&String> {
+        let lesson = Wording::of(content);
+        self.memory
+            .iter()
+            .find(|it| is_near(&lesson, it) && says(it, &lesson, MEMORY_SENTENCE_SHARE))
     }
 
     /// Sentences that may say it in other words, for the model to judge.
@@ -132,12 +139,25 @@ impl Hermes {
         let scores = scores.documents.filter_map(|id, score| holds_most(id).then_some(score));
         let (lesson, mut near) = (Wording::of(content), Vec::new());
         for (id, _) in scores.top(SKILLS_READ) {
-            let Ok(skill) = Skill::read(Path::new(snapshot.entry(id).group)) else { continue };
+            let skill = Skill::read(Path::new(snapshot.entry(id).group)).ok();
+            let Some(skill) = skill.filter(|skill| self.is_offered(skill)) else { continue };
             let text = prose(&skill);
             near.extend(statements(&text).filter(|it| is_near(&lesson, it)).map(str::to_owned));
         }
         Ok(near)
     }
+
+    /// A skill that needs some tool may be hidden, and so stands in for no lesson.
+    fn is_offered(&self, Skill { conditions, .. }: &Skill) -> bool {
+        let no_tools = Toolbox { tools: Some(Vec::new()), toolsets: Some(Vec::new()) };
+        conditions.against_machine(&self.sources.environment).is_none()
+            && conditions.against_agent(&self.platform, &no_tools).is_none()
+    }
+}
+
+fn says(sentence: &str, lesson: &Wording, share: f32) -> bool {
+    let said = Wording::of(sentence);
+    lesson.is_part_of(&said) && said.share_in(lesson) >= share
 }
 
 fn prose(skill: &Skill) -> String {

@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::Guidelines;
+use super::conditions;
 use super::draft::{self, Draft};
 use super::store::{Author, GuidelineStore, Intake, Offer, Record, Standing};
 use super::view::{Guideline, Visible};
@@ -41,10 +42,25 @@ pub(super) fn ensure_owner(chat: &Chat, action: &str) -> Result<()> {
 
 impl Guidelines {
     pub fn add(&self, chat: &Chat, draft: &Draft) -> Result<(Outcome, Guideline)> {
+        self.add_with(chat, draft, &[])
+    }
+
+    /// [`Self::add`] with conditions, such as a pattern or a project.
+    pub fn add_with(
+        &self,
+        chat: &Chat,
+        draft: &Draft,
+        fields: &[(Field, String)],
+    ) -> Result<(Outcome, Guideline)> {
         self.ensure_on()?;
+        if fields.iter().any(|(field, _)| *field == Field::Project) {
+            ensure_owner(chat, "bind a guideline to a project")?;
+        }
+        let fields = &self.checked(fields.iter())?;
         let (draft, audience) = (&draft.cleaned()?, &self.audience(chat));
         let offer = Offer {
             draft,
+            fields,
             audience,
             author: Author::User,
             evidence: &[],
@@ -78,21 +94,39 @@ impl Guidelines {
     }
 
     pub fn edit(&self, chat: &Chat, name: &str, edit: &Edit) -> Result<Guideline> {
-        ensure_owner(chat, "edit a guideline")?;
         let typed = [
             (Field::Content, &edit.content),
             (Field::Trigger, &edit.trigger),
             (Field::Rationale, &edit.rationale),
         ];
+        let typed = typed.into_iter().filter_map(|(field, text)| Some((field, text.clone()?)));
+        self.edit_fields(chat, name, &typed.collect::<Vec<_>>())
+    }
+
+    /// An empty value removes its field.
+    pub fn edit_fields(
+        &self,
+        chat: &Chat,
+        name: &str,
+        fields: &[(Field, String)],
+    ) -> Result<Guideline> {
+        ensure_owner(chat, "edit a guideline")?;
         self.alter(chat, name, |store, record| {
             // The dashboard sends every field, as it was shown unless the user changed it.
-            let changes = typed
-                .into_iter()
-                .filter_map(|(field, text)| Some((field, text.as_deref()?)))
-                .filter(|(field, text)| *text != field.of(&record.entity))
-                .map(|(field, text)| Ok((field, draft::checked(field, text)?)));
-            store.edit(record, &changes.collect::<Result<Vec<_>>>()?)
+            let changes = fields.iter().filter(|(field, text)| text != field.of(&record.entity));
+            store.edit(record, &self.checked(changes)?)
         })
+    }
+
+    fn checked<'a>(
+        &self,
+        fields: impl Iterator<Item = &'a (Field, String)>,
+    ) -> Result<Vec<(Field, String)>> {
+        let today = self.day(Timestamp::now());
+        let checked = fields.map(|(field, text)| {
+            Ok((*field, conditions::normalised(*field, &draft::checked(*field, text)?, today)?))
+        });
+        checked.collect()
     }
 
     pub fn approve(&self, chat: &Chat, name: &str) -> Result<Guideline> {
@@ -128,7 +162,7 @@ impl Guidelines {
     pub fn restore(&self, chat: &Chat, name: &str) -> Result<Guideline> {
         ensure_owner(chat, "restore a guideline")?;
         self.alter(chat, name, |store, record| match record.standing {
-            Standing::Active => Ok(()),
+            Standing::Active if !store.weight(&record.path)?.is_quiet => Ok(()),
             Standing::Pending | Standing::Incoming => store.approve(record),
             _ => store.restore(record),
         })

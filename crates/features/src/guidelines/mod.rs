@@ -1,10 +1,14 @@
 //! Lessons learned once, kept true, and recalled on the turn where they apply.
 //!
-//! A lesson is what a guideline says. The lessons in force are Markdown files in Evolve's layout. `recall` reads them through an index;
-//! `learn` proposes new ones and checks them against the chat; `merge` settles duplicates and
-//! rivals; and `store` records all of it, and alone changes the files.
+//! A lesson is what a guideline says. The lessons in force are Markdown files in Evolve's layout,
+//! and `conditions` tells when each applies. `recall` finds them for a message and `calls` for a
+//! tool call; `learn` proposes new ones and checks them against the chat; `merge` settles
+//! duplicates and rivals; and `store` records all of it, and alone changes the files.
 
+mod annotate;
 mod audience;
+mod calls;
+mod conditions;
 mod draft;
 mod known;
 mod learn;
@@ -12,6 +16,7 @@ mod literal;
 mod manage;
 mod merge;
 mod mirror;
+mod projects;
 mod recall;
 mod reply;
 mod settings;
@@ -23,36 +28,44 @@ mod tools;
 mod view;
 mod wording;
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
+pub use annotate::Annotation;
 use anyhow::{Result, bail};
 use audience::Audience;
+pub use calls::Conduct;
+use clew_conversation::ToolCall;
 use clew_hermes_files::predecessors::evolve::{EntityPath, Store};
 use clew_history::Subscription;
 use clew_retrieval::Priority;
 use clew_runtime::advice::{Proposal, Receipt};
 use clew_runtime::gate::Job;
+use clew_runtime::hold::{CallContext, Hold};
 use clew_runtime::queue::Task;
 use clew_runtime::settings::{Section, Settings};
 use clew_runtime::{
     Advice, Chat, Event, Feature, Next, Profile, Status, Tool, TurnContext, TurnStart,
 };
+pub use conditions::{Enforcement, Kind};
 pub use draft::Draft;
 use known::HostKnowledge;
 pub use learn::history::{Estimate, Selection};
+use lru::LruCache;
 pub use manage::{Edit, Outcome};
 pub use merge::likeness::{Likeness, likeness};
 pub use merge::tidy::Tidying;
 pub use recall::Recalled;
 use recall::index::GuidelineIndex;
+use recall::lessons::LessonCache;
 use rusqlite::{Connection, Transaction};
 use serde::Deserialize;
 use serde_json::Value;
 use settings::GuidelineSettings;
-pub use store::{Evidence, EvidenceKind, HistoryEntry, Standing};
+pub use store::{Evidence, EvidenceKind, HistoryEntry, Standing, TrackRecord, Use};
 use store::{GuidelineStore, location};
 pub use view::{Catalogue, Details, Guideline, Source};
 
@@ -70,12 +83,16 @@ static JOB: Job = Job {
 /// How long a change waits for another engine's hold on the index.
 const INDEX_TIMEOUT: Duration = Duration::from_secs(2);
 const EMBEDDING_ROUND: Duration = Duration::from_secs(1);
+const RECENT_CHATS: NonZeroUsize = NonZeroUsize::new(256).unwrap();
 
 pub struct Guidelines {
     profile: Arc<Profile>,
     index: GuidelineIndex,
+    cache: LessonCache,
     known: HostKnowledge,
     prepared: OnceLock<()>,
+    /// Where the latest chats work, by session.
+    repositories: Mutex<LruCache<String, PathBuf>>,
     subscription: Mutex<Option<Subscription>>,
     /// The files' digest when the background last took in hand edits.
     reconciled: AtomicU64,
@@ -86,8 +103,10 @@ impl Guidelines {
         profile.store().register(&store::SCHEMA);
         Self {
             index: GuidelineIndex::new(profile.index_dir(NAME)),
+            cache: LessonCache::default(),
             known: HostKnowledge::new(profile.index_dir("guidelines-skills")),
             prepared: OnceLock::new(),
+            repositories: Mutex::new(LruCache::new(RECENT_CHATS)),
             subscription: Mutex::default(),
             reconciled: AtomicU64::default(),
             profile,
@@ -229,7 +248,7 @@ impl Feature for Guidelines {
     }
 
     fn warm_up(&self) -> Result<()> {
-        self.prepare()?;
+        self.prepare_patterns()?;
         self.finish_changes()
     }
 
@@ -241,14 +260,28 @@ impl Feature for Guidelines {
         crate::compat::advise(self, &self.profile, turn)
     }
 
+    fn check_call(&self, call: &CallContext) -> Result<Option<Hold>> {
+        self.hold(call)
+    }
+
     fn delivered(&self, chat: &Chat, receipt: &Value) -> Result<()> {
-        let paths = Receipt::deserialize(receipt)?.items.into_iter().map(EntityPath::from);
-        self.record_recall(chat, &paths.collect::<Vec<_>>())
+        let Receipt { items, held, .. } = Receipt::deserialize(receipt)?;
+        let paths = items.into_iter().filter(|key| !key.is_empty()).map(EntityPath::from);
+        self.record_recall(chat, &paths.collect::<Vec<_>>(), held)
     }
 
     fn observe(&self, chat: &Chat, event: &Event) -> Result<()> {
         match event {
+            Event::ToolFinished { name, arguments, result, .. } => {
+                let (name, arguments) = (name.clone(), arguments.clone());
+                self.note_conduct(
+                    chat,
+                    &ToolCall { name, arguments, ..ToolCall::default() },
+                    result,
+                )
+            }
             _ if !chat.is_foreground() => Ok(()),
+            Event::TurnEnded { .. } => self.store_folder(&chat.session),
             Event::SessionClosed { .. } | Event::Relayed => self.close_session(&chat.session),
             Event::SessionReset { previous: Some(previous) } => self.close_session(previous),
             _ => Ok(()),

@@ -24,6 +24,8 @@ clew_runtime::settings! {
         scope: Partition = Partition::Global, variable("EVOLVE_SCOPE");
         /// The most guidelines recalled on one turn.
         prefetch_limit: usize = 5, clamp(1, 50), variable("EVOLVE_PREFETCH_LIMIT");
+        /// Whether a tool call that a guideline matches is held. Off, none asks or blocks either.
+        hold_calls: bool = true;
         /// Whether to learn from chats without being asked.
         learn: bool = true;
         /// Also learn after every so many turns of a chat. 0 is off.

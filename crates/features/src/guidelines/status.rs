@@ -6,6 +6,7 @@ use anyhow::Result;
 use clew_runtime::{Finding, Status};
 use serde_json::{Map, json};
 
+use super::conditions::Conditions;
 use super::settings::Mode;
 use super::store::{Standing, location};
 use super::{Guidelines, NAME};
@@ -17,19 +18,27 @@ const FILES_NAMED: usize = 5;
 pub struct Survey {
     pub readable: usize,
     pub problems: Vec<String>,
+    /// Of the files that can be read: the fields that are ignored.
+    pub ignored: Vec<String>,
 }
 
 impl Guidelines {
     pub(super) fn survey(&self) -> Survey {
         let store = self.files();
         let listing = store.list();
-        let unreadable: Vec<_> =
-            listing.files.iter().filter_map(|(path, _)| store.read(path).err()).collect();
-        let readable = listing.files.len() - unreadable.len();
-        Survey {
-            readable,
-            problems: listing.problems.iter().chain(&unreadable).map(ToString::to_string).collect(),
+        let problems = listing.problems.iter().map(ToString::to_string).collect();
+        let mut survey = Survey { readable: 0, problems, ignored: Vec::new() };
+        for (path, _) in &listing.files {
+            match store.read(path) {
+                Ok(entity) => {
+                    let problems = Conditions::of(&entity).problems.into_iter();
+                    survey.ignored.extend(problems.map(|it| format!("{}: {it}", path.stem())));
+                    survey.readable += 1;
+                }
+                Err(error) => survey.problems.push(error.to_string()),
+            }
         }
+        survey
     }
 
     /// Why the settings switch the feature off, if they do.
@@ -53,7 +62,7 @@ impl Guidelines {
             let findings = self.settings().enabled.then_some(finding).into_iter().collect();
             return Ok(Status { summary: "off".to_owned(), findings, ..Status::default() });
         }
-        let Survey { readable, problems } = self.survey();
+        let Survey { readable, problems, ignored } = self.survey();
         let (counts, unsettled, missing) = self.read_store(|store| {
             Ok((store.counts()?, store.unsettled()?.len(), store.folders()?.missing))
         })?;
@@ -71,6 +80,10 @@ impl Guidelines {
         };
         let mut findings: Vec<_> = missing.iter().take(FILES_NAMED).map(missing_folder).collect();
         findings.extend(problems.iter().take(FILES_NAMED).map(skipped));
+        findings.extend(ignored.iter().take(FILES_NAMED).map(|problem| {
+            let fix = "Change it with `clew guidelines edit`. The guideline works without it.";
+            Finding::warning(format!("In the guideline {problem}."), fix)
+        }));
         findings.extend(location::unused_copy(self.profile.home(), &self.files()).map(|copy| {
             Finding::warning(
                 format!("The guidelines in {} are another profile's.", root.display()),

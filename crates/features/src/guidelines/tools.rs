@@ -70,14 +70,18 @@ impl Guidelines {
 
     fn look_up(&self, chat: &Chat, task: &str) -> Result<Value> {
         ensure!(!task.trim().is_empty(), "`task` is missing; describe the task in a few words");
-        let recalled = self.recall(chat, &secrets::mask(task), None)?;
+        let recalled = self.recall_asked(chat, &secrets::mask(task))?;
         let shown = |text: &str| inert::for_prompt(&cut::clip(text, MAX_FIELD_CHARS)).into_owned();
         let guidelines = recalled.iter().map(
             |it| json!({"id": it.id, "content": shown(&it.content), "trigger": shown(&it.trigger)}),
         );
         let result = json!({"guidelines": guidelines.collect::<Vec<_>>(), "count": recalled.len()});
         if !recalled.is_empty() {
-            self.record_recall(chat, &recalled.into_iter().map(|it| it.path).collect::<Vec<_>>())?;
+            self.record_recall(
+                chat,
+                &recalled.into_iter().map(|it| it.path).collect::<Vec<_>>(),
+                false,
+            )?;
         }
         Ok(result)
     }
@@ -91,7 +95,9 @@ impl Guidelines {
         let unchecked = "the lesson cannot be checked against this chat; try again";
         let conversation = self.conversation(&chat.session).context(unchecked)?.unwrap_or_default();
         let turns: Vec<_> = conversation.turns.iter().collect();
-        if let Err(flaw) = LessonChecker::new(&conversation, &turns).screen(draft) {
+        let (evidence, said_at) = source(&conversation, draft);
+        let checker = LessonChecker::new(&conversation, &turns);
+        if let Err(flaw) = checker.screen(draft).and_then(|()| checker.lasts(evidence.as_ref())) {
             bail!(
                 "the lesson was not saved: {flaw}. The user can save it with `/clew guidelines add`"
             );
@@ -103,9 +109,9 @@ impl Guidelines {
             return Ok(json!({"saved": false, "note": note}));
         }
 
-        let (evidence, said_at) = source(&conversation, draft);
         let (audience, evidence) = (&self.audience(chat), evidence.as_slice());
-        let offer = Offer { draft, audience, author: Author::Agent, evidence, said_at };
+        let fields = &self.limits(&conversation, draft, evidence, None)?;
+        let offer = Offer { draft, fields, audience, author: Author::Agent, evidence, said_at };
         let (outcome, Record { path, standing, .. }) = self.accept(&offer)?;
         let status = standing.as_str();
         let note = match (outcome, standing) {

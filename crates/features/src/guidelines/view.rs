@@ -47,7 +47,7 @@ pub struct Catalogue {
     pub guidelines: Vec<Guideline>,
     /// How many there are of each status, listed or not.
     pub counts: BTreeMap<&'static str, usize>,
-    /// Files that cannot be read.
+    /// Files that cannot be read, and fields that are ignored.
     pub problems: Vec<String>,
 }
 
@@ -156,7 +156,8 @@ impl Guidelines {
         if audience.is_owner() {
             let missing = self.read_store(|store| store.folders())?.missing;
             problems.extend(missing.iter().map(|it| format!("{} is missing", it.display())));
-            problems.extend(self.survey().problems);
+            let survey = self.survey();
+            problems.extend(survey.problems.into_iter().chain(survey.ignored));
         }
         Ok(Catalogue { guidelines, counts, problems })
     }

@@ -8,6 +8,8 @@ Examples:
   clew guidelines list                       the lessons in force
   clew guidelines recall run the tests       what a message would be given
   clew guidelines add 'Use pnpm.' --trigger 'installing packages'
+  clew guidelines add 'Never force-push.' --on-command 'git push.* --force' --enforce block
+  clew guidelines edit use-pnpm --project . --expires friday
   clew guidelines show use-pnpm              its evidence and history
   clew guidelines forget use-pnpm
   clew guidelines learn --days 30            mine recent chats; shows the cost first";
@@ -21,6 +23,9 @@ pub enum Action {
         /// The most to show [default: the prefetch_limit setting]
         #[arg(long, value_name = "N")]
         limit: Option<usize>,
+        /// As in a chat in this folder [default: the current one]
+        #[arg(long, value_name = "FOLDER")]
+        project: Option<std::path::PathBuf>,
         /// Answer each {"query": …} line of stdin with a line of JSON
         #[arg(long)]
         batch: bool,
@@ -43,9 +48,11 @@ pub enum Action {
         content: Vec<String>,
         #[command(flatten)]
         context: ContextArgs,
+        #[command(flatten)]
+        conditions: Box<ConditionArgs>,
     },
-    /// Change a guideline's text
-    #[command(group(ArgGroup::new("change").required(true).multiple(true).args(["content", "trigger", "rationale"])))]
+    /// Change a guideline; an empty value removes a field
+    #[command(group(ArgGroup::new("change").required(true).multiple(true).args(["content", "trigger", "rationale", "kind", "on_command", "on_file", "enforce", "project", "expires"])))]
     Edit {
         id: String,
         /// What to do
@@ -56,6 +63,8 @@ pub enum Action {
         expect: Option<jiff::Timestamp>,
         #[command(flatten)]
         context: ContextArgs,
+        #[command(flatten)]
+        conditions: Box<ConditionArgs>,
     },
     /// Put a guideline from the review queue into force
     Approve { id: String },
@@ -66,7 +75,7 @@ pub enum Action {
         #[arg(long)]
         erase: bool,
     },
-    /// Put a forgotten, retired, merged or superseded guideline back into force
+    /// Put a forgotten, retired, merged or superseded guideline, or a quiet one, back into force
     Restore { id: String },
     /// Learn from the chats that have not been read; shows the cost first
     Learn {
@@ -93,6 +102,28 @@ pub struct ContextArgs {
     /// Why
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub rationale: Option<String>,
+}
+
+#[derive(Args)]
+pub struct ConditionArgs {
+    /// When it is given: habit, task, action, or auto to tell from its words
+    #[arg(long)]
+    pub kind: Option<String>,
+    /// Give it before a shell command that matches this regular expression
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    pub on_command: Option<String>,
+    /// Give it before a file is written whose path matches this regular expression
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    pub on_file: Option<String>,
+    /// What a matching call gets: remind (held once), ask (you decide) or block
+    #[arg(long, value_name = "HOW")]
+    pub enforce: Option<String>,
+    /// The only project in which it holds: a folder such as `.`, or a folder's name
+    #[arg(long, value_name = "FOLDER")]
+    pub project: Option<String>,
+    /// The last day on which it holds, such as 2027-03-31 or friday
+    #[arg(long, value_name = "DAY")]
+    pub expires: Option<String>,
 }
 
 #[derive(Args)]

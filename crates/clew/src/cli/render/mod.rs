@@ -101,9 +101,9 @@ pub fn text(response: &Response, view: &View) -> String {
         }
 
         Recalled { guidelines } => guidelines::recalled(guidelines),
-        Guidelines { catalogue, statuses } => guidelines::catalogue(catalogue, statuses),
+        Guidelines { listing, statuses } => guidelines::listing(listing, statuses),
         GuidelineDetails { guidelines: [it] } => guidelines::details(it, view.now.time_zone()),
-        GuidelineChanged { guidelines: [it], outcome, change } => {
+        GuidelineChanged { guidelines: it, outcome, change } => {
             guidelines::changed(it, change, *outcome)
         }
         GuidelineJob(job) => guidelines::job(job),

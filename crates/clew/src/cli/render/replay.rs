@@ -32,15 +32,19 @@ fn summary(advised_turns: usize, turns: usize, chars: usize) -> String {
 
 fn turn_lines(turn: &TurnReplay) -> Vec<String> {
     let heading = format!("{:>4}  {}", turn.turn, turn.request);
-    if turn.context.is_empty() {
+    if turn.chars == 0 {
         return vec![dim(heading)];
     }
     let named = turn.skills.iter().chain(&turn.guidelines).map(Addition::parts);
     let mut notes: Vec<_> =
         named.map(|[kind, name, why]| format!("{kind} {}: {why}", highlight(name))).collect();
-    if notes.is_empty() {
+    if notes.is_empty() && !turn.context.is_empty() {
         notes.push("a reminder that skills exist".into());
     }
+    let held = turn.calls.iter().flat_map(|call| &call.guidelines).map(Addition::parts);
+    notes.extend(
+        held.map(|[kind, name, why]| format!("{kind} {} holds a call that {why}", highlight(name))),
+    );
     notes.push(dim(count(turn.chars, "character")));
     [heading].into_iter().chain(notes.iter().map(|note| format!("        {note}"))).collect()
 }

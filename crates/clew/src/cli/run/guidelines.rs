@@ -1,17 +1,41 @@
 //! `clew guidelines`.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use anyhow::{Result, ensure};
 use clew_conversation::speech;
-use clew_features::guidelines::{Draft, Edit, Estimate, Guideline, Selection, Standing};
+use clew_features::guidelines::{
+    Annotation, Catalogue, Details, Draft, Estimate, Guideline, Selection, Standing, Use,
+};
+use clew_hermes_files::predecessors::evolve::Field;
+use clew_hermes_files::project;
 use clew_text::secrets;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 use super::work::{self, WorkReport};
 use super::{Invocation, Notice, Response, indexing};
-use crate::cli::grammar::guidelines::{Action, ConsentArgs, ContextArgs};
+use crate::cli::grammar::guidelines::{Action, ConditionArgs, ConsentArgs, ContextArgs};
+
+/// A guideline or its details, with when it applies and whether it helped.
+#[derive(Serialize)]
+pub struct Annotated<T = Guideline> {
+    #[serde(flatten)]
+    pub base: T,
+    /// `None` once it is erased.
+    #[serde(flatten)]
+    pub annotation: Option<Annotation>,
+    /// Only in `show`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub uses: Option<Vec<Use>>,
+}
+
+#[derive(Serialize)]
+pub struct Listing {
+    pub guidelines: Vec<Annotated>,
+    pub counts: BTreeMap<&'static str, usize>,
+    pub problems: Vec<String>,
+}
 
 pub enum Change {
     Added,
@@ -28,7 +52,7 @@ pub struct ModelJob {
     pub estimate: Cost,
     pub started: bool,
     /// Those that the job added, or whose status it changed.
-    pub guidelines: Vec<Guideline>,
+    pub guidelines: Vec<Annotated>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tasks: Option<WorkReport>,
     #[serde(skip)]
@@ -53,13 +77,24 @@ pub enum JobState {
 
 pub fn run(invocation: &Invocation, action: Option<Action>) -> Result<Response> {
     let (guidelines, chat) = (&invocation.features().guidelines, &invocation.chat);
-    let changed =
-        |change, it| Response::GuidelineChanged { guidelines: [it], outcome: None, change };
+    let changed = |change, it| -> Result<_> {
+        let guidelines = annotated(invocation, vec![it])?;
+        Ok(Response::GuidelineChanged { guidelines, outcome: None, change })
+    };
     Ok(match action.unwrap_or(Action::List { status: Vec::new(), all: false }) {
-        Action::Recall { text, limit, batch } => {
+        Action::Recall { text, limit, project, batch } => {
             indexing::before_recall(invocation)?;
+            let folder = project
+                .filter(|_| chat.scope.is_owner())
+                .or_else(|| invocation.in_terminal().then(|| ".".into()));
+            let project =
+                folder.map(|it| std::path::absolute(it).ok().and_then(|it| project::around(&it)));
             invocation.answer(&text.join(" "), batch, |text| {
-                let mut guidelines = guidelines.recall(chat, &secrets::mask(text), limit)?;
+                let text = &secrets::mask(text);
+                let mut guidelines = match &project {
+                    Some(project) => guidelines.recall_in(chat, project.as_deref(), text, limit)?,
+                    None => guidelines.recall(chat, text, limit)?,
+                };
                 let (hints, typed) = (invocation.engine.hints(), speech::typed(text));
                 guidelines.retain(|it| !hints.is_wrong("guideline", &it.id, &typed));
                 Ok(Response::Recalled { guidelines })
@@ -67,35 +102,56 @@ pub fn run(invocation: &Invocation, action: Option<Action>) -> Result<Response> 
         }
         Action::List { status: mut statuses, all } => {
             statuses.extend((statuses.is_empty() && !all).then_some(Standing::Active));
-            Response::Guidelines { catalogue: guidelines.list(chat, &statuses)?, statuses }
+            let Catalogue { guidelines, counts, problems } = guidelines.list(chat, &statuses)?;
+            let listing =
+                Listing { guidelines: annotated(invocation, guidelines)?, counts, problems };
+            Response::Guidelines { listing, statuses }
         }
         Action::Show { id } => {
-            Response::GuidelineDetails { guidelines: [guidelines.show(chat, &id)?] }
+            let base: Details = guidelines.show(chat, &id)?;
+            let annotation = guidelines.annotate([&base.guideline])?.into_values().next();
+            let uses = Some(guidelines.uses(&base.guideline)?);
+            Response::GuidelineDetails {
+                guidelines: [Box::new(Annotated { base, annotation, uses })],
+            }
         }
-        Action::Add { content, context } => {
+        Action::Add { content, context, conditions } => {
             let draft = Draft {
                 content: content.join(" "),
                 trigger: context.trigger.unwrap_or_default(),
                 rationale: context.rationale.unwrap_or_default(),
             };
-            let (outcome, added) = guidelines.add(chat, &draft)?;
+            let (outcome, added) = guidelines.add_with(chat, &draft, &fields([], *conditions))?;
             Response::GuidelineChanged {
-                guidelines: [added],
+                guidelines: annotated(invocation, vec![added])?,
                 outcome: Some(outcome),
                 change: Change::Added,
             }
         }
-        Action::Edit { id, content, expect, context: ContextArgs { trigger, rationale } } => {
+        Action::Edit {
+            id,
+            content,
+            expect,
+            context: ContextArgs { trigger, rationale },
+            conditions,
+        } => {
             let _editing = ensure_unchanged(invocation, &id, expect)?;
-            let edit = Edit { content, trigger, rationale };
-            changed(Change::Edited, guidelines.edit(chat, &id, &edit)?)
+            let texts = [
+                (Field::Content, content),
+                (Field::Trigger, trigger),
+                (Field::Rationale, rationale),
+            ];
+            changed(
+                Change::Edited,
+                guidelines.edit_fields(chat, &id, &fields(texts, *conditions))?,
+            )?
         }
-        Action::Approve { id } => changed(Change::Approved, guidelines.approve(chat, &id)?),
+        Action::Approve { id } => changed(Change::Approved, guidelines.approve(chat, &id)?)?,
         Action::Forget { id, erase } => {
             let change = if erase { Change::Erased } else { Change::Forgotten };
-            changed(change, guidelines.forget(chat, &id, erase)?)
+            changed(change, guidelines.forget(chat, &id, erase)?)?
         }
-        Action::Restore { id } => changed(Change::Restored, guidelines.restore(chat, &id)?),
+        Action::Restore { id } => changed(Change::Restored, guidelines.restore(chat, &id)?)?,
         Action::Learn { session, days, limit, consent } => {
             let session = session.map(|name| invocation.session(Some(&name))).transpose()?;
             let ago =
@@ -133,6 +189,33 @@ fn ensure_unchanged(
     Ok(lock)
 }
 
+/// Those that the user gave.
+fn fields(
+    texts: impl IntoIterator<Item = (Field, Option<String>)>,
+    conditions: ConditionArgs,
+) -> Vec<(Field, String)> {
+    let ConditionArgs { kind, on_command, on_file, enforce, project, expires } = conditions;
+    let conditions = [
+        (Field::Kind, kind),
+        (Field::OnCommand, on_command),
+        (Field::OnFile, on_file),
+        (Field::Enforce, enforce),
+        (Field::Project, project),
+        (Field::Expires, expires),
+    ];
+    texts.into_iter().chain(conditions).filter_map(|(field, value)| Some((field, value?))).collect()
+}
+
+fn annotated(invocation: &Invocation, guidelines: Vec<Guideline>) -> Result<Vec<Annotated>> {
+    let mut annotations = invocation.features().guidelines.annotate(&guidelines)?;
+    let each = guidelines.into_iter().map(|base| Annotated {
+        annotation: annotations.remove(&base.path),
+        base,
+        uses: None,
+    });
+    Ok(each.collect())
+}
+
 /// Queues the job if the user agrees. In a terminal it then runs the queue, as no engine may be up.
 fn run_job(
     invocation: &Invocation,
@@ -148,7 +231,7 @@ fn run_job(
         let before = list()?.guidelines;
         queue()?;
         job.tasks = Some(work::run_queue(invocation, Vec::new())?);
-        job.guidelines = changed_since(&before, list()?.guidelines);
+        job.guidelines = annotated(invocation, changed_since(&before, list()?.guidelines))?;
     } else if started {
         queue()?;
     }

@@ -7,13 +7,14 @@ use anyhow::Result;
 use clew_hermes_files::project;
 use clew_runtime::advice::Addition;
 use clew_runtime::faults;
+use clew_runtime::hold::HoldKind;
 use clew_text::cut;
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use super::{ChatLabel, Invocation, Response, indexing};
-use crate::engine::ReplayedTurn;
+use crate::engine::{ReplayedCall, ReplayedTurn};
 
 const REQUEST_COLUMNS: usize = 72;
 
@@ -38,9 +39,18 @@ pub struct TurnReplay {
     pub context: String,
     pub skills: Vec<Addition>,
     pub guidelines: Vec<Addition>,
-    // Keys of the JSON that no adviser fills yet.
+    // A key of the JSON that no adviser fills yet.
     chats: [(); 0],
-    calls: [(); 0],
+    pub calls: Vec<CallReplay>,
+}
+
+/// A tool call that would be held.
+#[derive(Serialize)]
+pub struct CallReplay {
+    pub tool: String,
+    pub hold: HoldKind,
+    pub message: String,
+    pub guidelines: Vec<Addition>,
 }
 
 #[derive(Default, Serialize)]
@@ -48,6 +58,7 @@ pub struct ReplayTotals {
     pub sessions: usize,
     pub turns: usize,
     pub advised_turns: usize,
+    pub held_calls: usize,
     pub chars: usize,
     #[serde(serialize_with = "keyed_by_name")]
     pub skills: TurnCounts,
@@ -106,7 +117,9 @@ fn update_indexes(invocation: &Invocation, platform: &str) -> Result<()> {
 }
 
 impl TurnReplay {
-    fn of(ReplayedTurn { turn, context, additions, starts_task }: ReplayedTurn) -> Self {
+    fn of(replayed: ReplayedTurn) -> Self {
+        let chars = replayed.chars();
+        let ReplayedTurn { turn, context, additions, starts_task, calls } = replayed;
         let request = cut::one_line(&cut::clip(&turn.request, 4 * REQUEST_COLUMNS));
         let only =
             |wanted: fn(&&Addition) -> bool| additions.iter().filter(wanted).cloned().collect();
@@ -115,13 +128,20 @@ impl TurnReplay {
             at: turn.at,
             request: cut::fit(&request, REQUEST_COLUMNS).into_owned(),
             starts_task,
-            chars: context.chars().count(),
+            chars,
             context,
             skills: only(|it| matches!(it, Addition::Skill { .. })),
             guidelines: only(|it| matches!(it, Addition::Guideline { .. })),
             chats: [],
-            calls: [],
+            calls: calls.into_iter().map(CallReplay::of).collect(),
         }
+    }
+}
+
+impl CallReplay {
+    fn of(ReplayedCall { call, hold }: ReplayedCall) -> Self {
+        let (tool, message) = (call.name.clone(), hold.advice.text);
+        Self { tool, hold: hold.kind, message, guidelines: hold.additions }
     }
 }
 
@@ -130,9 +150,12 @@ impl ReplayTotals {
         self.sessions += usize::from(!chat.is_empty());
         for turn in chat {
             self.turns += 1;
-            self.advised_turns += usize::from(!turn.context.is_empty());
-            self.chars += turn.context.chars().count();
-            for addition in &turn.additions {
+            self.advised_turns += usize::from(turn.chars() > 0);
+            self.held_calls += turn.calls.len();
+            self.chars += turn.chars();
+            for addition in
+                turn.additions.iter().chain(turn.calls.iter().flat_map(|it| &it.hold.additions))
+            {
                 let (counts, name) = match addition {
                     Addition::Skill { name, .. } => (&mut self.skills, name),
                     Addition::Guideline { id, .. } => (&mut self.guidelines, id),

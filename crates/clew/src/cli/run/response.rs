@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clew_features::guidelines::{Catalogue, Details, Guideline, Outcome, Recalled, Standing};
+use clew_features::guidelines::{Details, Outcome, Recalled, Standing};
 use clew_features::handoff::{Check, Draft, Relay, Seed};
 use clew_features::search::Indexed;
 use clew_features::skills::{Clutter, Explanation, Forgotten, Route, SkillList, Stats};
@@ -13,7 +13,7 @@ use serde::Serialize;
 use super::ChatLabel;
 use super::config::Setting;
 use super::exclude::Exclusion;
-use super::guidelines::{Change, ModelJob};
+use super::guidelines::{Annotated, Change, Listing, ModelJob};
 use super::hints::ChatHints;
 use super::replay::{ChatReplay, ReplayTotals};
 use super::search::{Results, Shown};
@@ -102,16 +102,16 @@ pub enum Response {
     },
     Guidelines {
         #[serde(flatten)]
-        catalogue: Catalogue,
+        listing: Listing,
         /// The statuses asked for; empty means all.
         #[serde(skip)]
         statuses: Vec<Standing>,
     },
     GuidelineDetails {
-        guidelines: [Details; 1],
+        guidelines: [Box<Annotated<Details>>; 1],
     },
     GuidelineChanged {
-        guidelines: [Guideline; 1],
+        guidelines: Vec<Annotated>,
         #[serde(skip_serializing_if = "Option::is_none")]
         outcome: Option<Outcome>,
         #[serde(skip)]

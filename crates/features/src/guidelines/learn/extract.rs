@@ -1,22 +1,24 @@
 //! The one model call that reads a stretch.
 
 use anyhow::Result;
+use clew_hermes_files::predecessors::evolve::Field;
 use clew_runtime::gate::{Call, json_in, object_schema};
 use clew_runtime::{Profile, template};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::grounding::turn_before;
+use super::limits::About;
 use super::stretch::{MAX_CHARS, Stretch};
 use super::transcript;
 use crate::guidelines::JOB;
 use crate::guidelines::draft::Draft;
 use crate::guidelines::literal::letters;
+use crate::guidelines::recall::list::numbered;
 use crate::guidelines::reply::{Items, list, number, or_default};
 
 const MAX_LESSONS: usize = 5;
 const OUTPUT_TOKENS: u32 = 2000;
-/// For the lessons that the agent was given, and the answer before the stretch.
+/// For the lessons that the agent was given.
 const CONTEXT_CHARS: usize = 4000;
 
 #[derive(Debug, Default, Deserialize)]
@@ -24,7 +26,9 @@ pub struct Findings {
     #[serde(alias = "lessons")]
     pub guidelines: Items<Proposal>,
     #[serde(default, deserialize_with = "or_default")]
-    pub disputed: Items<Dispute>,
+    pub disputed: Items<Remark>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub repeated: Items<Remark>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -34,6 +38,12 @@ pub struct Proposal {
     trigger: String,
     #[serde(default, deserialize_with = "or_default")]
     rationale: String,
+    #[serde(default, deserialize_with = "or_default")]
+    about: String,
+    #[serde(default, deserialize_with = "or_default")]
+    on_command: String,
+    #[serde(default, deserialize_with = "or_default")]
+    on_file: String,
     #[serde(default, deserialize_with = "or_default")]
     evidence: Items<Citation>,
     /// Some models put a lone citation beside the content.
@@ -49,8 +59,9 @@ pub struct Citation {
     pub quote: String,
 }
 
+/// The user's words on a lesson that the agent was given.
 #[derive(Debug, Deserialize)]
-pub struct Dispute {
+pub struct Remark {
     /// Counts the given lessons from 1.
     #[serde(deserialize_with = "number")]
     pub guideline: usize,
@@ -62,6 +73,20 @@ impl Proposal {
     pub fn draft(&self) -> Result<Draft> {
         let (content, trigger) = (unescaped(&self.content), unescaped(&self.trigger));
         Draft { content, trigger, rationale: unescaped(&self.rationale) }.cleaned()
+    }
+
+    pub fn about(&self) -> Option<About> {
+        match &*letters(&self.about) {
+            "project" => Some(About::Project),
+            "user" => Some(About::User),
+            _ => None,
+        }
+    }
+
+    pub fn patterns(&self) -> impl Iterator<Item = (Field, &str)> {
+        let both =
+            [(Field::OnCommand, self.on_command.trim()), (Field::OnFile, self.on_file.trim())];
+        both.into_iter().filter(|(_, pattern)| !pattern.is_empty())
     }
 
     pub fn citations(&self) -> Vec<Citation> {
@@ -82,14 +107,12 @@ fn quote<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D:
 pub fn ask(profile: &Profile, stretch: &Stretch, given: &[&str]) -> Result<Findings> {
     let context = json!({"max_lessons": MAX_LESSONS, "recalled": !given.is_empty()});
     let instructions = template::render(include_str!("lessons.md"), context)?;
-    let before = stretch.turns.first().and_then(|first| turn_before(stretch.chat, first));
-    let numbered: String =
-        given.iter().zip(1..).map(|(item, n)| format!("{n}. {item}\n")).collect();
+    let numbered = numbered(given.iter().copied());
     let given =
         if given.is_empty() { String::new() } else { format!("<given>\n{numbered}</given>\n") };
     let input = |max_chars: usize| {
         let room = max_chars.saturating_sub(given.chars().count());
-        given.clone() + &transcript::for_model(before, &stretch.turns, room)
+        given.clone() + &transcript::for_model(stretch.chat, &stretch.turns, room)
     };
     let call = Call {
         input_chars: MAX_CHARS + CONTEXT_CHARS,
@@ -124,12 +147,14 @@ fn read(reply: &str) -> Result<Findings, String> {
 fn schema() -> Value {
     let (text, integer) = (json!({"type": "string"}), json!({"type": "integer"}));
     let evidence = list(object_schema(json!({"turn": integer, "quote": text})), 3);
-    let guideline = object_schema(
-        json!({"content": text, "trigger": text, "rationale": text, "evidence": evidence}),
-    );
-    let dispute = object_schema(json!({"guideline": integer, "turn": integer, "quote": text}));
-    let [guidelines, disputed] = [guideline, dispute].map(|item| list(item, MAX_LESSONS));
-    object_schema(json!({"guidelines": guidelines, "disputed": disputed}))
+    let about = json!({"type": "string", "enum": ["project", "user"]});
+    let guideline = object_schema(json!({
+        "content": text, "trigger": text, "about": about, "on_command": text, "on_file": text,
+        "rationale": text, "evidence": evidence,
+    }));
+    let remark = object_schema(json!({"guideline": integer, "turn": integer, "quote": text}));
+    let [guidelines, remarks] = [guideline, remark].map(|item| list(item, MAX_LESSONS));
+    object_schema(json!({"guidelines": guidelines, "disputed": remarks, "repeated": remarks}))
 }
 
 #[cfg(test)]

@@ -2,9 +2,12 @@
 
 use std::sync::LazyLock;
 
-use clew_conversation::speech::{Commitments, Intent, sentences};
+use clew_conversation::speech::{Commitments, Cue, Intent, Sentence, sentences};
+use clew_conversation::topics::has_subject;
 use clew_conversation::{Conversation, Turn};
+use clew_text::dates::deadline;
 use clew_text::{language, pattern};
+use jiff::civil::Date;
 use regex::Regex;
 
 use super::extract::Citation;
@@ -20,6 +23,8 @@ use crate::guidelines::wording::Wording;
 const MIN_QUOTE_BYTES: usize = 5;
 /// A text that has this share of a lesson's words says what the lesson says.
 const RESTATES: f32 = 0.7;
+/// The talk around a quote that has this share of a lesson's words explains them.
+const FROM_CONTEXT: f32 = 0.5;
 
 static OUT_OF_ORDER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -43,6 +48,8 @@ pub enum Flaw {
     Unsupported,
     #[error("it repeats a file, page or tool result, and the user has not asked for it")]
     Borrowed,
+    #[error("the user meant it for once, or took it back")]
+    Passing,
     #[error("the user refuted it")]
     Refuted,
     #[error("it rules out something that worked in the end")]
@@ -98,12 +105,24 @@ impl<'a> LessonChecker<'a> {
         }
     }
 
-    /// The user's objection, if the citation is one that they made after turn number `given`.
-    pub fn objection(&self, citation: &Citation, given: usize) -> Option<Evidence> {
+    /// The user's words on a lesson, if the citation is from after turn number `given`.
+    pub fn remark(
+        &self,
+        kind: EvidenceKind,
+        citation: &Citation,
+        given: usize,
+    ) -> Option<Evidence> {
         let turn = self.cited(citation).filter(|turn| turn.number > given)?;
         let session = &self.conversation.session.id;
         quotes(&speech::own_words(turn), &citation.quote)
-            .then(|| Evidence::new(EvidenceKind::Disputed, session, turn, &citation.quote))
+            .then(|| Evidence::new(kind, session, turn, &citation.quote))
+    }
+
+    /// For a lesson that the agent saves, with the user's sentence behind it if there is one.
+    pub fn lasts(&self, evidence: Option<&Evidence>) -> Result<(), Flaw> {
+        let said =
+            evidence.filter(|it| it.kind == EvidenceKind::Said).and_then(|it| it.quote.as_deref());
+        said.is_none_or(|said| self.still_holds(said, said)).then_some(()).ok_or(Flaw::Passing)
     }
 
     fn cited(&self, citation: &Citation) -> Option<&'a Turn> {
@@ -123,7 +142,7 @@ impl<'a> LessonChecker<'a> {
             let mut steps = [&recovery.failure].into_iter().chain(&recovery.steps);
             recovery.failure.turn.key == turn.key && quotes(&recovery.failure.call.output, quote)
                 || steps.any(|step| {
-                    step.turn.key == turn.key && quotes(&transcript::call_line(step.call), quote)
+                    step.turn.key == turn.key && quotes(&transcript::action(step.call), quote)
                 })
         };
         let is_fix = self.recoveries.iter().filter(shows).any(|it| names_fix(&lesson, it));
@@ -132,10 +151,11 @@ impl<'a> LessonChecker<'a> {
 
     /// Whether the quoted words were meant to last, and have not been taken back.
     fn still_holds(&self, typed: &str, quote: &str) -> bool {
-        let one_offs = sentences(typed).filter(|sentence| sentence.intent == Intent::OneOff);
-        let mut passed = one_offs.map(|sentence| sentence.text).chain(self.commitments.retracted());
-        let is_restated = self.commitments.rules().any(|rule| quotes(&rule.text, quote));
-        is_restated || !passed.any(|sentence| quotes(sentence, quote))
+        let is_retracted =
+            |it: &Sentence| self.commitments.retracted().any(|rule| quotes(rule, it.text));
+        let is_restated =
+            self.commitments.rules().any(|rule| rule.firm && quotes(&rule.text, quote));
+        is_restated || quoted(typed, quote).iter().any(|it| !is_for_now(it) && !is_retracted(it))
     }
 
     fn follows_from(&self, words: &speech::Words, turn: &Turn, draft: &Draft) -> bool {
@@ -145,15 +165,19 @@ impl<'a> LessonChecker<'a> {
         if lesson.reverses(&said) && lesson.share_in(&said) >= RESTATES {
             return false;
         }
+        let before = turn_before(self.conversation, turn).map_or("", |before| &before.reply);
+        let is_from = |text: &str| lesson.share_in(&Wording::of(text)) >= FROM_CONTEXT;
         if !instructs {
-            return lesson.shared(&said) >= lesson.len().div_ceil(4).clamp(1, 3);
+            // "Let's switch to camelCase" leaves it to the answers around it to say for what.
+            let shared = lesson.shared(&said);
+            return shared >= lesson.len().div_ceil(4).clamp(1, 3)
+                || shared > 0 && is_from(&format!("{own_words}\n{before}\n{}", turn.reply));
         }
         // "Always do it that way" points at the answer before it.
-        let before = turn_before(self.conversation, turn);
-        let points_back = speech::states_rule(own_words)
-            && before.is_some_and(|before| lesson.share_in(&Wording::of(&before.reply)) >= 0.5);
+        let points_back =
+            sentences(own_words).any(|it| it.is_rule() || it.corrects && it.has(Cue::PointsBack));
         let is_translated = language::script(own_words) != language::script(&draft.content);
-        lesson.shared(&said) > 0 || points_back || is_translated
+        lesson.shared(&said) > 0 || points_back && is_from(before) || is_translated
     }
 
     /// Whether the lesson bans what failed and then worked, and the user did not.
@@ -168,7 +192,7 @@ impl<'a> LessonChecker<'a> {
         };
         let user_bans = |subject: &str| {
             let mut said = self.turns.iter().map(|turn| speech::own_words(turn));
-            said.any(|words| speech::instructs(&words) && Wording::of(&words).denies(subject))
+            said.any(|words| Wording::of(&words).denies(subject))
         };
         let is_banned = |it: &str| lesson.mentions(it) && is_condemned(it) && !user_bans(it);
         Wording::of(working).subjects().any(is_banned)
@@ -177,6 +201,26 @@ impl<'a> LessonChecker<'a> {
 
 pub fn turn_before<'a>(conversation: &'a Conversation, turn: &Turn) -> Option<&'a Turn> {
     conversation.turns.get(turn.number.checked_sub(2)?)
+}
+
+/// Whether a sentence is a wish for this once or a step of this task. One with a last day is neither.
+pub fn is_for_now(sentence: &Sentence) -> bool {
+    let is_firm = sentence.intent == (Intent::Rule { firm: true });
+    !is_firm
+        && (sentence.has(Cue::Once) || sentence.has(Cue::ThisTask))
+        && deadline(sentence.text, Date::constant(2000, 1, 1)).is_none()
+}
+
+/// The typed sentences that a quote is from, less those that say nothing.
+pub fn quoted<'a>(typed: &'a str, quote: &str) -> Vec<Sentence<'a>> {
+    let has_part = |it: &Sentence| {
+        statements(quote).any(|part| quotes(it.text, part)) || quotes(quote, it.text)
+    };
+    let (mut quoted, others): (Vec<_>, Vec<_>) = sentences(typed).partition(has_part);
+    if quoted.iter().any(|it| has_subject(it.text)) {
+        quoted.retain(|it| has_subject(it.text));
+    }
+    if quoted.is_empty() { others } else { quoted }
 }
 
 /// Whether the text has the quote, whatever its case and punctuation. `…` skips a part.

@@ -2,8 +2,11 @@
 
 mod extract;
 pub mod follow;
+mod given;
 pub mod grounding;
 pub mod history;
+mod limits;
+mod patterns;
 mod plan;
 mod progress;
 mod provenance;
@@ -12,38 +15,37 @@ pub mod speech;
 mod stretch;
 mod trajectories;
 mod transcript;
-
-use std::collections::HashMap;
+mod waiting;
 
 use anyhow::Result;
-use clew_conversation::Frame;
-use clew_hermes_files::predecessors::evolve::Trajectory;
+use clew_hermes_files::predecessors::evolve::{EntityPath, Field, Trajectory};
 use clew_runtime::queue::Task;
-use extract::Findings;
+use extract::{Proposal, Remark};
+use given::Given;
 use grounding::{Flaw, LessonChecker};
 use stretch::{LearningPriority, Stretch};
 
 use super::Guidelines;
-use super::audience::{self, Audience};
+use super::audience::Audience;
 use super::draft::Draft;
-use super::recall::list;
-use super::store::{Author, Evidence, Intake, Offer, Standing};
+use super::store::{Author, Evidence, EvidenceKind, Intake, Offer};
 
 /// One for each chat. It reads one stretch, and queues itself for the next.
 pub const TASK: &str = "learn";
 const MAX_GIVEN: usize = 8;
 
-/// A lesson that the agent had before it from some turn on.
-struct Given<'a> {
-    key: i64,
-    item: &'a str,
-    turn: usize,
+struct Learned {
+    draft: Draft,
+    fields: Vec<(Field, String)>,
+    evidence: Vec<Evidence>,
 }
 
 #[derive(Default)]
 struct Extracted {
-    lessons: Vec<(Draft, Vec<Evidence>)>,
-    objections: Vec<(i64, Evidence)>,
+    /// In the order in which they were said.
+    lessons: Vec<Learned>,
+    /// What the user said for or against lessons that the agent was given, by their keys.
+    remarks: Vec<(i64, Evidence)>,
 }
 
 impl Guidelines {
@@ -57,28 +59,44 @@ impl Guidelines {
         }
         // A retry takes the next stretch, so that one which the model cannot read blocks no other.
         let (_, stretch) = plan.stretches.remove(task.attempts as usize % due);
+        let given = self.given(&stretch, &plan.audience)?;
+        let relevance =
+            given.iter().filter_map(|it| Some((&it.record.path, it.was_relevant(&stretch)?)));
+        let relevance: Vec<(&EntityPath, bool)> = relevance.collect();
         let extracted = match stretch.priority {
             LearningPriority::Empty => Extracted::default(),
-            _ => self.read(task, &stretch, &plan.audience)?,
+            _ => self.read(task, &stretch, &plan.audience, &given)?,
         };
         self.commit(task, |store, change| {
             let (audience, author) = (&plan.audience, Author::Learner);
-            for (draft, evidence) in &extracted.lessons {
+            for Learned { draft, fields, evidence } in &extracted.lessons {
                 let said_at = evidence.iter().map(|evidence| evidence.at).max().unwrap_or_default();
-                let offer = Offer { draft, audience, author, evidence, said_at };
+                let offer = Offer { draft, fields, audience, author, evidence, said_at };
                 if let Intake::New(key) = store.take(&offer)? {
                     self.queue_comparison(change, key)?;
                 }
             }
-            for (key, evidence) in &extracted.objections {
-                store.dispute(*key, evidence)?;
+            for (key, evidence) in &extracted.remarks {
+                match evidence.kind {
+                    EvidenceKind::Disputed => store.dispute(*key, evidence)?,
+                    _ => store.repeat(*key, evidence)?,
+                }
+            }
+            for (path, relevant) in &relevance {
+                store.note_relevance(path, session, *relevant)?;
             }
             progress::mark_read(change, session, &stretch.turns)?;
             self.queue_reading(change, session, &plan.stretches)
         })
     }
 
-    fn read(&self, task: &Task, stretch: &Stretch, audience: &Audience) -> Result<Extracted> {
+    fn read(
+        &self,
+        task: &Task,
+        stretch: &Stretch,
+        audience: &Audience,
+        given: &[Given],
+    ) -> Result<Extracted> {
         let session = &stretch.chat.session;
         if let Some(bucket) = audience.home()
             && !self.read_store(|store| store.folders())?.are_all_missing()
@@ -90,61 +108,54 @@ impl Guidelines {
             // The store's lock also keeps two engines from rewriting the file at once.
             task.write(|_| Ok(trajectory.record(&session.id, &keys, &messages)?))?;
         }
-        let given = self.given(stretch, audience)?;
-        let items: Vec<_> = given.iter().map(|given| given.item).collect();
+        // The user can have remarked only on what came before their last turn.
+        let last = stretch.turns.last().map_or(0, |turn| turn.number);
+        let given = &given[..given.partition_point(|it| it.turn < last)];
+        let given = &given[given.len().saturating_sub(MAX_GIVEN)..];
+        let items: Vec<_> = given.iter().map(|given| &*given.item).collect();
         let findings = extract::ask(&self.profile, stretch, &items)?;
 
-        let mut extracted =
-            sift(&findings, &LessonChecker::new(stretch.chat, &stretch.turns), &given);
-        if !extracted.lessons.is_empty() {
-            self.known.refresh(&self.profile)?;
-            let hermes = self.known.on_platform(&self.profile, &session.source, true)?;
-            for lesson in std::mem::take(&mut extracted.lessons) {
-                if hermes.saying(&lesson.0.content)?.is_none() {
-                    extracted.lessons.push(lesson);
-                }
-            }
+        let (checker, mut lessons) = (LessonChecker::new(stretch.chat, &stretch.turns), Vec::new());
+        for proposal in &findings.guidelines.0 {
+            lessons.extend(self.sift(proposal, &checker, stretch)?);
         }
-        Ok(extracted)
+        lessons.sort_by_key(|it| it.evidence.iter().map(|evidence| evidence.turn).max());
+        let remark = |kind, remark: &Remark| {
+            let given = given.get(remark.guideline.checked_sub(1)?)?;
+            Some((given.record.key, checker.remark(kind, &remark.citation, given.turn)?))
+        };
+        let disputed =
+            findings.disputed.0.iter().filter_map(|it| remark(EvidenceKind::Disputed, it));
+        let repeated = findings.repeated.0.iter().filter_map(|it| remark(EvidenceKind::Said, it));
+        Ok(Extracted { lessons, remarks: disputed.chain(repeated).collect() })
     }
 
-    /// The latest lessons that were recalled before the stretch's last turn and are still in force.
-    fn given<'a>(&self, stretch: &Stretch<'a>, audience: &Audience) -> Result<Vec<Given<'a>>> {
-        let last = stretch.turns.last().map_or(0, |turn| turn.number);
-        let mut recalled = Vec::new();
-        for turn in stretch.chat.turns.iter().filter(|turn| turn.number < last) {
-            let lists = turn.injected.iter().filter(|it| it.frame == Frame::Guidelines);
-            let items = lists.flat_map(|injection| list::items(&injection.body));
-            recalled.extend(items.map(|item| (item, turn.number)));
-        }
-        if recalled.is_empty() {
-            return Ok(Vec::new());
-        }
-        let mut records = self.change(|store, _| store.all())?;
-        records.retain(|it| it.standing == Standing::Active);
-        records.retain(|it| audience.is_given(&audience::label(&it.path, &it.entity)));
-        let mut keys: HashMap<_, _> =
-            records.iter().map(|record| (list::item(&record.entity), record.key)).collect();
-        let in_force = |(item, turn)| Some(Given { key: keys.remove(item)?, item, turn });
-        let mut given: Vec<_> = recalled.into_iter().filter_map(in_force).collect();
-        Ok(given.split_off(given.len().saturating_sub(MAX_GIVEN)))
-    }
-}
-
-/// Keeps what the turns bear out, in the order in which it was said.
-fn sift(findings: &Findings, checker: &LessonChecker, given: &[Given]) -> Extracted {
-    let lessons = findings.guidelines.0.iter().filter_map(|proposal| {
+    /// The lesson, if the turns bear it out and Hermes does not know it already.
+    fn sift(
+        &self,
+        proposal: &Proposal,
+        checker: &LessonChecker,
+        stretch: &Stretch,
+    ) -> Result<Option<Learned>> {
         let checked = proposal.draft().map_err(|_| Flaw::Malformed).and_then(|draft| {
             let evidence = checker.check(&draft, &proposal.citations())?;
             Ok((draft, evidence))
         });
-        checked.inspect_err(|flaw| tracing::warn!("a proposed guideline was dropped: {flaw}")).ok()
-    });
-    let mut lessons: Vec<_> = lessons.collect();
-    lessons.sort_by_key(|(_, evidence)| evidence.iter().map(|evidence| evidence.turn).max());
-    let objections = findings.disputed.0.iter().filter_map(|dispute| {
-        let given = given.get(dispute.guideline.checked_sub(1)?)?;
-        Some((given.key, checker.objection(&dispute.citation, given.turn)?))
-    });
-    Extracted { lessons, objections: objections.collect() }
+        let checked =
+            checked.inspect_err(|flaw| tracing::warn!("a proposed guideline was dropped: {flaw}"));
+        let Ok((draft, evidence)) = checked else { return Ok(None) };
+        self.known.refresh(&self.profile)?;
+        let hermes = self.known.on_platform(&self.profile, &stretch.chat.session.source, true)?;
+        if hermes.saying(&draft.content)?.is_some() {
+            return Ok(None);
+        }
+        let mut fields = self.limits(stretch.chat, &draft, &evidence, proposal.about())?;
+        for (field, pattern) in proposal.patterns() {
+            match self.checked_pattern(stretch.chat, &evidence, (field, pattern)) {
+                Ok(pattern) => fields.push((field, pattern)),
+                Err(error) => tracing::warn!("a guideline is kept without its {field}: {error:#}"),
+            }
+        }
+        Ok(Some(Learned { draft, fields, evidence }))
+    }
 }

@@ -1,8 +1,10 @@
 //! Tool calls that failed, and what the agent did until the same tool worked.
 
-use clew_conversation::facts::error_line;
+use clew_conversation::facts::{Effects, error_line};
 use clew_conversation::{Outcome, ToolCall, Turn};
 use serde_json::Value;
+
+use crate::guidelines::wording::Wording;
 
 /// A success further than this from a failure is about something else.
 const MAX_STEPS: usize = 8;
@@ -29,6 +31,30 @@ impl Recovery<'_> {
     /// Something was changed, so the failure did not pass by itself.
     pub fn has_fix(&self) -> bool {
         !self.was_retried() || self.steps.len() > 1
+    }
+
+    /// The fix was another way to call, or a step before it. Mending a file is the task itself.
+    pub fn teaches(&self) -> bool {
+        let edits = |call| matches!(Effects::of(call), Effects { commands, files, .. } if commands.is_empty() && !files.is_empty());
+        self.has_fix()
+            && self.fix().next().is_some()
+            && !self.steps.iter().chain([&self.failure]).any(|it| edits(it.call))
+    }
+
+    /// The calls to show as the fix: those just before a retry, or else the one most like the failure.
+    pub fn fix(&self) -> impl Iterator<Item = &ToolCall> {
+        const BEFORE_RETRY: usize = 2;
+        let calls = self.steps.iter().map(|step| step.call);
+        let failed = Wording::of(&words(self.failure.call));
+        let likeness = |call: &ToolCall| Wording::of(&words(call)).overlap(&failed);
+        let shown: Vec<_> = match self.was_retried() {
+            true => calls.rev().skip(1).take(BEFORE_RETRY).collect(),
+            false => {
+                let same_tool = calls.rev().filter(|call| call.name == self.failure.call.name);
+                Vec::from_iter(same_tool.max_by(|a, b| likeness(a).total_cmp(&likeness(b))))
+            }
+        };
+        shown.into_iter().rev()
     }
 }
 

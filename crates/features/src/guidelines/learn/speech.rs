@@ -13,10 +13,6 @@ pub fn corrects(words: &str) -> bool {
     sentences(words).any(|sentence| sentence.corrects)
 }
 
-pub fn states_rule(words: &str) -> bool {
-    sentences(words).any(|sentence| sentence.is_rule())
-}
-
 pub fn instructs(words: &str) -> bool {
     sentences(words).any(|sentence| sentence.is_rule() || sentence.corrects)
 }

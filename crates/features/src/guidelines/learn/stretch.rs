@@ -39,7 +39,7 @@ pub fn stretches<'a>(
 ) -> Vec<Stretch<'a>> {
     let mut stretches: Vec<Stretch> = Vec::new();
     for &turn in unread {
-        let (chars, open) = (transcript::size(turn), turn.number > closed);
+        let (chars, open) = (transcript::size(chat, turn), turn.number > closed);
         match stretches.last_mut() {
             Some(last) if last.open == open && last.chars + chars <= MAX_CHARS => {
                 last.turns.push(turn);
@@ -64,7 +64,7 @@ fn priority(turns: &[&Turn]) -> LearningPriority {
     let said: Vec<_> = turns.iter().map(|turn| speech::own_words(turn)).collect();
     if said.iter().any(|words| speech::instructs(words)) {
         LearningPriority::Instruction
-    } else if recovery::recoveries(turns.iter().copied()).iter().any(|it| it.has_fix()) {
+    } else if recovery::recoveries(turns.iter().copied()).iter().any(|it| it.teaches()) {
         LearningPriority::Fix
     } else if said.iter().any(|words| has_statement(words)) {
         LearningPriority::Plain

@@ -1,29 +1,30 @@
 //! Turns flattened to text: in Evolve's form for the trajectory, and within a size for the model.
 
-use clew_conversation::{ToolCall, Turn};
+use clew_conversation::facts::Effects;
+use clew_conversation::topics::has_subject;
+use clew_conversation::{Conversation, ToolCall, Turn};
 use clew_hermes_files::predecessors::evolve::TrajectoryMessage;
 use clew_text::{cut, inert};
 
-use super::recovery::{self, worked};
-use super::speech;
+use super::grounding::turn_before;
+use super::{recovery, speech};
 
 /// Evolve's cut.
 const TRAJECTORY_RESULT_CHARS: usize = 2000;
 
-/// The most characters of each part of a turn, when there is room.
+/// The most characters of each part of a turn, when there is room. The user's words come first.
 const REQUEST_CHARS: usize = 2400;
-const PASTED_CHARS: usize = 600;
-const REPLY_CHARS: usize = 800;
-const CALL_CHARS: usize = 400;
-const ERROR_CHARS: usize = 600;
-/// What a tool returned is shown only enough to tell what happened.
-const RESULT_CHARS: usize = 160;
-/// Failures and their fixes are shown first; then the last other calls.
-const MAX_CALLS: usize = 24;
-const MAX_OTHER_CALLS: usize = 6;
+const PASTED_CHARS: usize = 120;
+/// Of the answer that the user replies to, and of one that they correct.
+const ANSWER_CHARS: usize = 120;
+const CORRECTED_CHARS: usize = 400;
+const CALL_CHARS: usize = 100;
+const FIX_CHARS: usize = 200;
+const CORRECTED_CALLS: usize = 3;
+const MAX_FIXES: usize = 2;
 const MAX_HALVINGS: u32 = 4;
 
-pub fn call_line(call: &ToolCall) -> String {
+fn call_line(call: &ToolCall) -> String {
     format!("{}({})", call.name, call.arguments)
 }
 
@@ -44,15 +45,11 @@ pub fn trajectory(turns: &[&Turn]) -> Vec<TrajectoryMessage> {
     messages
 }
 
-/// The turns in about `max_chars`, after the answer that the first of them may be correcting.
-pub fn for_model(before: Option<&Turn>, turns: &[&Turn], max_chars: usize) -> String {
+/// The turns in about `max_chars`.
+pub fn for_model(chat: &Conversation, turns: &[&Turn], max_chars: usize) -> String {
     let mut text = String::new();
     for halvings in 0..=MAX_HALVINGS {
-        text.clear();
-        if let Some(before) = before {
-            element(&mut text, "previous_answer", &before.answer, REPLY_CHARS >> halvings);
-        }
-        text.extend(turns.iter().map(|turn| shortened(turn, halvings)));
+        text = turns.iter().map(|turn| shortened(chat, turn, halvings)).collect();
         if text.chars().count() <= max_chars {
             break;
         }
@@ -61,34 +58,53 @@ pub fn for_model(before: Option<&Turn>, turns: &[&Turn], max_chars: usize) -> St
 }
 
 /// The characters that a turn takes in [`for_model`] when there is room.
-pub fn size(turn: &Turn) -> usize {
-    shortened(turn, 0).chars().count()
+pub fn size(chat: &Conversation, turn: &Turn) -> usize {
+    shortened(chat, turn, 0).chars().count()
 }
 
-fn shortened(turn: &Turn, halvings: u32) -> String {
+fn shortened(chat: &Conversation, turn: &Turn, halvings: u32) -> String {
     let mut text = format!("<turn number=\"{}\">\n", turn.number);
+    let mut add =
+        |tag, content: &str, chars: usize| element(&mut text, tag, content, chars >> halvings);
     let speech::Words { typed, examples, passed_on } = speech::Words::of(turn);
-    element(&mut text, "user", &(typed + &examples), REQUEST_CHARS >> halvings);
-    element(&mut text, "pasted", &passed_on, PASTED_CHARS >> halvings);
-    for call in shown_calls(turn, MAX_CALLS >> halvings) {
-        element(&mut text, "call", &call_line(call), CALL_CHARS >> halvings);
-        let (tag, chars) =
-            if worked(call) { ("result", RESULT_CHARS) } else { ("error", ERROR_CHARS) };
-        element(&mut text, tag, &call.output, chars >> halvings);
+    match turn_before(chat, turn) {
+        Some(before) if speech::instructs(&typed) => {
+            last_actions(before).for_each(|action| add("agent_did", &action, CALL_CHARS));
+            add("agent_said", &before.answer, CORRECTED_CHARS);
+        }
+        Some(before) if has_subject(&typed) => add("agent_said", &before.answer, ANSWER_CHARS),
+        _ => {}
     }
-    element(&mut text, "agent", &turn.reply, REPLY_CHARS >> halvings);
+    add("user", &(typed + &examples), REQUEST_CHARS);
+    add("pasted", &passed_on, PASTED_CHARS);
+    for recovery in recovery::recoveries([turn]).iter().filter(|it| it.teaches()).take(MAX_FIXES) {
+        add("failed", &action(recovery.failure.call), FIX_CHARS);
+        add("error", &recovery.error, FIX_CHARS);
+        recovery.fix().for_each(|call| add("worked", &action(call), FIX_CHARS));
+    }
     text + "</turn>\n"
 }
 
-fn shown_calls(turn: &Turn, most: usize) -> Vec<&ToolCall> {
-    let calls: Vec<_> = recovery::steps([turn]).map(|step| step.call).collect();
-    let after_failure =
-        |place: &usize| calls[place.saturating_sub(2)..=*place].iter().any(|call| !worked(call));
-    let (near_failure, others): (Vec<_>, Vec<_>) = (0..calls.len()).rev().partition(after_failure);
-    let others = others.into_iter().take(MAX_OTHER_CALLS);
-    let mut shown: Vec<_> = near_failure.into_iter().chain(others).take(most).collect();
-    shown.sort_unstable();
-    shown.into_iter().map(|place| calls[place]).collect()
+/// The last few different commands that a turn ran or files that it wrote.
+fn last_actions(turn: &Turn) -> impl Iterator<Item = String> {
+    let mut actions = Vec::new();
+    for call in turn.calls.iter().rev() {
+        let action = match Effects::of(call) {
+            Effects { commands, .. } if !commands.is_empty() => action(call),
+            Effects { files, .. } if !files.is_empty() => format!("wrote {}", files.join(", ")),
+            _ => continue,
+        };
+        actions.extend((!actions.contains(&action)).then_some(action));
+        if actions.len() == CORRECTED_CALLS {
+            break;
+        }
+    }
+    actions.into_iter().rev()
+}
+
+/// A command as it was typed, or else the call.
+pub fn action(call: &ToolCall) -> String {
+    call.argument("command").map_or_else(|| call_line(call), str::to_owned)
 }
 
 fn element(text: &mut String, tag: &str, content: &str, max_chars: usize) {

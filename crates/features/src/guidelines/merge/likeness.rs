@@ -5,8 +5,9 @@ use std::sync::Arc;
 use anyhow::Result;
 use clew_hermes_files::predecessors::evolve::Entity;
 use clew_retrieval::{Embedder, Priority, Snapshot, similarity};
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::guidelines::literal::same_words;
+use crate::guidelines::literal::{essence, same_words};
 use crate::guidelines::recall::index::line;
 use crate::guidelines::wording::Wording;
 
@@ -68,12 +69,22 @@ impl Comparer<'_> {
 }
 
 impl Reading {
+    /// Numbers that alike lessons tend to share: their text, their words, and the signs of each
+    /// eight parts of their vectors.
+    pub fn keys(&self) -> impl Iterator<Item = u64> {
+        let words = self.line.subjects().map(|word| xxh3_64(word.as_bytes()));
+        let bands = self.vector.iter().flat_map(|vector| vector.chunks(8).zip(0..));
+        let signs =
+            bands.map(|(band, at)| band.iter().fold(at, |key, x| key << 1 | u64::from(*x > 0.0)));
+        words.chain(signs).chain([xxh3_64(essence(&self.entity.content).as_bytes())])
+    }
+
     pub fn likeness(&self, other: &Self) -> Likeness {
         let overlap = self.content.overlap(&other.content).max(self.line.overlap(&other.line));
         let cosine =
             self.vector.as_ref().zip(other.vector.as_ref()).map_or(0.0, |(a, b)| similarity(a, b));
         // Texts without a word in common may still have the same words: "Do it."
-        let may_be_same = overlap > 0.0 || self.content.len() == 0;
+        let may_be_same = overlap >= CLOSE_IN_WORDS || self.content.len() == 0;
         if may_be_same && same_words(&self.entity, &other.entity) {
             Likeness::Same
         } else if cosine >= CLOSE_IN_MEANING || overlap >= CLOSE_IN_WORDS {

@@ -1,6 +1,8 @@
 //! Compares a lesson with its neighbours: a duplicate merges, and of two rivals the newer stays.
 
+mod candidates;
 pub mod likeness;
+mod rivals;
 pub mod tidy;
 mod verdicts;
 
@@ -8,10 +10,12 @@ use anyhow::Result;
 use clew_hermes_files::predecessors::evolve::Entity;
 use clew_runtime::gate::GateError;
 use clew_runtime::queue::{NewTask, Task};
+use jiff::Timestamp;
 use likeness::{Comparer, Likeness, bare};
 use rusqlite::Transaction;
 use verdicts::Relation;
 
+use super::conditions::{are_for_other_projects, is_enforced};
 use super::store::{GuidelineStore, Record, Standing};
 use super::wording::Wording;
 use super::{Guidelines, NAME};
@@ -43,10 +47,17 @@ impl Guidelines {
         let Some(lesson) = records.iter().find(|it| it.key == key && it.standing.is_live()) else {
             return Ok(());
         };
-        let mut neighbours = self.neighbours(lesson, &records)?;
+        let evidence = self.read_store(|store| store.evidence(key))?;
+        let mut neighbours = self.neighbours(lesson, &records, !evidence.is_empty())?;
+        let said_in = evidence.iter().filter_map(|it| self.project_of(&it.session_id).transpose());
+        let context = rivals::Context {
+            said_in: said_in.collect::<Result<_>>()?,
+            today: self.day(Timestamp::now()),
+        };
         let review = self.settings().review;
         let Err(error) = self.judge(lesson, &mut neighbours) else {
-            return self.commit(task, |store, _| apply(store, lesson, &neighbours, review));
+            return self
+                .commit(task, |store, _| apply(store, lesson, &neighbours, review, &context));
         };
         // The lesson serves until a retry succeeds, unless it may be one that the user rejected.
         let waits = error.downcast_ref().and_then(GateError::wait).is_some();
@@ -58,8 +69,16 @@ impl Guidelines {
         Err(error)
     }
 
-    /// Closest first.
-    fn neighbours(&self, lesson: &Record, records: &[Record]) -> Result<Vec<Neighbour>> {
+    /// Closest first. Only a lesson that was learned may turn out to recur from another project.
+    fn neighbours(
+        &self,
+        lesson: &Record,
+        records: &[Record],
+        is_learned: bool,
+    ) -> Result<Vec<Neighbour>> {
+        if is_enforced(&lesson.entity) {
+            return Ok(Vec::new());
+        }
         let is_incoming = lesson.standing == Standing::Incoming;
         let counts = |peer: &&Record| match peer.standing {
             Standing::Active | Standing::Pending => peer.key != lesson.key,
@@ -71,6 +90,10 @@ impl Guidelines {
         };
         let peers =
             records.iter().filter(|it| counts(it) && it.is_peer_of(&lesson.path, &lesson.entity));
+        let peers = peers.filter(|it| {
+            is_learned && it.standing.is_live()
+                || !are_for_other_projects(&it.entity, &lesson.entity)
+        });
         let mut others: Vec<_> = peers.map(|it| (it.entity.clone(), Some(it.clone()))).collect();
         if is_incoming {
             let hermes = self.known.on_platform(&self.profile, "", true)?;
@@ -120,7 +143,13 @@ impl Guidelines {
     }
 }
 
-fn apply(store: &GuidelineStore, lesson: &Record, near: &[Neighbour], review: bool) -> Result<()> {
+fn apply(
+    store: &GuidelineStore,
+    lesson: &Record,
+    near: &[Neighbour],
+    review: bool,
+    context: &rivals::Context,
+) -> Result<()> {
     // A verdict is void for a lesson that was edited or removed while the model thought.
     let unchanged = |then: &Record| -> Result<Option<Record>> {
         let now = store.find(then.key)?;
@@ -133,6 +162,7 @@ fn apply(store: &GuidelineStore, lesson: &Record, near: &[Neighbour], review: bo
 
     let is_senior = |lesson: &Record, twin: &Record| {
         lesson.standing == Standing::Active
+            && !is_enforced(&twin.entity)
             && (twin.standing != Standing::Active || lesson.key < twin.key)
     };
 
@@ -154,10 +184,9 @@ fn apply(store: &GuidelineStore, lesson: &Record, near: &[Neighbour], review: bo
         rivals.extend(unchanged(rival)?.filter(|rival| rival.standing.is_live()));
     }
     let lesson = store.get(lesson.key)?;
-    let age = |record: &Record| (record.said_at, record.key);
-    match rivals.iter().max_by_key(|rival| age(rival)) {
-        _ if !lesson.standing.is_live() => Ok(()),
-        Some(newest) if age(newest) > age(&lesson) => store.supersede(&lesson, newest),
-        _ => rivals.iter().try_for_each(|rival| store.supersede(rival, &lesson)),
+    if lesson.standing.is_live() {
+        rivals::settle(store, &lesson, &rivals, context)
+    } else {
+        Ok(())
     }
 }

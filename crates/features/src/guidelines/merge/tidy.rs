@@ -3,8 +3,10 @@
 use anyhow::Result;
 use clew_runtime::Chat;
 
+use super::candidates::Candidates;
 use super::likeness::{Comparer, Likeness, Reading};
 use crate::guidelines::Guidelines;
+use crate::guidelines::conditions::are_for_other_projects;
 use crate::guidelines::manage::ensure_owner;
 use crate::guidelines::store::{Record, Standing};
 
@@ -30,11 +32,15 @@ impl Guidelines {
         let (embedder, snapshot) = (self.profile.embedder(), self.index.snapshot()?);
         let comparer = Comparer { embedder: embedder.as_deref(), snapshot: snapshot.as_deref() };
         let (mut older, mut keys) = (Vec::<(&Record, Reading)>::new(), Vec::new());
+        let mut candidates = Candidates::default();
         for record in &records {
             let own = comparer.read(&record.entity)?;
-            let mut peers =
-                older.iter().filter(|(it, _)| it.is_peer_of(&record.path, &record.entity));
-            if peers.any(|(_, theirs)| own.likeness(theirs) != Likeness::Apart) {
+            let is_alike = |(other, theirs): &(&Record, Reading)| {
+                own.likeness(theirs) != Likeness::Apart
+                    && other.is_peer_of(&record.path, &record.entity)
+                    && !are_for_other_projects(&other.entity, &record.entity)
+            };
+            if candidates.add(own.keys()).into_iter().any(|place| is_alike(&older[place])) {
                 keys.push(record.key);
             }
             older.push((record, own));

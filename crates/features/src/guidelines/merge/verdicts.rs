@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::guidelines::JOB;
-use crate::guidelines::recall::list::item;
+use crate::guidelines::recall::list::{item, numbered};
 use crate::guidelines::reply::{Items, list, number};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,8 +34,8 @@ struct Verdict {
 
 /// One relation for each of `others`.
 pub fn ask(profile: &Profile, lesson: &Entity, others: &[&Entity]) -> Result<Vec<Relation>> {
-    let numbered: String =
-        others.iter().zip(1..).map(|(other, n)| format!("{n}. {}\n", item(other))).collect();
+    let items: Vec<_> = others.iter().map(|other| item(other)).collect();
+    let numbered = numbered(items.iter().map(String::as_str));
     let input = |_| format!("<new>\n{}\n</new>\n<existing>\n{numbered}</existing>", item(lesson));
     let relation = json!({"type": "string", "enum": ["same", "conflict", "different"]});
     let verdict = object_schema(json!({"number": {"type": "integer"}, "relation": relation}));

@@ -6,20 +6,29 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clew_conversation::speech;
-use clew_hermes_files::predecessors::evolve::{Entity, EntityPath, Stamp, Store};
+use clew_hermes_files::predecessors::evolve::{Entity, Stamp, Store};
 use clew_history::{embed_backlog, stored_passages};
 use clew_retrieval::{Document, Embedder, Layout, Priority, Snapshot};
 use clew_runtime::guard;
 use clew_text::cut;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::lessons::Lesson;
 use crate::guidelines::audience;
 use crate::guidelines::mirror::FileIndex;
 
-const LAYOUT: Layout = Layout { version: 2, fields: &["text"] };
+const LAYOUT: Layout = Layout { version: 3, fields: &["text"] };
 
-/// The name and label of the one document that is no lesson: samples of what needs none.
+/// The names and labels of the documents that are no lessons, and their texts to compare with.
 pub const SMALL_TALK: &str = "small talk";
+const SAMPLES: [(&str, &str); 2] =
+    [(SMALL_TALK, speech::SMALL_TALK), ("routine work", ROUTINE_WORK)];
+
+/// Requests that any software project has every day.
+pub const ROUTINE_WORK: &str = include_str!("routine-work.txt");
+
+/// The key of a document whose lesson [is conditional](Lesson::is_conditional).
+pub const CONDITIONAL: u64 = 1;
 
 /// A turn checks only the folders, which show a file that was added, removed or replaced. Background
 /// work finds an edit in place, and does so more often than this.
@@ -69,7 +78,7 @@ impl GuidelineIndex {
             .iter()
             .fold(root, |sum, (name, stamp)| sum.wrapping_add(xxh3_64(name.as_bytes()) ^ stamp));
         if !sources.is_empty() {
-            sources.push((SMALL_TALK, xxh3_64(speech::SMALL_TALK.as_bytes())));
+            sources.extend(SAMPLES.map(|(name, text)| (name, xxh3_64(text.as_bytes()))));
         }
         let is_level = sources.is_empty() && !self.mirror.exists()
             || self.mirror.update(&sources, |name| document(store, name), timeout)?;
@@ -117,21 +126,24 @@ impl GuidelineIndex {
 
 /// `None` for a file that cannot be read, which `status` names.
 fn document(store: &Store, name: &str) -> Option<Document> {
-    let (label, text, at, words) = if name == SMALL_TALK {
-        (SMALL_TALK.to_owned(), speech::SMALL_TALK.to_owned(), 0, String::new())
-    } else {
-        let path = EntityPath::from(name.to_owned());
-        let entity = store.read(&path).inspect_err(|error| tracing::debug!("{error}")).ok()?;
-        let at = Stamp::of(&store.file(&path))?.modified().unwrap_or_default().as_second();
-        (audience::label(&path, &entity), line(&entity), at, line(&entity))
+    let with_text = |text: &str| {
+        let passages: Vec<_> = text.lines().map(str::to_owned).collect();
+        Document { payload: passages.join("\n"), passages, ..Document::default() }
     };
-    let passages: Vec<_> = text.lines().map(str::to_owned).collect();
+    if let Some((name, text)) = SAMPLES.iter().find(|(sample, _)| *sample == name) {
+        return Some(Document {
+            label: (*name).to_owned(),
+            fields: vec![String::new()],
+            ..with_text(text)
+        });
+    }
+    let lesson = Lesson::read(store, name.to_owned().into())?;
+    let text = line(&lesson.entity);
     Some(Document {
-        label,
-        at,
-        fields: vec![words],
-        payload: passages.join("\n"),
-        passages,
-        ..Document::default()
+        key: if lesson.is_conditional() { CONDITIONAL } else { 0 },
+        label: audience::label(&lesson.path, &lesson.entity),
+        at: lesson.stamp.modified().unwrap_or_default().as_second(),
+        fields: vec![text.clone()],
+        ..with_text(&text)
     })
 }

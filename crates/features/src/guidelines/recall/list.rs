@@ -16,6 +16,10 @@ pub fn item(entity: &Entity) -> String {
     cut::clip(&inert::for_prompt(&line(entity)), MAX_ITEM_CHARS).into_owned()
 }
 
+pub fn numbered<'a>(items: impl Iterator<Item = &'a str>) -> String {
+    items.zip(1..).map(|(item, number)| format!("{number}. {item}\n")).collect()
+}
+
 /// The items of the lists in a text.
 pub fn items(text: &str) -> impl Iterator<Item = &str> {
     let lists = text.split(HEADING).skip(1);

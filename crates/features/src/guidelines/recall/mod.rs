@@ -1,32 +1,38 @@
 //! Finds the lessons for a message, while its sender waits.
 
 pub mod index;
+pub mod lessons;
 pub mod list;
+mod message;
 mod rank;
 mod repeats;
+mod select;
 
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use clew_conversation::topics::has_subject;
+use clew_conversation::topics::share_a_word;
 use clew_conversation::{Frame, speech};
 use clew_hermes_files::predecessors::evolve::{self, EntityPath};
 use clew_retrieval::Priority;
 use clew_runtime::advice::{Addition, Item, Proposal, without_number};
 use clew_runtime::{Chat, ChatKind, TurnContext};
-pub use rank::Hit;
-use rank::Ranker;
+use jiff::Timestamp;
+use jiff::civil::Date;
+use lessons::Lessons;
+use rank::Hit;
+use select::{Selector, Situation};
 use serde::Serialize;
 
 use super::Guidelines;
-use super::wording::Wording;
+use super::store::Weight;
 
 /// A few new lessons are embedded at once, since a one-shot process does nothing in the background.
 const SMALL_BACKLOG: usize = 16;
 const EMBEDDING_AT_START: Duration = Duration::from_millis(350);
 const EMBEDDING_IN_TURN: Duration = Duration::from_millis(20);
-/// Of a longer message, not even the language is told from more than its two ends.
-const MAX_READ_CHARS: usize = 20_000;
+const RECENT_TURNS: usize = 3;
 
 /// A guideline that applies to a text.
 #[derive(Clone, Debug, Serialize)]
@@ -37,7 +43,7 @@ pub struct Recalled {
     pub path: EntityPath,
     pub content: String,
     pub trigger: String,
-    /// About 0.2 for a faint match and 0.6 for a close one.
+    /// About 0.2 for a faint match and 0.6 for a close one. A habit needs no match, and has 0.
     pub score: f64,
 }
 
@@ -50,41 +56,122 @@ impl From<Hit> for Recalled {
 }
 
 impl Guidelines {
-    /// What the first turn of a new chat would be given for this text, by default at most
-    /// `prefetch_limit` guidelines. Nothing is recorded.
+    /// What the first turn of a new chat in this one's project would be given for this text: by
+    /// default at most `prefetch_limit` matches, and then the habits. Nothing is recorded.
     pub fn recall(&self, chat: &Chat, text: &str, limit: Option<usize>) -> Result<Vec<Recalled>> {
+        self.recall_in(chat, self.project_of(&chat.session)?.as_deref(), text, limit)
+    }
+
+    /// [`Self::recall`] in another project, or in none.
+    pub fn recall_in(
+        &self,
+        chat: &Chat,
+        project: Option<&Path>,
+        text: &str,
+        limit: Option<usize>,
+    ) -> Result<Vec<Recalled>> {
+        self.look_for(&Situation::new(chat, project, self.day(Timestamp::now())), text, limit)
+    }
+
+    /// For the agent that asks, and so gets the quiet lessons too.
+    pub(super) fn recall_asked(&self, chat: &Chat, task: &str) -> Result<Vec<Recalled>> {
+        let project = self.project_of(&chat.session)?;
+        let situation = Situation::new(chat, project.as_deref(), self.day(Timestamp::now()));
+        self.look_for(&Situation { is_asked: true, ..situation }, task, None)
+    }
+
+    fn look_for(&self, at: &Situation, text: &str, limit: Option<usize>) -> Result<Vec<Recalled>> {
         self.ensure_on()?;
+        let Some(lessons) = self.lessons()? else { return Ok(Vec::new()) };
+        self.embed_small_backlog(EMBEDDING_IN_TURN)?;
         let limit = limit.unwrap_or(self.settings().prefetch_limit);
-        Ok(self
-            .applying(chat, &speech::typed(text), limit, &[], &[])?
-            .into_iter()
-            .map(Recalled::from)
-            .collect())
+        let hits = Selector::new(self, &lessons, at).select(&speech::typed(text), limit)?;
+        Ok(hits.into_iter().map(Recalled::from).collect())
     }
 
     pub(super) fn propose_lessons(&self, turn: &TurnContext) -> Result<Option<Proposal>> {
         if turn.chat.kind == ChatKind::Review {
             return Ok(None);
         }
-        // A replayed turn cannot know what was learned from it or from a later one.
-        let unlearned = turn.replayed.map_or(Ok(Vec::new()), |number| {
-            self.read_store(|store| store.learned_from(&turn.chat.session, number))
-        })?;
-        let shown: Vec<_> = turn.in_view(Frame::Guidelines).filter_map(without_number).collect();
-        let limit = self.settings().prefetch_limit;
-        let hits = self.applying(turn.chat, turn.typed, limit, &shown, &unlearned)?;
-        let item = |hit: &Hit| {
+        let item = |hit: Hit| {
             let (id, reason) = (hit.path.stem().to_owned(), hit.reason(turn.typed));
             let addition = Some(Addition::Guideline { id, reason });
             Item::new(hit.path.as_str(), list::item(&hit.entity), addition)
         };
-        let list = Proposal::new(Frame::Guidelines, list::HEADING, hits.iter().map(item).collect());
-        Ok((!hits.is_empty()).then(|| list.numbered()))
+        let mut items: Vec<_> = self.for_turn(turn)?.into_iter().map(item).collect();
+        let waiting = self.waiting(turn).inspect_err(|error| tracing::warn!("{error:#}"));
+        // These have no file yet, and so no key.
+        items.extend(waiting.iter().flatten().map(|said| Item::new("", list::item(said), None)));
+        let has_items = !items.is_empty();
+        Ok(has_items.then(|| Proposal::new(Frame::Guidelines, list::HEADING, items).numbered()))
     }
 
-    pub(super) fn record_recall(&self, chat: &Chat, paths: &[EntityPath]) -> Result<()> {
+    fn for_turn(&self, turn: &TurnContext) -> Result<Vec<Hit>> {
+        let Some(lessons) = self.lessons()? else { return Ok(Vec::new()) };
+        self.embed_small_backlog(EMBEDDING_IN_TURN)?;
+        let (project, past) = (self.project_of(&turn.chat.session)?, turn.past());
+        let shown: Vec<_> = turn.in_view(Frame::Guidelines).filter_map(without_number).collect();
+        // What the running task was given may have gone with its first turn.
+        let compacted = &past.turns()[..past.turns().len() - past.in_view().len()];
+        let continues = !past.turns().is_empty() && !turn.starts_task();
+        let task = (continues && !compacted.is_empty()).then(|| turn.task()).flatten();
+        let opening =
+            task.and_then(|task| compacted.iter().find(|it| it.number == task.first_turn));
+        // The turns since may have begun a task that does not show as one yet.
+        let opening = opening.map(|turn| turn.typed()).filter(|opening| {
+            let mut since = past.in_view().iter().rev().take(RECENT_TURNS).peekable();
+            since.peek().is_none() || since.any(|turn| share_a_word(opening, &turn.typed()))
+        });
+        let situation = Situation {
+            shown: &shown,
+            unlearned: &self.unlearned(turn)?,
+            continues,
+            is_at_work: past.turns().iter().any(|turn| !turn.calls.is_empty()),
+            lost_opening: opening.as_deref(),
+            ..Situation::new(turn.chat, project.as_deref(), self.day(turn.now))
+        };
+        Selector::new(self, &lessons, &situation).select(turn.typed, self.settings().prefetch_limit)
+    }
+
+    /// A replayed turn cannot know what was learned from it or from a later one.
+    pub(super) fn unlearned(&self, turn: &TurnContext) -> Result<Vec<EntityPath>> {
+        turn.replayed.map_or(Ok(Vec::new()), |number| {
+            self.read_store(|store| store.learned_from(&turn.chat.session, number))
+        })
+    }
+
+    /// `None` while there are none.
+    pub(super) fn lessons(&self) -> Result<Option<Lessons>> {
+        self.prepare()?;
+        let files = self.files();
+        self.index.refresh_quickly(&files)?;
+        Ok(self.index.snapshot()?.map(|snapshot| self.cache.get(files, snapshot)))
+    }
+
+    /// The files alone are enough to go on with.
+    pub(super) fn weight(&self, path: &EntityPath) -> Weight {
+        let weight = self.read_store(|store| store.weight(path));
+        weight.inspect_err(|error| tracing::warn!("{error:#}")).unwrap_or_default()
+    }
+
+    /// In the user's time zone.
+    pub(super) fn day(&self, at: Timestamp) -> Date {
+        self.profile.now().time_zone().to_datetime(at).date()
+    }
+
+    pub(super) fn record_recall(
+        &self,
+        chat: &Chat,
+        paths: &[EntityPath],
+        held: bool,
+    ) -> Result<()> {
+        if paths.is_empty() {
+            return Ok(());
+        }
         evolve::record_recall(self.profile.home(), &chat.session, paths)?;
-        self.write_store(|store| paths.iter().try_for_each(|path| store.count_recall(path)))
+        self.write_store(|store| {
+            paths.iter().try_for_each(|path| store.note_given(path, &chat.session, held))
+        })
     }
 
     /// Runs once in a process. A turn that comes meanwhile waits for it.
@@ -110,55 +197,5 @@ impl Guidelines {
             self.index.embed(&embedder, Priority::Foreground, time)?;
         }
         Ok(())
-    }
-
-    /// The best `limit` lessons, each in one wording, less those that the model has before it
-    /// already. They keep their places, so that a subject does not draw ever weaker lessons.
-    fn applying(
-        &self,
-        chat: &Chat,
-        text: &str,
-        limit: usize,
-        shown: &[&str],
-        left_out: &[EntityPath],
-    ) -> Result<Vec<Hit>> {
-        let text = &*clew_text::cut::head_and_tail(text, MAX_READ_CHARS);
-        if !has_subject(text) {
-            return Ok(Vec::new());
-        }
-        self.prepare()?;
-        let store = self.files();
-        self.index.refresh_quickly(&store)?;
-        let Some(snapshot) = self.index.snapshot()? else { return Ok(Vec::new()) };
-        self.embed_small_backlog(EMBEDDING_IN_TURN)?;
-        let (audience, embedder) = (self.audience(chat), self.profile.embedder());
-        let embedder = embedder.as_deref();
-        let hits =
-            Ranker { snapshot: &snapshot, files: &store, audience: &audience, embedder, left_out }
-                .rank(text, limit)?;
-        if hits.is_empty() {
-            return Ok(hits);
-        }
-
-        let wording = |line| Wording::of(list::without_trigger(line));
-        let items: Vec<_> = hits.iter().map(|hit| list::item(&hit.entity)).collect();
-        let lines = items.iter().map(String::as_str).chain(shown.iter().copied());
-        let firsts = repeats::firsts(&lines.map(wording).collect::<Vec<_>>());
-        let (firsts, firsts_of_shown) = firsts.split_at(hits.len());
-
-        let hermes = self.known.for_chat(&self.profile, chat)?;
-        let distinct = hits
-            .into_iter()
-            .enumerate()
-            .filter(|(place, hit)| hit.applies && firsts[*place] == *place);
-        let mut fresh = Vec::new();
-        for (place, hit) in distinct.take(limit) {
-            let is_shown =
-                firsts_of_shown.contains(&place) || shown.contains(&items[place].as_str());
-            if !is_shown && hermes.saying(&hit.entity.content)?.is_none() {
-                fresh.push(hit);
-            }
-        }
-        Ok(fresh)
     }
 }

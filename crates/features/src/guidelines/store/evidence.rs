@@ -63,6 +63,8 @@ clew_runtime::choice! {
         Found = "found",
         Approved = "approved",
         Edited = "edited",
+        /// It took over some fields from another wording, or became an exception to a wider one.
+        Amended = "amended",
         Superseded = "superseded",
         /// It superseded another.
         Replaced = "replaced",
@@ -153,12 +155,6 @@ impl GuidelineStore<'_> {
                 Ok(HistoryEntry { at, event: row.get("event")?, detail: row.get("detail")? })
             },
         )
-    }
-
-    pub fn count_recall(&self, path: &EntityPath) -> Result<()> {
-        let upsert = "INSERT INTO guideline_recalls VALUES (?, 1, ?)
-                      ON CONFLICT DO UPDATE SET count = count + 1, last_at = excluded.last_at";
-        self.run(upsert, (path.as_str(), now())).map(drop)
     }
 
     /// By key.

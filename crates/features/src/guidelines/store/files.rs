@@ -56,15 +56,18 @@ impl GuidelineStore<'_> {
     /// Changes the fields in the record's file, if it has one, and then in the record.
     /// After a kill in between, the file counts as edited by hand.
     pub fn edit(&self, record: &Record, changes: &[(Field, String)]) -> Result<()> {
-        let file = self.files.file(&record.path);
-        if let Some(folder) = self.folders()?.blocking(&file) {
-            bail!("{} is missing; `clew doctor` says how to go on", folder.display());
-        }
-        let entity = self.files.edit(&record.path, &record.entity, changes)?;
+        let entity = self.edit_file(record, changes)?;
         if entity == record.entity {
             return Ok(());
         }
         self.rewrite(record, &entity, Timestamp::now())
+    }
+
+    pub(super) fn edit_file(&self, record: &Record, changes: &[(Field, String)]) -> Result<Entity> {
+        if let Some(folder) = self.folders()?.blocking(&self.files.file(&record.path)) {
+            bail!("{} is missing; `clew doctor` says how to go on", folder.display());
+        }
+        Ok(self.files.edit(&record.path, &record.entity, changes)?)
     }
 
     /// Takes in what was added, edited, renamed or deleted by hand.
@@ -154,6 +157,7 @@ impl GuidelineStore<'_> {
     fn rename(&self, record: &Record, path: &EntityPath) -> Result<()> {
         let moved = (path.as_str(), record.path.as_str());
         self.run("UPDATE OR REPLACE guideline_recalls SET path = ? WHERE path = ?", moved)?;
+        self.run("UPDATE guideline_uses SET path = ? WHERE path = ?", moved)?;
         let update = "UPDATE guidelines SET path = ?, changed_at = iif(status = 'active', ?, changed_at) WHERE key = ?";
         self.run(update, (path.as_str(), now(), record.key)).map(drop)
     }

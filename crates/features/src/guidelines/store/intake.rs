@@ -1,14 +1,17 @@
 //! Takes a lesson in: as a new one, or as more evidence for one with the same words.
 
 use anyhow::{Context, Result};
-use clew_hermes_files::predecessors::evolve::{Bucket, Entity, EntityPath, Trajectory, slug};
+use clew_hermes_files::predecessors::evolve::{
+    Bucket, Entity, EntityPath, Field, Trajectory, slug,
+};
 use clew_text::terms::fold;
 use jiff::Timestamp;
 
 use super::{Evidence, EvidenceKind, GuidelineStore, HistoryEvent, Record, Standing};
 use crate::guidelines::audience::Audience;
+use crate::guidelines::conditions::are_for_other_projects;
 use crate::guidelines::draft::Draft;
-use crate::guidelines::literal::same_words;
+use crate::guidelines::literal::{essence, same_words};
 
 const MAX_SLUG_CHARS: usize = 60;
 
@@ -23,6 +26,8 @@ pub enum Author {
 
 pub struct Offer<'a> {
     pub draft: &'a Draft,
+    /// Its conditions, checked already.
+    pub fields: &'a [(Field, String)],
     pub audience: &'a Audience,
     pub author: Author,
     pub evidence: &'a [Evidence],
@@ -44,8 +49,14 @@ impl GuidelineStore<'_> {
             offer.audience.home().context("lessons are not kept for an unidentified sender")?;
         let entity = offer.entity();
         let path = self.free_path(bucket, &slug(&fold(&entity.content), MAX_SLUG_CHARS))?;
-        let taken = match self.twin(&path, &entity)? {
-            Some(twin) => self.take_again(&twin, offer)?,
+        let taken = match self.twin(&path, &entity, offer.author)? {
+            Some(twin) => {
+                let taken = self.take_again(&twin, offer)?;
+                if taken != Intake::Outdated(twin.key) {
+                    self.take_fields(&twin, &entity, offer)?;
+                }
+                taken
+            }
             None => Intake::New(self.insert(&path, &entity, Standing::Incoming, offer.said_at)?),
         };
         match taken {
@@ -65,6 +76,18 @@ impl GuidelineStore<'_> {
         Ok(taken)
     }
 
+    fn take_fields(&self, twin: &Record, entity: &Entity, offer: &Offer) -> Result<()> {
+        if offer.author == Author::User {
+            self.absorb(twin, entity, true)?;
+            let is_joined = |field: &Field| matches!(field, Field::OnCommand | Field::OnFile);
+            let stated = offer.fields.iter().filter(|(field, _)| !is_joined(field));
+            self.amend(&self.get(twin.key)?, stated.cloned().collect())?;
+        } else if offer.evidence.iter().any(|it| it.kind != EvidenceKind::Saved) {
+            self.absorb(twin, entity, false)?;
+        }
+        Ok(())
+    }
+
     fn support<'a>(
         &self,
         key: i64,
@@ -78,10 +101,18 @@ impl GuidelineStore<'_> {
     }
 
     /// The lesson with these words, or the one that it was merged into.
-    fn twin(&self, path: &EntityPath, entity: &Entity) -> Result<Option<Record>> {
-        let mut twins = self.all()?;
-        twins
-            .retain(|record| record.is_peer_of(path, entity) && same_words(&record.entity, entity));
+    fn twin(&self, path: &EntityPath, entity: &Entity, author: Author) -> Result<Option<Record>> {
+        let (content, mut twins) = (essence(&entity.content), self.all()?);
+        twins.retain(|record| {
+            record.is_peer_of(path, entity)
+                && essence(&record.entity.content) == content
+                && (author == Author::User || same_words(&record.entity, entity))
+        });
+        // Only a lesson in force that is learned again in a second project becomes general.
+        let can_widen = |it: &Record| {
+            author != Author::User && (it.standing.is_live() || it.standing == Standing::Merged)
+        };
+        twins.retain(|twin| can_widen(twin) || !are_for_other_projects(&twin.entity, entity));
         let Some(twin) = twins.into_iter().min_by_key(|record| !record.standing.is_live()) else {
             return Ok(None);
         };
@@ -134,6 +165,7 @@ impl Offer<'_> {
             entity.set("trajectory", &Trajectory::reference(&first.session_id));
         }
         self.draft.write_into(&mut entity);
+        self.fields.iter().for_each(|(field, value)| entity.set(field.name(), value));
         self.audience.sign(&mut entity);
         entity
     }

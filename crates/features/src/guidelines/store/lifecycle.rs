@@ -5,6 +5,7 @@ use clew_hermes_files::predecessors::evolve::Entity;
 use jiff::Timestamp;
 
 use super::{Evidence, EvidenceKind, GuidelineStore, HistoryEvent, Record, Standing, now};
+use crate::guidelines::conditions::is_enforced;
 
 /// One objection may be about the occasion and not about the lesson.
 const DISPUTES_TO_RETIRE: usize = 2;
@@ -69,8 +70,14 @@ impl GuidelineStore<'_> {
 
     /// Moves a duplicate's evidence to the lesson that stays.
     pub fn merge(&self, duplicate: &Record, keeper: &Record) -> Result<()> {
-        for evidence in self.evidence(duplicate.key)? {
-            self.add_evidence(keeper.key, &evidence)?;
+        let evidence = self.evidence(duplicate.key)?;
+        for evidence in &evidence {
+            self.add_evidence(keeper.key, evidence)?;
+        }
+        let is_the_agents =
+            !evidence.is_empty() && evidence.iter().all(|it| it.kind == EvidenceKind::Saved);
+        if keeper.standing.is_live() && !is_the_agents {
+            self.absorb(keeper, &duplicate.entity, evidence.is_empty())?;
         }
         self.assert_at(keeper.key, duplicate.said_at)?;
         self.note(keeper.key, HistoryEvent::Absorbed, Some(&duplicate.entity.content))?;
@@ -97,9 +104,19 @@ impl GuidelineStore<'_> {
         self.note(key, HistoryEvent::Disputed, None)?;
         let all = self.evidence(key)?;
         let against = all.iter().filter(|evidence| evidence.kind == EvidenceKind::Disputed).count();
-        if against >= DISPUTES_TO_RETIRE.max(all.len() - against) {
+        if against >= DISPUTES_TO_RETIRE.max(all.len() - against)
+            && !is_enforced(&self.get(key)?.entity)
+        {
             self.set_standing(key, Standing::Retired)?;
             self.note(key, HistoryEvent::Retired, None)?;
+        }
+        Ok(())
+    }
+
+    /// The user had to say it again.
+    pub fn repeat(&self, key: i64, evidence: &Evidence) -> Result<()> {
+        if self.find(key)?.is_some() && self.add_evidence(key, evidence)? {
+            self.assert_at(key, evidence.at)?;
         }
         Ok(())
     }
@@ -113,6 +130,7 @@ impl GuidelineStore<'_> {
     /// Deletes a record that has no file, with the wordings that were merged into it.
     pub fn erase(&self, record: &Record) -> Result<()> {
         self.run("DELETE FROM guideline_recalls WHERE path = ?", [record.path.as_str()])?;
+        self.run("DELETE FROM guideline_uses WHERE path = ?", [record.path.as_str()])?;
         // Other lessons' histories quote it, or name it by a stem that is made of its words.
         let unquote = "UPDATE guideline_history SET detail = NULL
             WHERE event <> 'edited' AND detail IN (?, ?)";
@@ -131,10 +149,14 @@ impl GuidelineStore<'_> {
         self.note(record.key, HistoryEvent::Restored, None)
     }
 
-    pub fn rewrite(&self, record: &Record, entity: &Entity, at: Timestamp) -> Result<()> {
+    pub(super) fn replace_text(&self, record: &Record, entity: &Entity) -> Result<()> {
         let update = "UPDATE guidelines
                       SET markdown = ?, settled = settled AND status <> 'active', changed_at = ? WHERE key = ?";
-        self.run(update, (entity.to_markdown(), now(), record.key))?;
+        self.run(update, (entity.to_markdown(), now(), record.key)).map(drop)
+    }
+
+    pub fn rewrite(&self, record: &Record, entity: &Entity, at: Timestamp) -> Result<()> {
+        self.replace_text(record, entity)?;
         self.vouch_for(record.key, at)?;
         self.note(record.key, HistoryEvent::Edited, Some(&record.entity.content))
     }

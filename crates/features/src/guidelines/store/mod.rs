@@ -3,11 +3,13 @@
 //! A change is first committed here, marked as unsettled, and only then carried out on the files.
 //! After a kill the next engine carries it out again, which changes nothing if it was done.
 
+mod amend;
 mod evidence;
 mod files;
 mod intake;
 mod lifecycle;
 pub mod location;
+mod uses;
 
 use anyhow::{Context, Result};
 use clew_hermes_files::predecessors::evolve::{Entity, EntityPath, Store};
@@ -17,12 +19,17 @@ pub use evidence::{Evidence, EvidenceKind, HistoryEntry, Tally};
 pub use intake::{Author, Intake, Offer};
 use jiff::Timestamp;
 use rusqlite::{Connection, Params, Row};
+pub use uses::{TrackRecord, Use, Weight};
 
 use super::audience::named_scope;
 
 pub static SCHEMA: Schema = Schema {
     component: "guidelines",
-    migrations: &[include_str!("schema-1.sql"), include_str!("schema-2.sql")],
+    migrations: &[
+        include_str!("schema-1.sql"),
+        include_str!("schema-2.sql"),
+        include_str!("schema-3.sql"),
+    ],
 };
 
 clew_runtime::choice! {
@@ -110,6 +117,11 @@ impl GuidelineStore<'_> {
     pub fn find(&self, key: i64) -> Result<Option<Record>> {
         let query = "SELECT * FROM guidelines WHERE store = ? AND key = ?";
         Ok(self.rows(query, (self.name, key), Record::read)?.pop())
+    }
+
+    pub fn at_path(&self, path: &EntityPath) -> Result<Option<Record>> {
+        let query = "SELECT * FROM guidelines WHERE store = ? AND path = ?";
+        Ok(self.rows(query, (self.name, path.as_str()), Record::read)?.pop())
     }
 
     pub fn get(&self, key: i64) -> Result<Record> {

@@ -47,6 +47,16 @@ fn rules_are_kept_in_any_language_and_when_they_point_back() {
 }
 
 #[test]
+fn a_lesson_may_say_more_than_its_quote_if_the_answers_around_it_do() {
+    let (said, answer) =
+        ("let's go with kebab", "The URL slugs use underscores, like the asset file names.");
+    let rows = &chat(&["Add the pages.", answer, said, "Renamed the slugs."]);
+
+    assert!(is_kept(rows, "Write URL slugs in kebab style, but leave asset file names.", 2, said));
+    assert!(!is_kept(rows, "Order kebab, salad and lemonade for every team lunch.", 2, said));
+}
+
+#[test]
 fn a_passing_failure_is_no_lesson_but_its_fix_is() {
     let open = |id, result: Value| {
         Row::tool_use(id, "browser_navigate", &json!({"url": "docs"}), result.to_string())

@@ -1,5 +1,7 @@
 //! The feature as a whole, on a scratch profile with a scripted model.
 
+mod calls;
+mod conditions;
 mod faults;
 mod grounding;
 mod learning;
@@ -18,7 +20,7 @@ use clew_runtime::{Chat, Event, Feature, Next, TurnStart};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::{Draft, Guidelines, Selection, Standing};
+use super::{Annotation, Draft, Guidelines, Selection, Standing};
 
 struct World {
     scratch: Scratch,
@@ -134,7 +136,11 @@ impl World {
     }
 
     fn file(&self, stem: &str, trigger: &str, content: &str) -> std::path::PathBuf {
-        let text = format!("---\ntype: guideline\ntrigger: {trigger}\n---\n\n{content}\n");
+        self.file_with(stem, &format!("trigger: {trigger}"), content)
+    }
+
+    fn file_with(&self, stem: &str, header: &str, content: &str) -> std::path::PathBuf {
+        let text = format!("---\ntype: guideline\n{header}\n---\n\n{content}\n");
         self.scratch.write(format!("evolve/entities/guideline/{stem}.md"), text)
     }
 
@@ -184,6 +190,11 @@ impl World {
 
     fn inputs(&self) -> Vec<String> {
         self.scratch.host.requests().iter().map(|it| it.messages[1].content.clone()).collect()
+    }
+
+    fn annotation(&self, id: &str) -> Annotation {
+        let guideline = self.guidelines.show(&owner(), id).unwrap().guideline;
+        self.guidelines.annotate([&guideline]).unwrap().into_values().next().unwrap()
     }
 
     fn support(&self, id: &str) -> u32 {
