@@ -1,6 +1,7 @@
 //! Sessions, turns, topics, facts and who may see them.
 
 mod account;
+mod agent;
 mod compat;
 mod copies;
 pub mod facts;
@@ -14,6 +15,7 @@ pub mod topics;
 mod turn;
 
 pub use account::Account;
+pub use agent::Agent;
 #[allow(deprecated)]
 pub use compat::LOCAL_PLATFORMS;
 pub use frame::{Frame, Injection};

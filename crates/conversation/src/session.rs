@@ -3,7 +3,7 @@
 use clew_text::secrets;
 use jiff::Timestamp;
 
-use crate::Origin;
+use crate::{Agent, Origin};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Session {
@@ -80,6 +80,11 @@ impl Session {
             chat_id: self.chat_id.clone(),
             chat_type: self.chat_type.clone(),
         }
+    }
+
+    /// The other agent that held this chat. `None` if Hermes stores it.
+    pub fn agent(&self) -> Option<Agent> {
+        Agent::of_session(&self.id).map(|(agent, _)| agent)
     }
 
     /// The title as it may be shown, stored or sent.

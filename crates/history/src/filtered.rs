@@ -9,6 +9,7 @@ use serde_json::json;
 
 use crate::{
     Changes, Cursor, Depth, Error, Exclusions, Result, Revision, Revisions, Scopes, Source,
+    or_no_history,
 };
 
 /// Also ends the walk if a damaged table makes it circular.
@@ -40,7 +41,7 @@ impl Filtered {
         let listed: HashMap<_, _> = listed.iter().map(|session| (&*session.id, session)).collect();
         let find = |id: &str| match listed.get(id) {
             Some(&session) => Ok(Some(session.clone())),
-            None => self.source.session(id),
+            None => or_no_history(self.source.session(id)),
         };
         let is_excluded = |id: &str| -> Result<bool> {
             let is_named = |id: &str| exclusions.sessions().contains(id);

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use clew_runtime::guard;
 
+use crate::joined::is_outside;
 use crate::{Changes, Cursor, Depth, History, Result, Revisions, Source, Subscription};
 
 /// How old the last thorough look may be for a glance to do. New messages are found either way.
@@ -32,6 +33,7 @@ pub(crate) struct Follower {
     /// The number of each session's latest change or deletion.
     changed_at: HashMap<String, u64>,
     looked_thoroughly: Option<Instant>,
+    lacks_hermes: bool,
 }
 
 impl History {
@@ -47,8 +49,15 @@ impl History {
             follower.adopt(cursor, &subscription.handled);
         }
         follower.poll(&self.filtered, freshness)?;
-        let changes = follower.pending(subscription);
-        if changes.is_empty() {
+        let mut changes = follower.pending(subscription);
+        if follower.lacks_hermes {
+            changes.changed.retain(|(id, _)| is_outside(id));
+            changes.deleted.retain(|id| is_outside(id));
+            changes
+                .absent
+                .extend(subscription.handled.keys().filter(|id| !is_outside(id)).cloned());
+            subscription.level_at = None;
+        } else if changes.is_empty() {
             subscription.level_at = Some(follower.sequence);
         }
         Ok(changes)
@@ -79,7 +88,7 @@ impl Follower {
             self.revisions.insert(id.clone(), revision);
             self.record(id);
         }
-        self.cursor = changes.cursor;
+        (self.cursor, self.lacks_hermes) = (changes.cursor, changes.lacks_hermes);
         if !is_fresh {
             self.looked_thoroughly = Some(Instant::now());
         }

@@ -38,7 +38,12 @@ impl Source for StateDb {
             Depth::Thorough => self.changes(&since, known)?,
         };
         let cursor = Cursor(serde_json::json!(found.watermark));
-        Ok(Changes { changed: found.changed, deleted: found.vanished, cursor })
+        Ok(Changes {
+            changed: found.changed,
+            deleted: found.vanished,
+            cursor,
+            ..Changes::default()
+        })
     }
 
     fn session(&self, id: &str) -> Result<Option<Session>> {

@@ -1,4 +1,4 @@
-//! Chats behind one interface, today from Hermes' `state.db` alone, and one follower of their changes.
+//! Hermes' chats and other agents' behind one interface, and one follower of their changes.
 //!
 //! A [`Source`] stores chats. A feature reads them through its profile's [`History`], and keeps a
 //! [`Subscription`] to learn which of them changed or were deleted.
@@ -9,6 +9,8 @@ mod exclusions;
 mod filtered;
 mod follower;
 mod hermes;
+mod joined;
+mod outside;
 mod reading;
 mod source;
 mod subscription;
@@ -26,6 +28,8 @@ pub use exclusions::{ExcludeSettings, Exclusions};
 use filtered::Filtered;
 use follower::Follower;
 pub use follower::Freshness;
+use joined::Joined;
+pub use outside::{FileProblem, Outside, SourceStatus};
 use reading::ChatCache;
 pub use source::{Changes, Cursor, Depth, Revisions, Scopes, Source};
 pub use subscription::Subscription;
@@ -44,13 +48,18 @@ pub struct History {
 pub trait ProfileExt {
     /// With the exclusions as they are now.
     fn history(&self) -> History;
+
+    /// Only the chats that Hermes stores, for a feature that writes to them.
+    fn hermes_history(&self) -> History;
 }
 
 impl ProfileExt for Profile {
     fn history(&self) -> History {
-        let mut history = self.extension(|| History::new(self.state().clone()));
-        history.filtered.exclusions = Arc::new(Exclusions::of(self));
-        history
+        History::of(self, true)
+    }
+
+    fn hermes_history(&self) -> History {
+        History::of(self, false)
     }
 }
 
@@ -63,6 +72,14 @@ impl History {
             cache: Arc::new(Mutex::new(ChatCache::new())),
             is_visit: false,
         }
+    }
+
+    fn of(profile: &Profile, shows_outside: bool) -> Self {
+        let shared = profile.extension(|| Self::new(profile.state().clone()));
+        let outside = Outside::of(profile);
+        let exclusions = outside.shared_exclusions();
+        let source = Arc::new(Joined { hermes: shared.filtered.source, outside, shows_outside });
+        Self { filtered: Filtered { source, exclusions }, ..shared }
     }
 
     /// A handle that keeps the source open between calls. Drop or [pause](Source::pause) it before

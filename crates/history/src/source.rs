@@ -36,6 +36,9 @@ pub struct Changes {
     pub deleted: Vec<String>,
     /// The point up to which this is complete.
     pub cursor: Cursor,
+    /// Known sessions of a Hermes that has no history now, while other agents have. They may come back.
+    pub absent: Vec<String>,
+    pub(crate) lacks_hermes: bool,
 }
 
 impl Changes {
@@ -96,8 +99,7 @@ pub trait Source: Send + Sync {
         Ok(None)
     }
 
-    /// Unless the source records who spoke, its chats are the owner's. `Profile::scope_of`, which
-    /// settles who is calling, asks `state.db` by itself.
+    /// Unless the source records who spoke, its chats are the owner's.
     fn scopes<'a>(&'a self, _owners: &'a Owners) -> Scopes<'a> {
         Box::new(|_| Ok(Scope::Owner))
     }

@@ -23,7 +23,7 @@ use crate::locks::Locks;
 use crate::presence::Presence;
 use crate::queue::Queue;
 use crate::settings::{self, Definition, GeneralSettings, Settings, Sources, Written};
-use crate::store::Store;
+use crate::store::{Schema, Store};
 use crate::topics::Outlines;
 use crate::{Chat, Event, Host, Notify, PLUGIN, Turns, guard};
 
@@ -124,6 +124,11 @@ impl Profile {
 
     pub fn store(&self) -> &Store {
         &self.store
+    }
+
+    /// A store in a file of its own under [`Self::data_dir`], for data too large for `clew.db`.
+    pub fn store_in(&self, file: &str, schema: &'static Schema) -> Store {
+        Store::of(schema, self.data_dir().join(file), self.locks.clone(), self.inspecting)
     }
 
     pub fn turns(&self) -> &Turns {

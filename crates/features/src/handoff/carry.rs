@@ -4,7 +4,7 @@
 //! Hermes confirms that the model has seen it. Both steps are stored, so a restart loses nothing.
 
 use anyhow::{Context, Result, ensure};
-use clew_conversation::{Frame, Injection, Session};
+use clew_conversation::{Agent, Frame, Injection, Session};
 use clew_hermes_files::predecessors::session_relay;
 use clew_history::{Exclusions, ProfileExt};
 use clew_runtime::advice::{Item, Proposal};
@@ -72,7 +72,8 @@ impl Handoff {
             if turn.is_first || self.history().session(&chat.session)?.is_some_and(started_since) {
                 return self.bind(chat, &note.session, &chat.session);
             }
-            if note.route.is_some() {
+            // The messenger chat has moved on without it, unless it comes from another agent.
+            if note.route.is_some() && Agent::of_session(&note.session).is_none() {
                 self.erase(&note.session)?;
             }
         }

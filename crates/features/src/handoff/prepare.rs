@@ -169,13 +169,22 @@ impl Handoff {
         draft: &Draft,
         pickup: Pickup,
     ) -> Result<()> {
-        let own_route = chat.session_key.clone().filter(|_| chat.session == session.id);
-        let is_local = session.origin().is_local();
+        let (origin, route) = match session.agent() {
+            // It goes on where the caller is, and only when they have asked for that.
+            Some(_) => {
+                (chat.origin.clone(), chat.session_key.clone().filter(|_| pickup != Pickup::Held))
+            }
+            None => {
+                let own_route = chat.session_key.clone().filter(|_| chat.session == session.id);
+                (session.origin(), own_route.or(session.session_key.clone()))
+            }
+        };
+        let is_local = origin.is_local();
         let mut note = PendingNote {
             session: session.id.clone(),
             scope: self.profile.scope_of(session)?,
-            platform: session.source.clone(),
-            route: own_route.or(session.session_key.clone()).filter(|_| !is_local),
+            platform: origin.platform,
+            route: route.filter(|_| !is_local),
             spec: NoteSpec {
                 is_excluded: self.profile.history().is_excluded(&session.id)?,
                 ..spec
@@ -184,7 +193,7 @@ impl Handoff {
             carryover: draft.carryover.clone(),
             revision: draft.revision,
             // A messenger has no other way to a new chat, and names the old one.
-            pickup: if is_local { pickup } else { Pickup::AfterReset },
+            pickup: if is_local || session.agent().is_some() { pickup } else { Pickup::AfterReset },
             successor: None,
             titled: false,
             prepared_at: Timestamp::now(),
@@ -193,7 +202,8 @@ impl Handoff {
             if let Some(earlier) =
                 PendingNote::waiting_in(db, &session.id)?.filter(|_| note.pickup == Pickup::Held)
             {
-                note.pickup = earlier.pickup;
+                (note.pickup, note.platform) = (earlier.pickup, earlier.platform);
+                note.route = earlier.route;
             }
             note.save(db)
         })

@@ -31,15 +31,28 @@ pub struct Seed {
 impl Handoff {
     /// Prepares the note, and opens the new chat where Hermes allows that.
     pub fn relay(&self, chat: &Chat, session: &Session, options: &NoteOptions) -> Result<Relay> {
-        let may_open = chat.session == session.id && chat.origin.platform == "cli";
-        let pickup = if may_open { Pickup::AfterReset } else { Pickup::NextChat };
+        // Another agent's chat has no place in Hermes, so it goes on where the caller is.
+        let is_own = chat.session == session.id;
+        let is_here = is_own || session.agent().is_some() && !chat.session.is_empty();
+        let may_open = is_here && chat.origin.platform == "cli";
+        let pickup = if may_open && is_own { Pickup::AfterReset } else { Pickup::NextChat };
         let draft = self.prepare(chat, session, options, pickup)?;
-        let opened = may_open && self.open(&session.id, draft.goal.as_deref())?;
-        let next = match opened {
-            true => "Opening a fresh chat that starts with a note of this one.".to_owned(),
-            false if chat.session == session.id => send_new_prompt(),
-            false => {
-                format!("The note is ready. The next new {} chat starts with it.", session.source)
+        let opened = may_open && self.open(&chat.session, draft.goal.as_deref())?;
+        let next = match (opened, session.agent()) {
+            (true, None) => "Opening a fresh chat that starts with a note of this one.".to_owned(),
+            (true, Some(agent)) => {
+                format!("Opening a fresh chat that starts with a note of that {agent} chat.")
+            }
+            (false, _) if is_own => send_new_prompt(),
+            (false, Some(_)) if is_here || chat.session_key.is_some() => format!(
+                "The note is ready. Send /new within {} hours, and the new chat starts with it. \
+                 `/clew handoff cancel {}` drops it.",
+                NOTE_TTL.as_hours(),
+                session.id
+            ),
+            (false, agent) => {
+                let place = if agent.is_some() { &chat.origin.platform } else { &session.source };
+                format!("The note is ready. The next new {place} chat starts with it.")
             }
         };
         Ok(Relay { draft, opened, next })

@@ -74,7 +74,7 @@ impl Titles {
     pub fn plan(&self, selection: Selection) -> Result<Plan> {
         let began = self.profile.store().read(|db| Mark::BULK_BEGAN.get(db))?;
         let mut plan = Plan::default();
-        let listed = self.profile.history().sessions()?.into_iter();
+        let listed = self.profile.hermes_history().sessions()?.into_iter();
         for session in listed.filter(|session| session.is_foreground() && !session.hidden) {
             let progress = self.profile.store().read(|db| Progress::load(db, &session.id))?;
             if !self.is_open(&session)? {
@@ -97,7 +97,12 @@ impl Titles {
             let messages = chat.messages.iter().filter(|message| message.role != Role::Tool);
             messages.count() >= min_messages && chat.turns.iter().any(has_content)
         };
-        Ok(self.profile.history().conversation(&session.id)?.as_deref().is_some_and(is_long_enough))
+        Ok(self
+            .profile
+            .hermes_history()
+            .conversation(&session.id)?
+            .as_deref()
+            .is_some_and(is_long_enough))
     }
 
     /// Works through a plan for as long as `go_on` agrees. It is told how many chats are done.
@@ -139,7 +144,7 @@ impl Titles {
 
     /// `None` if the chat was deleted, or titled by the user, since the plan was made.
     fn retitle_one(&self, session: &str) -> Result<Option<Retitled>> {
-        match self.profile.history().conversation(session)?.map(Arc::unwrap_or_clone) {
+        match self.profile.hermes_history().conversation(session)?.map(Arc::unwrap_or_clone) {
             Some(chat) if self.is_open(&chat.session)? => {
                 self.regenerate(chat, Reason::RetitleAll).map(Some)
             }

@@ -24,7 +24,7 @@ impl Titles {
     /// Queues an evaluation of each chat that was active since the last look. Whether a model call
     /// is due is then decided as after any turn. History from before Clew's first run is left alone.
     pub(super) fn follow_history(&self, subscription: &mut Subscription) -> Result<()> {
-        let (history, now) = (self.profile.history().visit(), Timestamp::now());
+        let (history, now) = (self.profile.hermes_history().visit(), Timestamp::now());
         // Read before history is, so that a chat begun in between cannot seem deleted.
         subscription.watch(self.known_chats()?);
         let changes = history.pending(subscription, Freshness::BACKGROUND)?;
@@ -72,7 +72,7 @@ impl Titles {
     /// The titles of a deleted chat leave Clew too. A chat that is only empty keeps them.
     pub(super) fn forget_missing(&self, chats: Vec<String>) -> Result<()> {
         let deleted =
-            if chats.is_empty() { chats } else { self.profile.history().missing(chats)? };
+            if chats.is_empty() { chats } else { self.profile.hermes_history().missing(chats)? };
         if deleted.is_empty() {
             return Ok(());
         }
@@ -114,7 +114,7 @@ impl Titles {
 
     /// `None` if the title has changed since the record was made, or is now the user's.
     fn progress_of(&self, record: &Record) -> Result<Option<Progress>> {
-        let Some(session) = self.profile.history().session(&record.session)? else {
+        let Some(session) = self.profile.hermes_history().session(&record.session)? else {
             return Ok(None);
         };
         let is_outdated = record.base_title.as_ref().is_some_and(|base| *base != session.title);

@@ -105,12 +105,12 @@ impl Titles {
 
     /// `None` if there is no such chat, or if its title is to stay whatever a model says.
     fn load_if_open(&self, id: &str) -> Result<Option<OpenChat>> {
-        let Some(session) = self.profile.history().session(id)? else { return Ok(None) };
+        let Some(session) = self.profile.hermes_history().session(id)? else { return Ok(None) };
         if !self.is_open(&session)? {
             self.profile.ledger().notice(id)?;
             return Ok(None);
         }
-        let Some(chat) = self.profile.history().conversation(id)? else { return Ok(None) };
+        let Some(chat) = self.profile.hermes_history().conversation(id)? else { return Ok(None) };
         // The swap compares with the session that was found to be open, not with a later reading.
         let open = self.load(Conversation { session, ..Arc::unwrap_or_clone(chat) })?;
         Ok((!self.is_capped(&open)?).then_some(open))

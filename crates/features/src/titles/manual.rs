@@ -46,8 +46,14 @@ impl Titles {
     /// Asks for a title without showing the present one, and writes it without confirmations.
     /// Only `force` replaces a protected title, which then follows the chat like any other.
     pub fn rename_now(&self, session: &str, force: bool) -> Result<Retitled> {
-        let chat =
-            self.profile.history().conversation(session)?.map(std::sync::Arc::unwrap_or_clone);
+        if let Some((agent, _)) = clew_conversation::Agent::of_session(session) {
+            anyhow::bail!("this chat is {agent}'s, and Clew only reads it; rename it there");
+        }
+        let chat = self
+            .profile
+            .hermes_history()
+            .conversation(session)?
+            .map(std::sync::Arc::unwrap_or_clone);
         let chat = chat.with_context(|| format!("there is no chat {session}"))?;
         ensure!(
             force || self.profile.ledger().provenance(&chat.session)? != Some(Provenance::User),

@@ -55,10 +55,10 @@ pub struct Grade {
 impl Titles {
     /// Up to `count` recent chats that have a subject. The seed fixes which.
     pub fn sample_chats(&self, count: usize, seed: u64) -> Result<Vec<Conversation>> {
-        let mut sessions = self.profile.history().recent_sessions(SAMPLED_FROM)?;
+        let mut sessions = self.profile.hermes_history().recent_sessions(SAMPLED_FROM)?;
         sessions.retain(|session| session.is_foreground() && !session.hidden);
         sessions.sort_by_key(|session| xxh3_64_with_seed(session.id.as_bytes(), seed));
-        let history = self.profile.history();
+        let history = self.profile.hermes_history();
         let chats = sessions.iter().filter_map(|it| history.conversation(&it.id).transpose());
         let with_content =
             chats.filter(|chat| chat.as_ref().map_or(true, |it| it.turns.iter().any(has_content)));

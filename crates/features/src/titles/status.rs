@@ -19,7 +19,7 @@ impl Titles {
     pub(super) fn describe(&self) -> Result<Status> {
         let settings = self.settings();
         // Before Hermes' first chat there is nothing to tell its version by.
-        let has_provenance = self.profile.history().has_title_source().ok();
+        let has_provenance = self.profile.hermes_history().has_title_source().ok();
         let mode = self.first_title_mode().ok();
         let host_titles = self.host_titles();
         let (writer, finding) = first_titles(mode, host_titles, has_provenance);

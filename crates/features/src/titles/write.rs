@@ -16,7 +16,7 @@ impl Titles {
     pub(super) fn first_title_mode(&self) -> Result<FirstTitleMode> {
         use FirstTitleMode::{Auto, Builtin, Plugin};
         Ok(match self.settings().first_title_mode {
-            Auto if self.profile.history().has_title_source()? => Builtin,
+            Auto if self.profile.hermes_history().has_title_source()? => Builtin,
             Auto => Plugin,
             chosen => chosen,
         })
@@ -32,7 +32,9 @@ impl Titles {
 
     /// Names an untitled chat before Hermes 0.19 does, whose title would pass for the user's.
     pub(super) fn claim_first_title(&self, session: &str) -> Result<()> {
-        let Some(chat) = self.profile.history().conversation(session)? else { return Ok(()) };
+        let Some(chat) = self.profile.hermes_history().conversation(session)? else {
+            return Ok(());
+        };
         if chat.session.title.is_none() && self.writes_first(&chat.session)? {
             self.derive_title(&chat.session, &chat.turns)?;
         }

@@ -10,7 +10,7 @@ mod voices;
 
 use std::borrow::Cow;
 
-use clew_conversation::{Frame, Injection, Kind};
+use clew_conversation::{Frame, Injection, Kind, Message};
 use clew_text::{cut, secrets};
 pub(crate) use parts::text_and_media;
 use serde_json::Value;
@@ -48,6 +48,15 @@ pub fn read_user_text(text: &str) -> Cleaned {
         Some((_, rest)) => read_voices(rest, Vec::new()).0,
         None => read_voices(text, Vec::new()).0,
     }
+}
+
+/// Masks and cuts a message from elsewhere as a row of Hermes' own is.
+pub fn masked(mut message: Message) -> Message {
+    message.text = tidy(&message.text);
+    message.attachments.iter_mut().for_each(|name| *name = parts::file_name(name));
+    message.skills.iter_mut().for_each(|name| *name = tidy(name));
+    message.calls.iter_mut().for_each(|call| tools::mask_values("", &mut call.arguments));
+    message
 }
 
 /// Masks first, because a cut could split a secret so that it is no longer recognised.

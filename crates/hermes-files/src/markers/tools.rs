@@ -108,7 +108,7 @@ fn take_decoded(object: &mut Value, field: &str) -> Value {
     }
 }
 
-fn mask_values(field: &str, value: &mut Value) {
+pub(super) fn mask_values(field: &str, value: &mut Value) {
     match value {
         Value::String(text) => {
             *text = tidy(text);

@@ -40,7 +40,8 @@ impl Revision {
         self.with_title(None)
     }
 
-    fn with_title(self, title: Option<&u64>) -> Self {
+    /// `title` is the hash of the title.
+    pub fn with_title(self, title: Option<&u64>) -> Self {
         Self(self.0 & !Self::TITLE_BITS | title.map_or(0, |hash| *hash as i64 & Self::TITLE_BITS))
     }
 }

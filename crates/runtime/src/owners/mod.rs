@@ -48,8 +48,11 @@ impl Profile {
         }
     }
 
-    /// Whose a stored session is.
+    /// Whose a stored session is. Another agent's are the owner's.
     pub fn scope_of(&self, session: &Session) -> Result<Scope> {
+        if session.agent().is_some() {
+            return Ok(Scope::Owner);
+        }
         Ok(self.state().scope_of(session, &self.owners())?)
     }
 

@@ -52,12 +52,18 @@ struct Open {
 
 impl Store {
     pub(crate) fn new(path: PathBuf, locks: Locks, read_only: bool) -> Self {
-        Self {
-            path,
-            locks,
-            read_only,
-            pool: Mutex::new(Pool { schemas: vec![&RUNTIME], idle: Vec::new() }),
-        }
+        Self::of(&RUNTIME, path, locks, read_only)
+    }
+
+    /// One that holds only these tables.
+    pub(crate) fn of(
+        schema: &'static Schema,
+        path: PathBuf,
+        locks: Locks,
+        read_only: bool,
+    ) -> Self {
+        let pool = Mutex::new(Pool { schemas: vec![schema], idle: Vec::new() });
+        Self { path, locks, read_only, pool }
     }
 
     pub fn path(&self) -> &Path {

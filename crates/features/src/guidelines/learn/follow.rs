@@ -78,7 +78,7 @@ impl Guidelines {
         let start = self.profile.store().read(progress::started_at)?;
         let sessions = self.profile.history().sessions()?.into_iter();
         Ok(sessions
-            .filter(|it| it.last_active < start || !it.is_foreground())
+            .filter(|it| it.last_active < start || !it.is_foreground() || it.agent().is_some())
             .map(|it| it.id)
             .collect())
     }

@@ -1,6 +1,7 @@
 //! Learning from the chats that came before Clew, when the user asks.
 
 use anyhow::Result;
+use clew_conversation::Agent;
 use clew_history::{ProfileExt, or_no_history};
 use clew_runtime::Chat;
 use clew_runtime::settings::ModelSettings;
@@ -49,10 +50,20 @@ struct Cost {
 impl Guidelines {
     /// Reads the history, and changes nothing.
     pub fn plan_learning(&self, chat: &Chat, selection: &Selection) -> Result<Estimate> {
+        self.plan_learning_from(None, chat, selection)
+    }
+
+    /// The same for another agent's chats, which are read only if they or their agent are named.
+    pub fn plan_learning_from(
+        &self,
+        agent: Option<Agent>,
+        chat: &Chat,
+        selection: &Selection,
+    ) -> Result<Estimate> {
         ensure_owner(chat, "learn from the history")?;
         self.ensure_on()?;
         let mut costs = Vec::new();
-        for ids in self.selected(selection)?.chunks(CHATS_AT_ONCE) {
+        for ids in self.selected(agent, selection)?.chunks(CHATS_AT_ONCE) {
             for conversation in self.profile.history().conversations(ids)? {
                 let mut stretches = self.plan(&conversation, true)?.stretches;
                 stretches.retain(|(_, stretch)| stretch.priority != LearningPriority::Empty);
@@ -84,7 +95,7 @@ impl Guidelines {
     }
 
     /// Newest first.
-    fn selected(&self, selection: &Selection) -> Result<Vec<String>> {
+    fn selected(&self, agent: Option<Agent>, selection: &Selection) -> Result<Vec<String>> {
         let history = self.profile.history();
         let sessions = match &selection.session {
             Some(id) => history.session(id).map(Vec::from_iter),
@@ -92,6 +103,7 @@ impl Guidelines {
         };
         let mut sessions = or_no_history(sessions)?;
         sessions.retain(|it| it.is_foreground() && Some(it.last_active) >= selection.active_since);
+        sessions.retain(|it| selection.session.is_some() || it.agent() == agent);
         Ok(sessions.into_iter().map(|session| session.id).collect())
     }
 }

@@ -41,8 +41,9 @@ impl Guidelines {
         if asked {
             progress.mined_to = Some(Timestamp::MAX);
         }
+        let learns_unasked = settings.learn && session.agent().is_none();
         let is_wanted = |turn: &&Turn| {
-            let is_new = settings.learn && turn.at >= progress.started_at;
+            let is_new = learns_unasked && turn.at >= progress.started_at;
             !progress.read.contains(&turn.key) && (is_new || progress.mined_to >= Some(turn.at))
         };
         let mut unread: Vec<_> = conversation.turns.iter().filter(is_wanted).collect();
