@@ -36,6 +36,8 @@ const EQUIVALENTS: [Equivalent; 15] = [
 ];
 /// These look at a program or a subagent that was started earlier.
 const POLLS: [&str; 5] = ["BashOutput", "TaskOutput", "write_stdin", "wait", "wait_agent"];
+/// The tools of `clew mcp` that quote other chats. Agents put the server's name before them.
+const QUOTING: [&str; 3] = ["session_search", "session_read", "handoff_draft"];
 
 /// A call as Hermes would have made it. `input` is an object, its JSON, or a plain text.
 pub fn translate(name: &str, input: &Value) -> (String, Value) {
@@ -55,6 +57,7 @@ pub fn translate(name: &str, input: &Value) -> (String, Value) {
         (_, Some("terminal")) => shell_call(arguments),
         (_, Some("todo")) => todo_call(arguments["todos"].items().iter().zip(1..), false),
         (_, Some(ours)) => (ours.to_owned(), arguments),
+        _ if QUOTING.iter().any(|tool| name.ends_with(tool)) => (QUOTING[0].to_owned(), arguments),
         _ if POLLS.contains(&name) => {
             arguments["action"] = "poll".into();
             ("process".to_owned(), arguments)

@@ -29,7 +29,7 @@ use filtered::Filtered;
 use follower::Follower;
 pub use follower::Freshness;
 use joined::Joined;
-pub use outside::{FileProblem, Outside, SourceStatus};
+pub use outside::{FileProblem, FoundSource, Outside, SourceStatus};
 use reading::ChatCache;
 pub use source::{Changes, Cursor, Depth, Revisions, Scopes, Source};
 pub use subscription::Subscription;

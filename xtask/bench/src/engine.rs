@@ -59,6 +59,19 @@ impl Clew {
         output(self.command().args(arguments)).map(drop)
     }
 
+    /// Runs a command, and gives its most memory without and with mapped files. Needs Linux.
+    pub fn most_megabytes(&self, arguments: &[&str]) -> Result<[u64; 2]> {
+        let mut process = self.command().args(arguments).stdout(Stdio::null()).spawn()?;
+        let mut most = [None; 2];
+        while process.try_wait()?.is_none() {
+            let now = ["RssAnon:", "VmHWM:"].map(|field| megabytes(&process, field));
+            most = [most[0].max(now[0]), most[1].max(now[1])];
+            std::thread::sleep(TICK);
+        }
+        ensure!(process.wait()?.success(), "`clew {}` failed", arguments.join(" "));
+        most[0].zip(most[1]).map(Into::into).context("memory is measured on Linux only")
+    }
+
     pub fn json<Answer: DeserializeOwned>(&self, arguments: &[&str]) -> Result<Answer> {
         let answer = output(self.command().arg("--json").args(arguments))?;
         serde_json::from_slice(&answer).with_context(|| unexpected(arguments))
@@ -149,7 +162,7 @@ impl Engine {
     /// Known on Linux only.
     pub fn processor_time_in(&self, period: Duration) -> Option<Duration> {
         let ticks = || {
-            let status = self.process_file("stat")?;
+            let status = process_file(&self.process, "stat")?;
             let times = status.rsplit(") ").next()?.split(' ').skip(11).take(2);
             times.map(|ticks| ticks.parse::<u32>().ok()).sum::<Option<u32>>()
         };
@@ -180,7 +193,7 @@ impl Engine {
                 }
                 (None, Some(error)) => bail!("{method} failed: {error}"),
                 (None, None) => {
-                    self.most_megabytes = self.most_megabytes.max(self.megabytes());
+                    self.most_megabytes = self.most_megabytes.max(megabytes(&self.process, "RssAnon:"));
                     return Ok(frame["result"].take());
                 }
             }
@@ -190,16 +203,6 @@ impl Engine {
     fn send(&mut self, frame: &Value) -> Result<()> {
         Ok(self.input.write_all(format!("{frame}\n").as_bytes())?)
     }
-
-    fn megabytes(&self) -> Option<u64> {
-        let status = self.process_file("status")?;
-        let kibibytes = status.split_once("RssAnon:")?.1.split_whitespace().next()?;
-        Some(kibibytes.parse::<u64>().ok()? * 1024 / 1_000_000)
-    }
-
-    fn process_file(&self, name: &str) -> Option<String> {
-        std::fs::read_to_string(format!("/proc/{}/{name}", self.process.id())).ok()
-    }
 }
 
 impl Drop for Engine {
@@ -208,6 +211,17 @@ impl Drop for Engine {
             crate::table::note(format!("cannot stop the engine: {error}"));
         }
     }
+}
+
+/// `field` names a line of the process's status.
+fn megabytes(process: &Child, field: &str) -> Option<u64> {
+    let status = process_file(process, "status")?;
+    let kibibytes = status.split_once(field)?.1.split_whitespace().next()?;
+    Some(kibibytes.parse::<u64>().ok()? * 1024 / 1_000_000)
+}
+
+fn process_file(process: &Child, name: &str) -> Option<String> {
+    std::fs::read_to_string(format!("/proc/{}/{name}", process.id())).ok()
 }
 
 fn caller() -> Value {

@@ -4,8 +4,8 @@ use clew_runtime::{Feature, Finding, Status, faults};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::has_error;
 use super::model::check_calls;
+use super::{has_error, is_without_hermes};
 use crate::engine::Engine;
 
 #[derive(Serialize)]
@@ -64,6 +64,9 @@ impl FeatureHealth {
             None if !engine.is_active(feature) => {
                 (FeatureState::Off, "off while the plugin is disabled".into())
             }
+            None if name != engine.features.search.name() && is_without_hermes(&engine.profile) => {
+                return (Self::unused(name, details), Vec::new());
+            }
             None => {
                 for job in feature.jobs() {
                     if let Some(finding) = check_calls(&engine.profile, name, job) {
@@ -77,5 +80,10 @@ impl FeatureHealth {
         };
         let jobs = feature.jobs().iter().map(|job| job.task).collect();
         (Self { name, enabled: feature.enabled(), state, summary, jobs, details }, findings)
+    }
+
+    fn unused(name: &'static str, details: Value) -> Self {
+        let summary = "only with Hermes".into();
+        Self { name, enabled: true, state: FeatureState::Off, summary, jobs: Vec::new(), details }
     }
 }

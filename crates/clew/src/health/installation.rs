@@ -48,6 +48,7 @@ fn check_plugin(profile: &Profile) -> Option<Problem> {
     let sources = profile.sources();
     let is_enabled = sources.config.enables_plugin(PLUGIN);
     let finding = match files::installed_version(profile.home()) {
+        None if super::is_without_hermes(profile) => return None,
         None if is_enabled => Finding::warning(
             "Clew is not installed in this profile, although config.yaml enables it.",
             "Run `clew setup`.",

@@ -10,22 +10,24 @@ mod model;
 mod overall;
 mod probe;
 mod repair;
+mod sources;
 mod store;
 #[cfg(test)]
 mod tests;
 
 use anyhow::Result;
+use clew_history::Outside;
 use clew_runtime::gate::usage::{self, Injected, Spend};
 use clew_runtime::queue::Queued;
 use clew_runtime::settings::ModelSettings;
-use clew_runtime::{Finding, Severity, Status, faults};
+use clew_runtime::{Finding, Profile, Severity, Status, faults};
 pub use doctor::{Diagnosis, Doctor};
 pub use features::{FeatureHealth, FeatureState};
 use overall::Overall;
 use serde::Serialize;
 
-use crate::VERSION;
 use crate::engine::{Engine, Saved};
+use crate::{VERSION, setup};
 
 /// How far back usage is reported.
 const USAGE_DAYS: u32 = 14;
@@ -79,6 +81,7 @@ impl Health {
         let mut findings: Vec<_> = problems.map(|problem| problem.finding).collect();
         findings.extend(health.adapter.findings.iter().cloned().chain(engine.settings().1));
         findings.extend(inputs::check(profile).chain(profile.owner_findings()));
+        findings.extend(sources::check(profile));
         let store = health.read_store(engine).and_then(|()| store::check_records(engine, &health));
         let conditions = features::Conditions {
             store_opens: store.is_ok(),
@@ -119,6 +122,11 @@ impl Health {
         };
         Ok(())
     }
+}
+
+/// Whether Clew serves other agents alone, so that nothing of Hermes' is expected.
+fn is_without_hermes(profile: &Profile) -> bool {
+    Outside::of(profile).exists() && !setup::has_hermes(profile.home())
 }
 
 fn has_error(findings: &[Finding]) -> bool {

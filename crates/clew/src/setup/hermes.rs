@@ -11,8 +11,8 @@ use clew_hermes_files::home::Home;
 use super::record::Record;
 
 const NOT_FOUND: &str = "Hermes Agent was not found. Install it with `pip install hermes-agent`, \
-    or name it with `clew setup --hermes EXE`. To see Clew at work without it, run `cargo xtask demo` \
-    in Clew's source folder.";
+    or name it with `clew setup --hermes EXE`. To search other agents' chats without it, see \
+    `clew sources add --help`. To see Clew at work, run `cargo xtask demo` in Clew's source folder.";
 
 /// The one that is named, by `named` or `CLEW_HERMES`; else the one that `setup` used; else the usual one.
 pub fn find_hermes(home: &Home, named: Option<&Path>) -> Result<PathBuf> {

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use clew_hermes_files::config::{self, Config};
 use clew_hermes_files::home::Home;
 use clew_hermes_files::predecessors::Predecessor;
+use clew_history::FoundSource;
 use clew_retrieval::ModelSource;
 use clew_runtime::settings::GeneralSettings;
 use clew_runtime::{PLUGIN, Profile};
@@ -36,6 +37,8 @@ pub struct Installed {
     pub predecessors: Vec<&'static str>,
     pub disabled: Vec<&'static str>,
     pub embeddings: bool,
+    /// Other agents' folders that were not added.
+    pub sources_found: Vec<FoundSource>,
     pub compact_skills: Option<IndexOffer>,
     pub warnings: Vec<String>,
 }

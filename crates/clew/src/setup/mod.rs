@@ -26,6 +26,11 @@ pub fn is_installed(home: &Home) -> bool {
     files::installed_version(home).is_some()
 }
 
+/// False on a machine where Clew serves only other agents.
+pub fn has_hermes(home: &Home) -> bool {
+    is_installed(home) || home.state_db().exists() || find_hermes(home, None).is_ok()
+}
+
 /// Whether `setup` installed it, rather than Hermes' own installer.
 pub fn was_set_up(home: &Home) -> bool {
     Record::file(home).exists()

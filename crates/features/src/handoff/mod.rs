@@ -169,7 +169,11 @@ impl Feature for Handoff {
             return Ok(());
         }
         let deleted = match self.profile.history().missing(sessions.clone()) {
-            Err(error) if error.is_no_history() => sessions,
+            Err(error) if error.is_no_history() => {
+                let is_hermes = |id: &String| clew_conversation::Agent::of_session(id).is_none();
+                let (own, others): (Vec<_>, Vec<_>) = sessions.into_iter().partition(is_hermes);
+                [own, self.profile.history().missing(others)?].concat()
+            }
             missing => missing?,
         };
         let notes = store.read(PendingNote::all)?;

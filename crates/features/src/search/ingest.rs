@@ -146,10 +146,11 @@ impl Search {
     ) -> Result<(Changes, Coverage)> {
         let mut progress = guard(&self.progress);
         progress.follow(snapshot);
-        let changes = match history.pending(&mut progress.subscription, freshness) {
+        let mut changes = match history.pending(&mut progress.subscription, freshness) {
             Err(error) if error.is_no_history() => progress.subscription.all_deleted(),
             changes => changes?,
         };
+        changes.deleted.append(&mut changes.absent);
         let coverage = progress.coverage(&changes.changed);
         Ok((changes, coverage))
     }

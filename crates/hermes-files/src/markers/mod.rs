@@ -14,6 +14,7 @@ use clew_conversation::{Frame, Injection, Kind, Message};
 use clew_text::{cut, secrets};
 pub(crate) use parts::text_and_media;
 use serde_json::Value;
+pub use tools::{ToolResult, read_calls, read_result};
 pub(crate) use voices::read as read_voices;
 
 /// A longer message keeps its start and its end, with a mark in between.

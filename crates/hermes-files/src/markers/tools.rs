@@ -51,6 +51,7 @@ const MAX_PASSPHRASE_BYTES: usize = 200;
 
 /// What a tool answered, as masked plain text.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct ToolResult {
     pub text: String,
     /// `Unanswered` if the call was denied, skipped or interrupted.

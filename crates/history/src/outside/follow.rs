@@ -15,7 +15,7 @@ use super::chats::Update;
 use super::{Outside, related};
 
 /// A search or a round of background work reads files for this long, and leaves the rest to the next.
-const LOOK: Duration = Duration::from_secs(5);
+const LOOK: Duration = Duration::from_secs(2);
 
 pub(super) struct StoredSource {
     pub id: i64,

@@ -37,15 +37,22 @@ pub struct FileProblem {
     pub problem: String,
 }
 
+/// An agent's usual folder, which holds chats and is not followed.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct FoundSource {
+    pub kind: Agent,
+    pub path: PathBuf,
+}
+
 impl Outside {
-    /// The agents' folders on this machine that hold chats and are not followed.
-    pub fn found(&self) -> Result<Vec<(Agent, PathBuf)>> {
+    pub fn found(&self) -> Result<Vec<FoundSource>> {
         let added = self.query(StoredSource::all)?;
         let found = Agent::ALL.iter().filter_map(|&agent| {
             let folder = Folder::open(agent, &Folder::usual_path(agent)?).ok()?;
             let is_new =
                 !added.iter().any(|it| it.agent == agent && it.path.starts_with(folder.path()));
-            (is_new && !folder.list()?.files.is_empty()).then(|| (agent, folder.path().to_owned()))
+            (is_new && !folder.list()?.files.is_empty()).then(|| FoundSource { kind: agent, path: folder.path().to_owned() })
         });
         Ok(found.collect())
     }

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 use clew_runtime::Profile;
 use clew_runtime::store::{Schema, Store};
-pub use manage::{FileProblem, SourceStatus};
+pub use manage::{FileProblem, FoundSource, SourceStatus};
 use rusqlite::Connection;
 
 use crate::Exclusions;

@@ -56,6 +56,9 @@ fn apply_exclusions_to(db: &Connection, chat: i64, exclusions: &Exclusions) -> R
         is_excluded |=
             exclusions.sessions().contains(&session.id) || exclusions.covers_folder_of(&session);
     }
+    if is_excluded {
+        db.prepare_cached("UPDATE chats SET title = NULL WHERE number = ?")?.execute([chat])?;
+    }
     let update = "UPDATE chats SET is_excluded = ?1, revision = NULL WHERE number = ?2 AND is_excluded <> ?1";
     if db.prepare_cached(update)?.execute((is_excluded, chat))? > 0 {
         let follow_up = match is_excluded {

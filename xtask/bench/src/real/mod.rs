@@ -11,6 +11,7 @@ mod replay;
 mod report;
 mod search;
 mod skills;
+mod sources;
 mod topics;
 
 use std::path::PathBuf;
@@ -64,6 +65,7 @@ enum Feature {
     Guidelines,
     Handoff,
     Topics,
+    Sources,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -102,6 +104,9 @@ fn measure(options: &Options) -> Result<Vec<Report>> {
     }
     if options.wants(Feature::Topics) {
         reports.push(topics::measure(options, &chats, clew)?);
+    }
+    if options.wants(Feature::Sources) && clew.has_command("sources")? {
+        reports.push(sources::measure(options, &chats, &profile)?);
     }
     Ok(reports)
 }

@@ -47,10 +47,14 @@ impl Profile {
         Ok(Self { clew, folder })
     }
 
+    pub fn home(&self) -> Home {
+        Home::new(self.folder.path())
+    }
+
     /// Holds all chats, skills and lessons, with their vectors.
     pub fn indexed(options: &Options, chats: &Chats) -> Result<Self> {
         let profile = Self::with_chats(options, chats.all())?;
-        let home = Home::new(profile.folder.path());
+        let home = profile.home();
         for mut skill in options.rows::<Skill>(CATALOG, "skills.jsonl")? {
             skill.name.insert_str(0, if options.no_examples { DISGUISE } else { "" });
             skill.write(&home.root().join("skills").join(&skill.category).join(&skill.name))?;

@@ -1,6 +1,7 @@
 //! Whether `session_search` puts the right chat first, and whether its result holds the answer.
 
 use anyhow::{Result, ensure};
+use clew_conversation::Agent;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -55,6 +56,24 @@ pub fn measure(options: &Options, chats: &Chats, clew: &Clew) -> Result<Report> 
         report.figures.push(ask_foreign(options, clew, set)?);
     }
     Ok(report)
+}
+
+/// The figures by which two stores of the same chats are compared.
+pub fn summary(options: &Options, clew: &Clew, store: &str) -> Result<Vec<Figure>> {
+    let questions: Vec<Question> = options.rows(CODING, "queries.jsonl")?;
+    let chats = || questions.iter().map(|question| &*question.session);
+    let mut figures = Vec::new();
+    for budget in BUDGETS {
+        let outcomes = ask_clew(clew, &questions, budget)?;
+        let share = |name: String, is_hit: fn(&Outcome) -> bool| {
+            Figure::share(&format!("{store}: {name}"), chats().zip(outcomes.iter().map(is_hit)))
+        };
+        if budget == BUDGETS[0] {
+            figures.push(share("right chat first".into(), |it| it.is_first));
+        }
+        figures.push(share(format!("answer in {budget} characters"), |it| it.has_answer));
+    }
+    Ok(figures)
 }
 
 fn ask_foreign(options: &Options, clew: &Clew, set: &str) -> Result<Figure> {
@@ -131,8 +150,10 @@ impl Question {
         let text = |hit: &Value, key| hit[key].as_str().unwrap_or_default().to_owned();
         let hits = result["results"].as_array().into_iter().flatten();
         let hits = hits.map(|hit| format!("{}  {}", text(hit, "session_id"), text(hit, "snippet")));
+        let first = text(&result["results"][0], "session_id");
+        let first = Agent::of_session(&first).map_or(&*first, |(_, own_id)| own_id);
         Ok(Outcome {
-            is_first: self.relevant.contains(&text(&result["results"][0], "session_id")),
+            is_first: self.relevant.iter().any(|id| id == first),
             has_answer: Readable::json(&result).holds_any(&self.answers),
             says_no_match: says_no_match(&result),
             chars: json.chars().count(),

@@ -1,6 +1,7 @@
 //! Speed, memory and disk on generated histories.
 
 mod busy;
+mod export;
 mod history;
 mod long_chat;
 mod prose;
@@ -29,6 +30,9 @@ pub struct Options {
     /// Measure only how long turns wait when up to 32 chats begin one together
     #[arg(long)]
     busy: bool,
+    /// Measure only the memory for taking in a ChatGPT export of this size
+    #[arg(long, value_name = "MB")]
+    export: Option<u64>,
     #[command(flatten)]
     binary: Binary,
     /// A Python that has onnxruntime and tokenizers, to compare embedding speed with
@@ -41,6 +45,9 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     if options.long_chat {
         return long_chat::run(&options.binary.path()?);
+    }
+    if let Some(megabytes) = options.export {
+        return export::run(&options.binary.path()?, megabytes);
     }
     if options.busy {
         return busy::run(&options.binary.path()?);

@@ -72,6 +72,9 @@ pub enum Action {
     Learn {
         /// Only this chat: its id, the start of it, or its title
         session: Option<String>,
+        /// This agent's chats instead of Hermes'
+        #[arg(long, value_name = "KIND", value_parser = super::sources::kind(), conflicts_with = "session")]
+        source: Option<clew_conversation::Agent>,
         /// Only chats that were active in so many days
         #[arg(long, value_name = "N")]
         days: Option<u16>,

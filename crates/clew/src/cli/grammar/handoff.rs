@@ -10,6 +10,7 @@ pub const EXAMPLES: &str = "Examples:
 
 In a chat:
   /relay [GOAL]          continue in a fresh chat
+  /relay ID [GOAL]       continue another agent's chat here
   /relay preview [GOAL]  show the note first
   /relay add: LINE       add a line to it
   /relay drop: WORDS     remove the lines with these words

@@ -8,6 +8,7 @@ pub mod search;
 pub mod setup;
 pub mod skills;
 pub mod slash;
+pub mod sources;
 pub mod titles;
 pub mod view;
 
@@ -84,6 +85,12 @@ pub enum Command {
         /// Leave the slow part, vectors for search by meaning, to the background
         #[arg(long)]
         words_only: bool,
+    },
+    /// Search the chats of Claude Code, Codex, ChatGPT and Claude too
+    #[command(after_help = sources::EXAMPLES)]
+    Sources {
+        #[command(subcommand)]
+        action: Option<sources::Action>,
     },
     /// Try skill routing, and see how it has been doing
     #[command(
@@ -168,6 +175,7 @@ impl Command {
             Self::Index { .. }
             | Self::Hints(_)
             | Self::View(_)
+            | Self::Sources { .. }
             | Self::Status
             | Self::Doctor { .. }
             | Self::Config(_)

@@ -38,7 +38,7 @@ pub struct SearchArgs {
     /// Only before this time
     #[arg(long, value_name = "TIME")]
     pub before: Option<String>,
-    /// Only chats from here: cli, telegram, cron, subagent…
+    /// Only chats from here: cli, telegram, cron, subagent, claude-code, chatgpt…
     #[arg(long)]
     pub source: Option<String>,
     /// Only chats of this project: its name, its folder, or . for the present one

@@ -16,7 +16,7 @@ pub struct InstallArgs {
     /// The hermes program, if it is not on the PATH
     #[arg(long, value_name = "EXE")]
     pub hermes: Option<PathBuf>,
-    /// Ask nothing, and accept every offer but the compact list of skills
+    /// Ask nothing, and accept every offer but the compact list of skills and other agents' chats
     #[arg(long, short)]
     pub yes: bool,
     /// Do not download the embedding model

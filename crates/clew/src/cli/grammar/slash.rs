@@ -1,5 +1,6 @@
 //! The slash commands, and how text typed in a chat becomes command-line words.
 
+use clew_conversation::Agent;
 use serde::Serialize;
 
 /// A slash command, which is another spelling of some `clew` commands.
@@ -62,14 +63,23 @@ fn relay_words(typed: &str) -> Vec<String> {
         ("help", "", _) => vec!["--help".to_owned()],
         ("cancel" | "reset", "", _) => vec![first],
         ("show" | "edit", "", _) | ("preview", _, _) => {
-            vec!["preview".to_owned(), format!("--goal={rest}")]
+            [vec!["preview".to_owned()], note_words(rest)].concat()
         }
         ("no-model", _, _) => {
-            vec!["start".to_owned(), "--no-model".to_owned(), format!("--goal={rest}")]
+            [vec!["start".to_owned(), "--no-model".to_owned()], note_words(rest)].concat()
         }
-        _ => vec!["start".to_owned(), format!("--goal={typed}")],
+        _ => [vec!["start".to_owned()], note_words(typed)].concat(),
     };
     ["handoff".to_owned()].into_iter().chain(words).collect()
+}
+
+/// The goal, which may follow the id of another agent's chat.
+fn note_words(typed: &str) -> Vec<String> {
+    let (first, rest) = typed.split_once(char::is_whitespace).unwrap_or((typed, ""));
+    match Agent::of_session(first) {
+        Some((_, id)) if !id.is_empty() => vec![first.into(), format!("--goal={}", rest.trim())],
+        _ => vec![format!("--goal={typed}")],
+    }
 }
 
 /// Splits what a person types in a chat. Unlike in a shell, an apostrophe or a backslash is just a
@@ -128,6 +138,8 @@ mod tests {
             ("add tests: unit first", "start --goal=add tests: unit first"),
             ("cancel the order", "start --goal=cancel the order"),
             ("Cancel", "cancel"),
+            ("codex:019d now the tests", "start codex:019d --goal=now the tests"),
+            ("claude: write the tests", "start --goal=claude: write the tests"),
             ("Drop: use sudo", "edit --drop=use sudo"),
             ("—preview now the tests", "preview --goal=now the tests"),
             ("--no-model", "start --no-model --goal="),

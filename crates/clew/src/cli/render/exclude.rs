@@ -1,5 +1,7 @@
 //! The chats that are kept out.
 
+use clew_conversation::Agent;
+
 use super::style::{bold, dim, title_of};
 use crate::cli::run::ChatLabel;
 use crate::cli::run::exclude::Exclusion;
@@ -12,9 +14,12 @@ pub fn changed(Exclusion { chat, excluded, guidelines }: &Exclusion) -> String {
     let mut lines = vec![
         format!("{} is kept out of search, learning and Clew's model calls.", bold(name)),
         "What Clew took from it is erased.".to_owned(),
-        format!(
-            "Hermes' own store still has the chat; `hermes sessions delete {id}` deletes it there."
-        ),
+        match Agent::of_session(id) {
+            Some((agent, _)) => format!("The chat is not deleted in {agent}."),
+            None => format!(
+                "Hermes' own store still has the chat; `hermes sessions delete {id}` deletes it there."
+            ),
+        },
     ];
     if !guidelines.is_empty() {
         lines.push(format!(

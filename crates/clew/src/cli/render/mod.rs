@@ -13,6 +13,7 @@ mod search;
 mod setup;
 mod show;
 mod skills;
+mod sources;
 mod status;
 pub mod style;
 mod timeline;
@@ -57,7 +58,14 @@ impl View {
 
 /// Null if there is nothing to print.
 pub fn json(response: &Response) -> Value {
-    json!(response)
+    let mut json = json!(response);
+    if let Response::Search(results) = response {
+        // A released result can gain no field.
+        for (at, command) in results.resume.iter().enumerate() {
+            json["results"][at]["resume"] = json!(command);
+        }
+    }
+    json
 }
 
 /// Empty if there is nothing to print.
@@ -69,6 +77,10 @@ pub fn text(response: &Response, view: &View) -> String {
         Indexed(it) => {
             format!("Indexed {}, {}.", count(it.coverage.sessions, "chat"), count(it.turns, "turn"))
         }
+
+        Sources { sources, found } => sources::list(sources, found),
+        SourceAdded { sources: [source], by_meaning } => sources::added(source, *by_meaning),
+        SourcesRemoved { removed } => sources::removed(removed),
 
         Route { route, explanation } => skills::route(route, explanation.as_ref()),
         Skills(list) => skills::list(list),
@@ -124,6 +136,7 @@ pub fn text(response: &Response, view: &View) -> String {
         Installed { profiles, is_on_path, missing_from_other_profiles, .. } => {
             setup::installed(profiles, *is_on_path, *missing_from_other_profiles)
         }
+        InstalledAlone { profiles: [profile] } => setup::installed_alone(profile),
         Uninstalled { .. } => setup::UNINSTALLED.into(),
         Declined { .. } => NOTHING_CHANGED.into(),
         BatchAnswered | BatchFailed => String::new(),
@@ -135,6 +148,7 @@ pub fn notice(notice: Notice) -> String {
     match notice {
         Notice::HermesFound(path) => format!("Hermes: {}", path.display()),
         Notice::WillInstall(plan, args) => setup::install_plan(plan, args),
+        Notice::WillInstallAlone(plan, args) => setup::plan_alone(plan, args),
         Notice::WillUninstall(plan, args) => setup::uninstall_plan(plan, args),
         Notice::Takeover(step) => setup::takeover(step),
         Notice::Cost(cost) => guidelines::cost(cost),

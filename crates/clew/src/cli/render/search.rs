@@ -1,5 +1,6 @@
 //! Search results.
 
+use clew_conversation::Agent;
 use clew_features::search::{Entry, Part, Quote};
 use clew_text::cut;
 use clew_text::inert::shell_word;
@@ -52,6 +53,9 @@ fn result(at: usize, entry: &Entry, results: &Results, view: &View) -> String {
     lines.push(dim(format!("read:   {read_on}")));
     let verb = if entry.relay.continued_in.is_some() { "continued in" } else { "resume" };
     lines.extend(results.resume[at].iter().map(|command| dim(format!("{verb}: {command}"))));
+    if !view.in_terminal && Agent::of_session(&entry.session_id).is_some() {
+        lines.push(dim(format!("continue here: /relay {}", entry.session_id)));
+    }
     lines.join("\n   ")
 }
 

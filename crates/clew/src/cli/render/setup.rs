@@ -3,8 +3,8 @@
 use clew_hermes_files::home::Home;
 use clew_runtime::PLUGIN;
 
-use super::join_lines;
 use super::style::{bold, count, good, highlight};
+use super::{join_lines, sources};
 use crate::cli::grammar::setup::{InstallArgs, UninstallArgs};
 use crate::setup::{InstallPlan, Installed, Takeover, UninstallPlan, program};
 
@@ -27,6 +27,25 @@ pub fn install_plan(plan: &InstallPlan, args: &InstallArgs) -> String {
         format!("take over the settings and data of {}{then}", found.plugin)
     });
     step_list(home, "setup", steps.into_iter().flatten().chain(takeovers))
+}
+
+pub fn plan_alone(plan: &InstallPlan, args: &InstallArgs) -> String {
+    let model = plan.missing_model.as_ref().filter(|_| !args.no_embeddings);
+    let data = plan.home.plugin_data_dir(PLUGIN);
+    let steps = model.map(|model| format!("download the embedding model {model}")).into_iter();
+    let steps = steps.chain([format!("index the chats that you add into {}", data.display())]);
+    let steps = step_list(&plan.home, "setup", steps);
+    format!("Hermes was not found, so Clew is set up for other agents alone.\n{steps}")
+}
+
+pub fn installed_alone(profile: &Installed) -> String {
+    let mut lines: Vec<_> = profile.warnings.iter().map(highlight).collect();
+    lines.extend(profile.sources_found.iter().map(sources::not_added));
+    lines.push(format!(
+        "{} Try `clew index`, then `clew search`. If you install Hermes, run `clew setup` again.",
+        good("Clew is set up.")
+    ));
+    join_lines(lines)
 }
 
 pub fn uninstall_plan(
@@ -61,6 +80,7 @@ pub fn installed(profiles: &[Installed], is_on_path: bool, missing_elsewhere: bo
     let command = if is_on_path { "clew" } else { "hermes clew" };
     let mut lines: Vec<_> =
         profiles.iter().flat_map(|profile| &profile.warnings).map(highlight).collect();
+    lines.extend(profiles.iter().flat_map(|it| &it.sources_found).map(sources::not_added));
     let offers = profiles.iter().filter_map(|profile| profile.compact_skills.as_ref());
     lines.extend(offers.filter(|offer| offer.accepted.is_none()).map(|offer| {
         format!(

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use clew_conversation::{Conversation, Session};
-use clew_history::{ProfileExt, or_no_history};
+use clew_conversation::{Agent, Conversation, Session};
+use clew_history::{Outside, ProfileExt, or_no_history};
 use clew_text::cut;
 use serde::Serialize;
 
@@ -108,14 +108,17 @@ impl Invocation<'_> {
         Ok(visible)
     }
 
-    /// The id of the newest chat that a person held, whoever that was.
+    /// The id of the newest chat that a person held in Hermes, whoever that was.
     pub fn latest_session_id(&self) -> Result<Option<String>> {
-        let recent = self.profile().history().recent_sessions(RECENT_CHATS)?;
+        let recent = self.profile().hermes_history().recent_sessions(RECENT_CHATS)?;
         Ok(recent.into_iter().find(Session::is_foreground).map(|session| session.id))
     }
 
-    /// The command with which the caller can go back to a session, if Hermes would let them.
+    /// The command with which the caller can go back to a session, if its agent would let them.
     pub fn resume_command(&self, session: &str) -> Option<String> {
+        if Agent::of_session(session).is_some() {
+            return Outside::resume(&self.visible_session(session).ok()??);
+        }
         self.profile().resume_command(&self.chat, session, self.in_terminal())
     }
 

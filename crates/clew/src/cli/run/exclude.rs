@@ -1,11 +1,11 @@
 //! `clew exclude`.
 
 use anyhow::{Context, Result, ensure};
-use clew_conversation::Scope;
+use clew_conversation::{Agent, Scope};
 use clew_history::{ExcludeSettings, Exclusions, ProfileExt, or_no_history};
 use serde::Serialize;
 
-use super::{ChatLabel, Invocation, Response};
+use super::{ChatLabel, Invocation, Response, indexing};
 use crate::cli::grammar::ExcludeArgs;
 
 #[derive(Serialize)]
@@ -38,6 +38,16 @@ pub fn run(invocation: &Invocation, args: &ExcludeArgs) -> Result<Response> {
         "That chat stays out, because a setting covers its folder or because it came \
          from an excluded chat. The owner sees both with `clew exclude --list`."
     );
+    if let Some((agent, _)) = Agent::of_session(&chat.session_id) {
+        indexing::sources(invocation)?;
+        let is_back = || profile.history().revision(&chat.session_id).map(|it| it.is_some());
+        ensure!(
+            excluded || is_back()?,
+            "That chat is no longer kept out, but Clew erased its copy and the file is gone. \
+             `clew sources add {} PATH` brings it back from a file that has it.",
+            agent.name()
+        );
+    }
     let mut guidelines = Vec::new();
     if excluded {
         let _progress = invocation.progress("Erasing");

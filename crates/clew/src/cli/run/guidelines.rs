@@ -96,14 +96,14 @@ pub fn run(invocation: &Invocation, action: Option<Action>) -> Result<Response> 
             changed(change, guidelines.forget(chat, &id, erase)?)
         }
         Action::Restore { id } => changed(Change::Restored, guidelines.restore(chat, &id)?),
-        Action::Learn { session, days, limit, consent } => {
+        Action::Learn { session, source, days, limit, consent } => {
             let session = session.map(|name| invocation.session(Some(&name))).transpose()?;
             let ago =
                 |days: u16| Timestamp::now() - SignedDuration::from_hours(24 * i64::from(days));
             let selection =
                 Selection { session: session.map(|it| it.id), active_since: days.map(ago), limit };
             let progress = invocation.progress("Reading the history");
-            let estimate = guidelines.plan_learning(chat, &selection)?;
+            let estimate = guidelines.plan_learning_from(source, chat, &selection)?;
             drop(progress);
             let cost = Cost::Learning(estimate.clone());
             run_job(invocation, cost, &consent, || guidelines.start_learning(&estimate))?

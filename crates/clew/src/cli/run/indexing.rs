@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clew_features::search::{Indexed, Stage};
 use clew_features::skills::LOCAL;
+use clew_history::Outside;
 use clew_retrieval::Priority;
 use clew_runtime::Feature;
 
@@ -14,7 +15,22 @@ use super::Invocation;
 pub const EMBEDDING_TIMEOUT: Duration = Duration::from_secs(45);
 const EMBEDDING_TIMEOUT_IN_CHAT: Duration = Duration::from_secs(5);
 
+/// Reads all that has changed in other agents' folders. A search reads only for a moment.
+pub fn sources(invocation: &Invocation) -> Result<()> {
+    Outside::of(invocation.profile()).refresh(&mut chat_counter(invocation))
+}
+
+/// Shows how often it was called, until it is dropped.
+pub fn chat_counter(invocation: &Invocation) -> impl FnMut() + use<> {
+    let bar = invocation.progress("Reading chats");
+    move || {
+        bar.inc(1);
+        bar.set_message(bar.position().to_string());
+    }
+}
+
 pub fn chats(invocation: &Invocation, words_only: bool) -> Result<Indexed> {
+    sources(invocation)?;
     let bar = invocation.progress("Indexing");
     invocation.features().search.index(words_only, |stage| {
         let (done, total, unit) = match stage {

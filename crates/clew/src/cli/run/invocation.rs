@@ -40,6 +40,7 @@ pub trait Console {
 pub enum Notice<'a> {
     HermesFound(&'a Path),
     WillInstall(&'a InstallPlan, &'a InstallArgs),
+    WillInstallAlone(&'a InstallPlan, &'a InstallArgs),
     WillUninstall(&'a UninstallPlan, &'a UninstallArgs),
     Takeover(Takeover),
     Cost(&'a Cost),

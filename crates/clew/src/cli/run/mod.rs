@@ -16,6 +16,7 @@ mod response;
 pub mod search;
 pub mod setup;
 mod skills;
+mod sources;
 pub mod timeline;
 pub mod titles;
 mod view;
@@ -41,6 +42,7 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<Response> {
         Command::Search(args) => search::search(invocation, &args),
         Command::Show(args) => search::show(invocation, &args),
         Command::Index { words_only } => search::index(invocation, words_only),
+        Command::Sources { action } => sources::run(invocation, action),
         Command::Skills(action) => skills::run(invocation, action),
         Command::Titles { action } => titles::run(invocation, action),
         Command::Topics { session } => timeline::topics(invocation, session.as_deref()),

@@ -7,6 +7,7 @@ use clew_features::handoff::{Check, Draft, Relay, Seed};
 use clew_features::search::Indexed;
 use clew_features::skills::{Clutter, Explanation, Forgotten, Route, SkillList, Stats};
 use clew_features::titles::{Pass, Plan, Retitled};
+use clew_history::{FoundSource, SourceStatus};
 use clew_runtime::{Finding, Status};
 use serde::Serialize;
 
@@ -32,6 +33,19 @@ pub enum Response {
     Search(Results),
     Show(Shown),
     Indexed(Indexed),
+
+    Sources {
+        sources: Vec<SourceStatus>,
+        found: Vec<FoundSource>,
+    },
+    SourceAdded {
+        sources: [SourceStatus; 1],
+        #[serde(skip)]
+        by_meaning: bool,
+    },
+    SourcesRemoved {
+        removed: Vec<SourceStatus>,
+    },
 
     Route {
         #[serde(flatten)]
@@ -154,10 +168,14 @@ pub enum Response {
         #[serde(skip)]
         missing_from_other_profiles: bool,
     },
+    /// `setup` on a machine that has only other agents.
+    InstalledAlone {
+        profiles: [Installed; 1],
+    },
     Uninstalled {
         profiles: Vec<Uninstalled>,
     },
-    /// The user said no to `setup` or `uninstall`.
+    /// The user said no to the command's question.
     Declined {
         profiles: [(); 0],
     },

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clew_hermes_files::home::Home;
+use clew_history::Outside;
 use clew_retrieval::ModelSource;
 use clew_runtime::host::NoHost;
 use clew_runtime::settings::GeneralSettings;
 use clew_runtime::{Feature, Profile};
 
-use super::{Console, Invocation, Notice, Response, compact_offer, indexing, languages};
+use super::{Console, Invocation, Notice, Response, compact_offer, indexing, languages, sources};
 use crate::cli::grammar::setup::{InstallArgs, UninstallArgs};
 use crate::engine::Engine;
 use crate::setup::{self, InstallPlan, Installed, UninstallPlan};
@@ -18,7 +19,12 @@ const WITHOUT_MODEL: &str = "Without the embedding model Clew matches by words a
     skills and guidelines that say the same thing in other words. Run `clew setup` again to fetch it.";
 
 pub fn install(console: &dyn Console, home: &Home, args: &InstallArgs) -> Result<Response> {
-    let hermes = setup::find_hermes(home, args.hermes.as_deref())?;
+    let hermes = match setup::find_hermes(home, args.hermes.as_deref()) {
+        Err(_) if args.hermes.is_none() && has_only_other_agents(home)? => {
+            return install_alone(console, home, args);
+        }
+        found => found?,
+    };
     console.notify(Notice::HermesFound(&hermes));
     let mut plans = Vec::new();
     for profile in profiles(home, args.all_profiles) {
@@ -41,6 +47,9 @@ pub fn install(console: &dyn Console, home: &Home, args: &InstallArgs) -> Result
         let mut installed =
             plan.take_over(&engine, disable, |step| console.notify(Notice::Takeover(step)))?;
         let invocation = Invocation::local(&engine, console);
+        if plan.home == *home {
+            offer_sources(&invocation, console, args, &mut installed);
+        }
         installed.warnings.extend(languages::offer_model(&invocation, console, args)?);
         build_indexes(&invocation, args, &mut installed);
         match compact_offer::make(&engine, console, !args.yes) {
@@ -55,6 +64,38 @@ pub fn install(console: &dyn Console, home: &Home, args: &InstallArgs) -> Result
         is_on_path: which::which("clew").is_ok(),
         missing_from_other_profiles: !home.profiles().iter().all(setup::is_installed),
     })
+}
+
+fn has_only_other_agents(home: &Home) -> Result<bool> {
+    let outside = Outside::of(&Profile::inspect(home.clone()));
+    Ok(!setup::has_hermes(home) && (outside.exists() || !outside.found()?.is_empty()))
+}
+
+/// Without Hermes there is no plugin to install: only the model to fetch, and chats to index.
+fn install_alone(console: &dyn Console, home: &Home, args: &InstallArgs) -> Result<Response> {
+    console.notify(Notice::WillInstallAlone(&InstallPlan::new(home.clone(), home)?, args));
+    if !args.yes && !console.confirm("Go ahead?")? {
+        return Ok(Response::Declined { profiles: [] });
+    }
+    let engine = Engine::new(Profile::new(home.clone(), Arc::new(NoHost)));
+    let invocation = Invocation::local(&engine, console);
+    let mut installed = Installed { home: home.root().to_owned(), ..Installed::default() };
+    offer_sources(&invocation, console, args, &mut installed);
+    installed.warnings.extend(languages::offer_model(&invocation, console, args)?);
+    build_indexes(&invocation, args, &mut installed);
+    Ok(Response::InstalledAlone { profiles: [installed] })
+}
+
+fn offer_sources(
+    invocation: &Invocation,
+    console: &dyn Console,
+    args: &InstallArgs,
+    installed: &mut Installed,
+) {
+    match sources::offer(invocation, console, !args.yes) {
+        Ok(left) => installed.sources_found = left,
+        Err(error) => installed.warnings.push(format!("A source was not added: {error:#}")),
+    }
 }
 
 pub fn uninstall(console: &dyn Console, home: &Home, args: &UninstallArgs) -> Result<Response> {

@@ -66,12 +66,10 @@ fn execute(TerminalArgs { home, json, command }: TerminalArgs) -> Result<ExitCod
             (run::setup::uninstall(&Stdio, &home, &args)?, inspect())
         }
         TerminalCommand::Anywhere(command) => {
-            let root = home.root();
-            ensure!(
-                root.is_dir(),
-                "There is no Hermes profile at {}. Pass --home DIR, or run `clew setup`.",
-                root.display()
-            );
+            // The first source makes the folder, on a machine without Hermes.
+            if !matches!(command, Command::Sources { .. }) {
+                ensure_exists(&home)?;
+            }
             let host = Arc::new(LaunchedHost::new(home.clone()));
             let engine = Engine::new(Profile::new(home, host));
             prepare(&engine, &command);
@@ -93,6 +91,16 @@ fn execute(TerminalArgs { home, json, command }: TerminalArgs) -> Result<ExitCod
         }
     }
     Ok(ExitCode::from(u8::from(response.failed())))
+}
+
+fn ensure_exists(home: &Home) -> Result<()> {
+    ensure!(
+        home.root().is_dir(),
+        "There is no Hermes profile at {}. Pass --home DIR, or run `clew setup`. \
+         Without Hermes, start with `clew sources add`.",
+        home.root().display()
+    );
+    Ok(())
 }
 
 fn prepare(engine: &Engine, command: &Command) {

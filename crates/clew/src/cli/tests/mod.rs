@@ -8,6 +8,7 @@ mod layers;
 mod replay;
 mod search;
 mod setup;
+mod sources;
 mod timeline;
 mod view;
 

@@ -101,6 +101,7 @@ impl<'a> Arguments<'a> {
             roles: self.roles()?,
             after: bound("after")?,
             before: bound("before")?,
+            source: self.text("source"),
             within: self.session(),
             excluded_sessions: excluded.iter().map(|link| split_link(link).1).collect(),
             ..Request::new(self.query().unwrap_or_default(), limit)

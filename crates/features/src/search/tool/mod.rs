@@ -127,6 +127,8 @@ impl Call<'_> {
     ) -> Result<Value> {
         let (access, id) = (self.access(), named.session.id.clone());
         let (conversation, warning) = match access.history.session_of_message(anchor)? {
+            // Another agent's chat numbers its messages by itself.
+            _ if named.session.agent().is_some() => (named, None),
             Some(holder) if holder == id => (named, None),
             // Models pair the id of a chat with a message of the chat that continues it.
             Some(holder) if access.ancestors(&holder)?.iter().any(|ancestor| ancestor.id == id) => {

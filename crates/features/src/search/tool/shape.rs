@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use clew_conversation::{Conversation, Kind, Message, Role, Session, ToolCall};
+use clew_history::Outside;
 use clew_runtime::Profile;
 use clew_text::cut;
 use jiff::Timestamp;
@@ -39,9 +40,12 @@ impl JsonFormatter {
         at.to_zoned_datetime(self.zone.clone()).strftime(format).to_string()
     }
 
-    /// What the desktop app shows as a link to the chat.
-    pub fn link(&self, session: &Session) -> String {
-        format!("@session:{}/{}", self.profile_name, session.id)
+    /// What the desktop app shows as a link to the chat, or another agent's own way back to it.
+    pub fn link(&self, session: &Session) -> Option<String> {
+        match session.agent() {
+            Some(_) => Outside::resume(session),
+            None => Some(format!("@session:{}/{}", self.profile_name, session.id)),
+        }
     }
 
     pub fn meta(&self, session: &Session) -> Value {
