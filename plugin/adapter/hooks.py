@@ -24,6 +24,9 @@ class Turn:
         self.caller = caller
         self.was_advised = False
         self.receipts: Any = None
+        #: The characters that Clew has added to the turn.
+        self.spent = 0
+        self.was_advised_on_result = False
         self.reply: str | None = None
         self.limits: Json | None = None
 
@@ -88,6 +91,7 @@ def pre_llm_call(
             advice = answers["turn/start"].result()
             profile.remember_owner(caller, advice["is_owner"])
             turn.was_advised, turn.receipts = True, advice["receipts"]
+            turn.spent = len(advice["context"])
             return {"context": advice["context"]} if advice["context"] else None
     return None
 

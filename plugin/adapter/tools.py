@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from . import hooks, private, process, profiles, skill_block
+from . import failures, hooks, private, process, profiles, skill_block
 from .declared import DECLARED, Json
 from .rpc import EngineDown, EngineError
 
@@ -49,8 +49,15 @@ def call(name: str, arguments: Any, session: str | None, builtin: Callable[[], A
 
 
 def take_over(
-    tool_name: str, args: Any, next_call: Callable[[Any], Any], session_id: str = "", **_: Any
+    tool_name: str,
+    args: Any,
+    next_call: Callable[[Any], Any],
+    session_id: str = "",
+    turn_id: str = "",
+    **_: Any,
 ) -> Any:
+    if tool_name == "terminal" and (turn := hooks.turns.get(turn_id)):
+        return failures.with_advice(turn, tool_name, args, next_call(args))
     if tool_name == "tool_describe":
         return _redescribed(next_call(args))
     if tool_name == skill_block.SEARCH and not (isinstance(args, dict) and args.get("query")):

@@ -146,7 +146,10 @@ impl Folder {
 }
 
 impl ChatFile {
-    fn of(entry: DirEntry, titles: &HashMap<String, String>) -> Result<Option<Self>, walkdir::Error> {
+    fn of(
+        entry: DirEntry,
+        titles: &HashMap<String, String>,
+    ) -> Result<Option<Self>, walkdir::Error> {
         let Some(stem) = stem(entry.path()).filter(|_| entry.file_type().is_file()) else {
             return Ok(None);
         };

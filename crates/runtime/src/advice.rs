@@ -33,6 +33,7 @@ pub struct Item {
 pub enum Addition {
     Skill { name: String, reason: String, confidence: f64 },
     Guideline { id: String, reason: String },
+    Chat { session_id: String, turn: usize, reason: String, pointer: String },
 }
 
 /// What [`Feature::delivered`](crate::Feature::delivered) gets, as JSON.
@@ -50,6 +51,7 @@ impl Addition {
         match self {
             Self::Skill { name, reason, .. } => ["skill", name, reason],
             Self::Guideline { id, reason } => ["guideline", id, reason],
+            Self::Chat { session_id, reason, .. } => ["chat", session_id, reason],
         }
     }
 }

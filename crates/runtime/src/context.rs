@@ -10,6 +10,7 @@ use clew_conversation::{Conversation, Frame, Injection, Kind, Turn};
 use clew_hermes_files::project;
 use jiff::Timestamp;
 
+use crate::advice::Addition;
 use crate::{Chat, Profile, TurnStart};
 
 /// Built once for a turn, live or replayed. What takes time is worked out when it is first asked for.
@@ -25,6 +26,8 @@ pub struct TurnContext<'a> {
     pub now: Timestamp,
     /// The number of the stored turn that is replayed. Nothing may then be recorded.
     pub replayed: Option<usize>,
+    /// What the replay has given so far, in place of the receipts that a live chat leaves.
+    pub replayed_additions: &'a [Addition],
     profile: &'a Profile,
     in_view: Vec<Injection>,
     read_past: &'a dyn Fn() -> Past,
@@ -50,6 +53,7 @@ impl<'a> TurnContext<'a> {
             invoked: &[],
             now: Timestamp::now(),
             replayed: None,
+            replayed_additions: &[],
             profile,
             in_view: start.in_context.iter().flat_map(|text| Injection::split(text).1).collect(),
             read_past: past,

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use clew_conversation::ToolCall;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -49,6 +50,15 @@ pub trait Feature: Send + Sync {
     /// the budget or was given before. The user is waiting: no host call, no model call, no long lock.
     /// It also runs for `clew replay`, and must then record nothing: see [`TurnContext::replayed`].
     fn propose(&self, _turn: &TurnContext) -> Result<Option<Proposal>> {
+        Ok(None)
+    }
+
+    /// The same for the result of a call of this turn's that has just failed.
+    fn propose_after_failure(
+        &self,
+        _turn: &TurnContext,
+        _call: &ToolCall,
+    ) -> Result<Option<Proposal>> {
         Ok(None)
     }
 

@@ -193,7 +193,8 @@ impl Engine {
                 }
                 (None, Some(error)) => bail!("{method} failed: {error}"),
                 (None, None) => {
-                    self.most_megabytes = self.most_megabytes.max(megabytes(&self.process, "RssAnon:"));
+                    self.most_megabytes =
+                        self.most_megabytes.max(megabytes(&self.process, "RssAnon:"));
                     return Ok(frame["result"].take());
                 }
             }

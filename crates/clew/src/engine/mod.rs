@@ -1,6 +1,7 @@
 //! Joins the features: passes each turn, event and tool call to those that are active.
 
 mod background;
+mod failure;
 mod features;
 mod hints;
 mod replay;

@@ -7,8 +7,8 @@ use clew_conversation::{Conversation, Turn};
 use clew_runtime::advice::Addition;
 use clew_runtime::{Caller, Chat, Past, TurnContext, TurnStart};
 
-use super::Engine;
 use super::turn::{SEPARATOR, ask};
+use super::{Engine, failure};
 
 /// What Clew would newly add to one turn.
 pub struct ReplayedTurn<'a> {
@@ -16,6 +16,8 @@ pub struct ReplayedTurn<'a> {
     /// The text that the model would get.
     pub context: String,
     pub additions: Vec<Addition>,
+    /// The text that would join the result of a failed call.
+    pub after_failure: String,
     /// As it seemed at the time.
     pub starts_task: bool,
 }
@@ -29,6 +31,7 @@ impl Engine {
         let chat = Chat { scope: self.profile.scope_of(session)?, ..self.profile.chat(&caller) };
         let advisers = self.active();
         let (mut replayed, mut in_context) = (Vec::new(), Vec::new());
+        let mut given = Vec::new();
         for (turn, past) in Past::of_each_turn(conversation) {
             if past.in_view().is_empty() {
                 in_context.clear();
@@ -44,6 +47,7 @@ impl Engine {
             let mut context = TurnContext::new(&self.profile, &start, &past);
             (context.invoked, context.now, context.replayed) =
                 (&turn.skills, turn.at, Some(turn.number));
+            context.replayed_additions = &given;
             let (mut texts, mut additions) = (Vec::new(), Vec::new());
             for (feature, answer) in ask(&advisers, &context, start.budget, self.hints()) {
                 let (advice, named) =
@@ -51,8 +55,22 @@ impl Engine {
                 texts.push(advice.text);
                 additions.extend(named);
             }
+            let so_far = [&given[..], &additions].concat();
+            context.replayed_additions = &so_far;
+            let left = start.budget.saturating_sub(texts.join(SEPARATOR).chars().count());
+            let mut after_failure = String::new();
+            let mut calls = turn.calls.iter();
+            if let Some((feature, answer)) =
+                calls.find_map(|call| failure::ask(&advisers, &context, call, left))
+            {
+                let (advice, named) =
+                    answer.with_context(|| format!("{feature} failed at turn {}", turn.number))?;
+                after_failure = advice.text;
+                additions.extend(named);
+            }
             let (starts_task, context) = (context.starts_task(), texts.join(SEPARATOR));
-            replayed.push(ReplayedTurn { turn, context, additions, starts_task });
+            given.extend_from_slice(&additions);
+            replayed.push(ReplayedTurn { turn, context, additions, after_failure, starts_task });
             in_context.extend(texts);
         }
         Ok(replayed)

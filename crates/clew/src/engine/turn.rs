@@ -46,7 +46,7 @@ pub struct Delivery {
 }
 
 /// One feature's name, and its advice with what that names.
-type Answer = (&'static str, Result<(Advice, Vec<Addition>)>);
+pub(super) type Answer = (&'static str, Result<(Advice, Vec<Addition>)>);
 
 /// Asks each adviser in order, and gives it what the earlier ones have left of `budget`.
 /// A carried note is bound only by Hermes' limit.

@@ -16,7 +16,8 @@ pub fn load_model(profile: &Profile) -> Option<Finding> {
 }
 
 fn check_history(profile: &Profile) -> Option<Finding> {
-    let error = profile.state().recent_sessions(1).err().filter(|_| !super::is_without_hermes(profile))?;
+    let error =
+        profile.state().recent_sessions(1).err().filter(|_| !super::is_without_hermes(profile))?;
     let finding = if error.is_no_history() { Finding::warning } else { Finding::error };
     Some(finding(format!("{} {}.", error.path.display(), error.problem), error.problem.fix()))
 }

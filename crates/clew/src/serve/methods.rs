@@ -88,6 +88,7 @@ impl Service for Methods {
             }
             "ping" => Ok(Value::Null),
             "turn/start" => Ok(json!(engine.start_turn(&read::<TurnRequest>(params)?))),
+            "turn/result" => Ok(json!(engine.advise_on_result(read(params)?))),
             "turn/delivered" => {
                 let Delivered { caller, receipts } = read(params)?;
                 engine.delivered(&caller, &receipts);

@@ -74,7 +74,10 @@ impl<'a> Access<'a> {
                 && !session.ended_by_compaction()
                 && session.id != chat.session
                 && !request.excluded_sessions.contains(&session.id)
-                && request.source.as_ref().is_none_or(|it| it.eq_ignore_ascii_case(&session.source))
+                && request
+                    .source
+                    .as_ref()
+                    .is_none_or(|it| it.eq_ignore_ascii_case(&session.source))
                 && request.after.is_none_or(|after| session.last_active >= after)
                 && request.before.is_none_or(|before| session.started_at < before)
                 && (chat.scope.is_owner() || chat.scope.may_see(&scopes(&session)?));

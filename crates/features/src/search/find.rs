@@ -80,7 +80,7 @@ impl Search {
     }
 
     /// `meaning` gives the query's vector, if it has one.
-    fn look_up<'a>(
+    pub(super) fn look_up<'a>(
         &self,
         access: &Access,
         request: &Request,

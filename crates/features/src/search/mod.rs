@@ -18,6 +18,7 @@ mod passages;
 mod projects;
 mod query;
 mod rank;
+mod recall;
 mod request;
 mod select;
 mod settings;
@@ -37,10 +38,12 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Context, Result};
+use clew_conversation::ToolCall;
 use clew_retrieval::Index;
+use clew_runtime::advice::Proposal;
 use clew_runtime::gate::Job;
 use clew_runtime::settings::{Section, Settings};
-use clew_runtime::{Chat, Feature, Next, Profile, Status, Tool, guard};
+use clew_runtime::{Chat, Feature, Next, Profile, Status, Tool, TurnContext, guard};
 use clew_text::cut;
 pub use found::{Correction, Coverage, Entry, Found, Overview, Period, Quote, Relay, Report, Span};
 pub use request::{Options, Order, Request};
@@ -64,6 +67,7 @@ pub struct Search {
 
 impl Search {
     pub fn new(profile: Arc<Profile>) -> Self {
+        profile.store().register(&recall::SCHEMA);
         let folder = profile.index_dir("search");
         let inspected = profile.is_inspecting().then(|| Index::inspect(&folder, documents::LAYOUT));
         let index = inspected.map(OnceLock::from).unwrap_or_default();
@@ -122,7 +126,30 @@ impl Feature for Search {
     }
 
     fn sections(&self) -> Vec<Section> {
-        vec![SearchSettings::section()]
+        vec![SearchSettings::section(), recall::RecallSettings::section()]
+    }
+
+    fn warm_up(&self) -> Result<()> {
+        if self.recalls() && self.has_index() {
+            self.store()?.snapshot()?;
+        }
+        Ok(())
+    }
+
+    fn propose(&self, turn: &TurnContext) -> Result<Option<Proposal>> {
+        self.recall(turn, None)
+    }
+
+    fn propose_after_failure(
+        &self,
+        turn: &TurnContext,
+        call: &ToolCall,
+    ) -> Result<Option<Proposal>> {
+        self.recall(turn, Some(call))
+    }
+
+    fn delivered(&self, chat: &Chat, receipt: &Value) -> Result<()> {
+        self.note_pointers(chat, receipt)
     }
 
     fn catch_up(&self) -> Result<Next> {

@@ -46,6 +46,8 @@ const UNTRUSTED_CLOSE: &str = "</untrusted_tool_result>";
 const BODY_FIELDS: [&str; 2] = ["output", "content"];
 /// Fields that [`ToolResult`] gives in another form.
 const STATUS_FIELDS: [&str; 2] = ["success", "exit_code"];
+/// Where the adapter adds Clew's advice to a result.
+const ADVICE_FIELD: &str = "clew";
 /// A longer argument with spaces in it is content, whatever its name.
 const MAX_PASSPHRASE_BYTES: usize = 200;
 
@@ -267,6 +269,7 @@ fn flatten(field: &str, value: &Value, text: &mut String) {
         }
         Value::Null => return,
         Value::String(string) if string.is_empty() || string.starts_with("data:image/") => return,
+        Value::String(advice) if field == ADVICE_FIELD && advice.starts_with("<clew-") => return,
         _ if STATUS_FIELDS.contains(&field) => return,
         Value::String(string) => unescape(string),
         other => other.to_string().into(),

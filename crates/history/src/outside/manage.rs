@@ -52,7 +52,8 @@ impl Outside {
             let folder = Folder::open(agent, &Folder::usual_path(agent)?).ok()?;
             let is_new =
                 !added.iter().any(|it| it.agent == agent && it.path.starts_with(folder.path()));
-            (is_new && !folder.list()?.files.is_empty()).then(|| FoundSource { kind: agent, path: folder.path().to_owned() })
+            (is_new && !folder.list()?.files.is_empty())
+                .then(|| FoundSource { kind: agent, path: folder.path().to_owned() })
         });
         Ok(found.collect())
     }

@@ -7,6 +7,7 @@ mod handoff;
 mod index_cache;
 mod literal;
 mod profile;
+mod recall;
 mod replay;
 mod report;
 mod search;
@@ -65,6 +66,7 @@ enum Feature {
     Guidelines,
     Handoff,
     Topics,
+    Recall,
     Sources,
 }
 
@@ -105,7 +107,11 @@ fn measure(options: &Options) -> Result<Vec<Report>> {
     if options.wants(Feature::Topics) {
         reports.push(topics::measure(options, &chats, clew)?);
     }
-    if options.wants(Feature::Sources) && clew.has_command("sources")? {
+    let has_sources = clew.has_command("sources")?;
+    if options.wants(Feature::Recall) && has_sources {
+        reports.push(recall::measure(&chats, clew)?);
+    }
+    if options.wants(Feature::Sources) && has_sources {
         reports.push(sources::measure(options, &chats, &profile)?);
     }
     Ok(reports)

@@ -27,6 +27,8 @@ pub struct Turn<'a> {
     pub skills: Vec<Advice>,
     /// Those given at a tool call included.
     pub guidelines: Vec<Advice>,
+    /// To earlier chats.
+    pub pointers: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -51,6 +53,13 @@ struct Added {
     skills: Vec<Advice>,
     guidelines: Vec<Advice>,
     calls: Vec<Call>,
+    #[serde(default)]
+    chats: Vec<Pointer>,
+}
+
+#[derive(Deserialize)]
+struct Pointer {
+    pointer: String,
 }
 
 #[derive(Deserialize)]
@@ -89,10 +98,11 @@ impl Answer {
         let silent =
             |(request, number)| Turn { chat: id, language, number, request, ..Turn::default() };
         let mut turns: Vec<_> = requests.zip(1..).map(silent).collect();
-        for Added { at, chars, skills, mut guidelines, calls } in self.turns {
+        for Added { at, chars, skills, mut guidelines, calls, chats } in self.turns {
             guidelines.extend(calls.into_iter().flat_map(|call| call.guidelines));
             let turn = &mut turns[chat.turn_at(at)? - 1];
             (turn.chars, turn.skills, turn.guidelines) = (chars, skills, guidelines);
+            turn.pointers = chats.into_iter().map(|chat| chat.pointer).collect();
         }
         Ok(turns)
     }

@@ -58,7 +58,8 @@ fn write(path: &Path, bytes: u64) -> Result<(usize, usize)> {
     while file.stream_position()? < bytes {
         let (subject, mut chat) = (language.subject(random), Chat::new(&format!("chat-{chats}")));
         for _ in 0..size_around(6, random) {
-            let [request, reply] = [100, 700].map(|it| subject.text(size_around(it, random), random));
+            let [request, reply] =
+                [100, 700].map(|it| subject.text(size_around(it, random), random));
             prose_bytes += request.len() + reply.len();
             chat = chat.turn(&request, &reply);
         }

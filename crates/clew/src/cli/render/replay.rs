@@ -32,10 +32,10 @@ fn summary(advised_turns: usize, turns: usize, chars: usize) -> String {
 
 fn turn_lines(turn: &TurnReplay) -> Vec<String> {
     let heading = format!("{:>4}  {}", turn.turn, turn.request);
-    if turn.context.is_empty() {
+    if turn.chars == 0 {
         return vec![dim(heading)];
     }
-    let named = turn.skills.iter().chain(&turn.guidelines).map(Addition::parts);
+    let named = turn.skills.iter().chain(&turn.guidelines).chain(&turn.chats).map(Addition::parts);
     let mut notes: Vec<_> =
         named.map(|[kind, name, why]| format!("{kind} {}: {why}", highlight(name))).collect();
     if notes.is_empty() {

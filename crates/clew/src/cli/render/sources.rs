@@ -57,7 +57,8 @@ fn described(source: &SourceStatus) -> Vec<String> {
     if source.missing {
         lines.push(highlight("  The folder is missing or empty. Its chats stay meanwhile."));
     }
-    for (records, kind) in [(source.unknown_records, "unknown"), (source.damaged_records, "damaged")]
+    for (records, kind) in
+        [(source.unknown_records, "unknown"), (source.damaged_records, "damaged")]
     {
         let skipped = || format!("  Skipped {}.", count(records, &format!("{kind} record")));
         lines.extend((records > 0).then(skipped));

@@ -38,8 +38,8 @@ pub struct TurnReplay {
     pub context: String,
     pub skills: Vec<Addition>,
     pub guidelines: Vec<Addition>,
-    // Keys of the JSON that no adviser fills yet.
-    chats: [(); 0],
+    pub chats: Vec<Addition>,
+    // A key of the JSON that no adviser fills yet.
     calls: [(); 0],
 }
 
@@ -102,11 +102,16 @@ fn update_indexes(invocation: &Invocation, platform: &str) -> Result<()> {
     if invocation.engine.is_active(&invocation.features().skills) {
         indexing::before_routing(invocation, platform)?;
     }
+    let search = &invocation.features().search;
+    if invocation.engine.is_active(search) && search.recalls() {
+        indexing::chats(invocation, !invocation.in_terminal())?;
+    }
     indexing::before_recall(invocation)
 }
 
 impl TurnReplay {
-    fn of(ReplayedTurn { turn, context, additions, starts_task }: ReplayedTurn) -> Self {
+    fn of(replayed: ReplayedTurn) -> Self {
+        let ReplayedTurn { turn, context, additions, after_failure, starts_task } = replayed;
         let request = cut::one_line(&cut::clip(&turn.request, 4 * REQUEST_COLUMNS));
         let only =
             |wanted: fn(&&Addition) -> bool| additions.iter().filter(wanted).cloned().collect();
@@ -115,11 +120,11 @@ impl TurnReplay {
             at: turn.at,
             request: cut::fit(&request, REQUEST_COLUMNS).into_owned(),
             starts_task,
-            chars: context.chars().count(),
+            chars: context.chars().count() + after_failure.chars().count(),
             context,
             skills: only(|it| matches!(it, Addition::Skill { .. })),
             guidelines: only(|it| matches!(it, Addition::Guideline { .. })),
-            chats: [],
+            chats: only(|it| matches!(it, Addition::Chat { .. })),
             calls: [],
         }
     }
@@ -130,8 +135,9 @@ impl ReplayTotals {
         self.sessions += usize::from(!chat.is_empty());
         for turn in chat {
             self.turns += 1;
-            self.advised_turns += usize::from(!turn.context.is_empty());
-            self.chars += turn.context.chars().count();
+            let chars = turn.context.chars().count() + turn.after_failure.chars().count();
+            self.advised_turns += usize::from(chars > 0);
+            self.chars += chars;
             for addition in &turn.additions {
                 let (counts, name) = match addition {
                     Addition::Skill { name, .. } => (&mut self.skills, name),

@@ -5,6 +5,7 @@ mod config;
 mod erasure;
 mod hints;
 mod layers;
+mod recall;
 mod replay;
 mod search;
 mod setup;

@@ -1,0 +1,50 @@
+//! Advice that joins the result of a failed call.
+
+use clew_conversation::{Outcome, ToolCall};
+use clew_hermes_files::markers;
+use clew_history::ProfileExt;
+use clew_runtime::{Caller, Feature, TurnContext, TurnStart};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::turn::{Answer, TurnAdvice};
+use super::{Engine, caught};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct ResultRequest {
+    pub caller: Caller,
+    pub name: String,
+    pub arguments: Value,
+    pub result: String,
+    /// How many characters Clew has added in this turn so far.
+    pub spent: usize,
+}
+
+/// The first answer of a feature that fits in `budget`.
+pub(super) fn ask(
+    advisers: &[&dyn Feature],
+    turn: &TurnContext,
+    call: &ToolCall,
+    budget: usize,
+) -> Option<Answer> {
+    advisers.iter().filter(|_| call.outcome == Outcome::Failed).find_map(|feature| {
+        let proposal = caught(|| feature.propose_after_failure(turn, call));
+        Some((feature.name(), proposal.map(|proposal| proposal?.fit(turn, budget)).transpose()?))
+    })
+}
+
+impl Engine {
+    pub fn advise_on_result(&self, request: ResultRequest) -> TurnAdvice {
+        let ResultRequest { caller, name, arguments, result, spent } = request;
+        let markers::ToolResult { text: output, outcome, exit_code, .. } =
+            markers::read_result(&result);
+        let call = ToolCall { name, arguments, output, outcome, exit_code, ..ToolCall::default() };
+        let (chat, budget) =
+            (self.profile.chat(&caller), self.shared_budget().saturating_sub(spent));
+        let start = TurnStart { chat: &chat, text: "", is_first: false, in_context: &[], budget };
+        let past = || self.profile.history().past(&chat.session);
+        let turn = TurnContext::new(&self.profile, &start, &past);
+        self.gather(Vec::from_iter(ask(&self.active(), &turn, &call, budget)))
+    }
+}
