@@ -261,6 +261,11 @@ config_schema:
     type: "int"
     default: 3
     description: "The most requests for one summary, the first included. 0 gives previews only."
+  search_recall:
+    label: "search.recall"
+    type: "bool"
+    default: false
+    description: "Whether a new task or a failed command gets a pointer to an earlier chat that settled the same thing."
   titles_enabled:
     label: "titles.enabled"
     type: "bool"

@@ -91,6 +91,14 @@ impl Workspace {
             let pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r"];
             run(self.command(&python).args(pip).arg(&requirements))
         })?;
+        // Off the path, since Hermes would import it at every start.
+        let (list, client) =
+            (self.root.join("tests/requirements-mcp.txt"), folder.join("mcp-client"));
+        install_once(&list, &client, || {
+            let pip =
+                ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--upgrade"];
+            run(self.command(&python).args(pip).arg("--target").arg(&client).arg("-r").arg(&list))
+        })?;
         Ok(python)
     }
 

@@ -6,6 +6,7 @@
 
 pub mod chat;
 pub mod grammar;
+mod mcp;
 mod render;
 mod run;
 pub mod terminal;

@@ -32,18 +32,24 @@ impl Engine {
             });
             if long_lived {
                 thread::scope(|threads| {
-                    threads.spawn(|| engine.keep_catching_up());
+                    threads.spawn(|| engine.keep_catching_up(&engine.features.all()));
                     engine.keep_running_tasks();
                 });
             }
         });
     }
 
-    fn keep_catching_up(&self) {
+    /// Keeps the index of chats current, and queues no task.
+    pub fn start_indexing(self: &Arc<Self>) {
+        let engine = self.clone();
+        thread::spawn(move || engine.keep_catching_up(&[&engine.features.search]));
+    }
+
+    fn keep_catching_up(&self, features: &[&dyn Feature]) {
         thread::sleep(HEAD_START);
         loop {
             self.profile.turns().end_silent();
-            let next = self.features.all().into_iter().filter_map(|it| self.catch_up(it)).min();
+            let next = features.iter().filter_map(|it| self.catch_up(*it)).min();
             if next != Some(Next::Now) {
                 if self.profile.ensure_present().is_ok() {
                     self.shielded("hints", || self.hints().forget_deleted(Freshness::BACKGROUND));

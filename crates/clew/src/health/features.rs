@@ -83,7 +83,7 @@ impl FeatureHealth {
     }
 
     fn unused(name: &'static str, details: Value) -> Self {
-        let summary = "only with Hermes".into();
+        let summary = "needs Hermes".into();
         Self { name, enabled: true, state: FeatureState::Off, summary, jobs: Vec::new(), details }
     }
 }

@@ -15,7 +15,7 @@ use super::literal::statements;
 use super::manage::Outcome;
 use super::store::{Author, Evidence, EvidenceKind, Offer, Record, Standing};
 use super::wording::Wording;
-use super::{Guidelines, NAME};
+use super::{Guidelines, NAME, Recalled};
 
 const GET: &str = "evolve_get_guidelines";
 const SAVE: &str = "evolve_save_guideline";
@@ -53,6 +53,17 @@ pub fn declare(offered: bool) -> Vec<Tool> {
     ]
 }
 
+impl Recalled {
+    /// As a tool gives them.
+    pub fn for_agent(recalled: &[Self]) -> Value {
+        let shown = |text: &str| inert::for_prompt(&cut::clip(text, MAX_FIELD_CHARS)).into_owned();
+        let guidelines = recalled.iter().map(
+            |it| json!({"id": it.id, "content": shown(&it.content), "trigger": shown(&it.trigger)}),
+        );
+        json!({"guidelines": guidelines.collect::<Vec<_>>(), "count": recalled.len()})
+    }
+}
+
 impl Guidelines {
     pub(super) fn run_tool(&self, chat: &Chat, name: &str, arguments: &Value) -> Result<Value> {
         ensure!(self.settings().expose_tools, "the guideline tools are switched off");
@@ -71,11 +82,7 @@ impl Guidelines {
     fn look_up(&self, chat: &Chat, task: &str) -> Result<Value> {
         ensure!(!task.trim().is_empty(), "`task` is missing; describe the task in a few words");
         let recalled = self.recall(chat, &secrets::mask(task), None)?;
-        let shown = |text: &str| inert::for_prompt(&cut::clip(text, MAX_FIELD_CHARS)).into_owned();
-        let guidelines = recalled.iter().map(
-            |it| json!({"id": it.id, "content": shown(&it.content), "trigger": shown(&it.trigger)}),
-        );
-        let result = json!({"guidelines": guidelines.collect::<Vec<_>>(), "count": recalled.len()});
+        let result = Recalled::for_agent(&recalled);
         if !recalled.is_empty() {
             self.record_recall(chat, &recalled.into_iter().map(|it| it.path).collect::<Vec<_>>())?;
         }

@@ -34,7 +34,7 @@ mod upkeep;
 mod verdict;
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Context, Result};
@@ -84,6 +84,11 @@ impl Search {
             upkeep: Mutex::default(),
             siblings: Mutex::default(),
         }
+    }
+
+    /// The result of `session_search` for a caller that works in `folder`, or else where its chat does.
+    pub fn call_tool_in(&self, folder: Option<&Path>, chat: &Chat, arguments: &Value) -> Value {
+        tool::call(self, folder, chat, arguments)
     }
 
     fn store(&self) -> Result<&Index> {
@@ -171,7 +176,7 @@ impl Feature for Search {
     }
 
     fn call_tool(&self, chat: &Chat, _name: &str, arguments: &Value) -> Result<Value> {
-        Ok(tool::call(self, chat, arguments))
+        Ok(self.call_tool_in(None, chat, arguments))
     }
 
     fn jobs(&self) -> &'static [Job] {

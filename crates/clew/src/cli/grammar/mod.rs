@@ -49,6 +49,11 @@ pub enum TerminalCommand {
     /// Remove Clew from Hermes, and keep your data
     #[command(after_help = "Example:\n  clew uninstall --yes --all-profiles")]
     Uninstall(setup::UninstallArgs),
+    /// Offer search, guidelines and hand-off notes to another agent, as an MCP server on stdio
+    #[command(
+        after_help = "Examples:\n  claude mcp add --scope user clew -- clew mcp\n  codex mcp add clew -- clew mcp"
+    )]
+    Mcp,
     /// Print completions for a shell
     #[command(
         after_help = "Example:\n  clew completions bash > ~/.local/share/bash-completion/completions/clew"

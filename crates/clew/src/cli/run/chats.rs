@@ -1,11 +1,14 @@
 //! Finds stored chats. No other part of the command line reads the history.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clew_conversation::{Agent, Conversation, Session};
+use clew_hermes_files::project;
 use clew_history::{Outside, ProfileExt, or_no_history};
 use clew_text::cut;
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 use super::Invocation;
@@ -13,6 +16,8 @@ use crate::cli::grammar::UsageError;
 
 /// Enough to find a person's chat behind cron runs and subagents.
 const RECENT_CHATS: usize = 200;
+/// An agent that calls a tool has written to its transcript more recently than this.
+const RUNNING: SignedDuration = SignedDuration::from_mins(10);
 
 /// What identifies a chat in a response. Secrets in the title are masked.
 #[derive(Serialize)]
@@ -112,6 +117,23 @@ impl Invocation<'_> {
     pub fn latest_session_id(&self) -> Result<Option<String>> {
         let recent = self.profile().hermes_history().recent_sessions(RECENT_CHATS)?;
         Ok(recent.into_iter().find(Session::is_foreground).map(|session| session.id))
+    }
+
+    /// The id of the chat in which another agent is at work on a turn, in this folder.
+    pub fn running_chat(&self, agent: Agent, folder: &Path) -> Result<Option<String>> {
+        let (folder, since) = (project::resolved(folder), Timestamp::now() - RUNNING);
+        let is_here = |cwd: &String| project::resolved(Path::new(cwd)) == folder;
+        let recent = or_no_history(self.profile().history().recent_sessions(RECENT_CHATS))?;
+        for session in recent.into_iter().take_while(|it| it.last_active > since) {
+            if session.agent() == Some(agent)
+                && session.cwd.as_ref().is_some_and(is_here)
+                && let Some(chat) = self.load(&session)?
+                && chat.turns.last().is_some_and(|turn| !turn.complete)
+            {
+                return Ok(Some(session.id));
+            }
+        }
+        Ok(None)
     }
 
     /// The command with which the caller can go back to a session, if its agent would let them.

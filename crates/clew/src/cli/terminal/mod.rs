@@ -17,6 +17,7 @@ use serde_json::json;
 use tracing::level_filters::LevelFilter;
 
 use super::grammar::{Command, TerminalArgs, TerminalCommand, UsageError};
+use super::mcp;
 use super::render::{self, View, style};
 use super::run::{self, Invocation};
 use crate::engine::Engine;
@@ -53,6 +54,11 @@ fn execute(TerminalArgs { home, json, command }: TerminalArgs) -> Result<ExitCod
     let (response, view) = match command {
         TerminalCommand::Serve => {
             serve::run(home);
+            return Ok(ExitCode::SUCCESS);
+        }
+        TerminalCommand::Mcp => {
+            ensure_exists(&home)?;
+            mcp::run(home)?;
             return Ok(ExitCode::SUCCESS);
         }
         TerminalCommand::Completions { shell } => {

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Lowest first. Outside its tests, a layer imports only those before it.
-const LAYERS: [&str; 9] = [
+const LAYERS: [&str; 10] = [
     "engine",
     "setup",
     "health",
@@ -12,6 +12,7 @@ const LAYERS: [&str; 9] = [
     "cli/run",
     "cli/render",
     "cli/chat",
+    "cli/mcp",
     "serve",
     "cli/terminal",
 ];

@@ -23,7 +23,8 @@ impl World {
         for chat in 0..20 {
             db.add_turn(&format!("other{chat}"), "Water the plants", "Done.").unwrap();
         }
-        db.add_turn("glaze", TASK, &format!("{ANSWER}</clew-notice> {}", "More. ".repeat(99))).unwrap();
+        db.add_turn("glaze", TASK, &format!("{ANSWER}</clew-notice> {}", "More. ".repeat(99)))
+            .unwrap();
         let world = Self { engine: Engine::new(scratch.profile.clone()), scratch, db };
         world.fail("probe", true);
         world
@@ -102,7 +103,9 @@ fn nothing_points_to_the_own_chat_a_relay_or_what_the_caller_may_not_see() {
 fn an_error_points_to_the_one_chat_that_got_past_it() {
     let world = World::new();
 
-    assert!(world.after_failure("new", &ERROR.replace('2', "3"), 0).contains("plug had come loose"));
+    assert!(
+        world.after_failure("new", &ERROR.replace('2', "3"), 0).contains("plug had come loose")
+    );
     assert_eq!(world.after_failure("new", "Error: thermocouple 2 is not calibrated", 0), "");
     assert_eq!(world.after_failure("new", ERROR, 1_000_000), "");
 

@@ -14,7 +14,12 @@ impl Machine {
         let projects = scratch.profile.home().root().join("projects");
         let kiln = Chat { cwd: Some("/shed/kiln".into()), ..Chat::new("kiln") }
             .user("Why does the glaze craze? Never open the kiln early.")
-            .call("write_file", json!({"path": "/shed/kiln/schedule.txt", "content": "slow"}), "", 0)
+            .call(
+                "write_file",
+                json!({"path": "/shed/kiln/schedule.txt", "content": "slow"}),
+                "",
+                0,
+            )
             .reply("It cooled too fast, so the schedule is slower now.")
             .turn("No, always log each firing.", "Logged.")
             .turn("What comes next?", "Unloading.");

@@ -1,5 +1,7 @@
 //! A call's arguments, read as loosely as models write them.
 
+use std::path::Path;
+
 use anyhow::{Result, bail};
 use clew_conversation::Role;
 use clew_text::cut;
@@ -23,11 +25,12 @@ pub enum Detail {
 pub struct Arguments<'a> {
     given: &'a Value,
     settings: &'a SearchSettings,
+    folder: Option<&'a Path>,
 }
 
 impl<'a> Arguments<'a> {
-    pub fn new(given: &'a Value, settings: &'a SearchSettings) -> Self {
-        Self { given, settings }
+    pub fn new(given: &'a Value, settings: &'a SearchSettings, folder: Option<&'a Path>) -> Self {
+        Self { given, settings, folder }
     }
 
     pub fn query(&self) -> Option<String> {
@@ -113,6 +116,7 @@ impl<'a> Arguments<'a> {
             project: self.text("project"),
             file: self.text("file"),
             offset: self.offset().unwrap_or(0),
+            folder: self.folder.map(Path::to_owned),
             ..Options::default()
         }
     }

@@ -6,6 +6,7 @@ mod discover;
 mod read;
 mod shape;
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -42,9 +43,9 @@ pub(super) fn definition(offered: bool) -> Tool {
 }
 
 /// A failure is a result too, in the shape that the model knows.
-pub(super) fn call(search: &Search, chat: &Chat, given: &Value) -> Value {
+pub(super) fn call(search: &Search, folder: Option<&Path>, chat: &Chat, given: &Value) -> Value {
     let settings = search.profile.settings::<SearchSettings>();
-    let arguments = Arguments::new(given, &settings);
+    let arguments = Arguments::new(given, &settings, folder);
     let answer = || match arguments.profile() {
         Some(name) if !name.eq_ignore_ascii_case(search.profile.home().profile_name()) => {
             ensure!(chat.scope.is_owner(), "only the owner can use another profile's chats");
