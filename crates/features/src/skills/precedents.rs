@@ -86,7 +86,7 @@ impl Precedents {
 
     /// Reads the latest chats that have changed. False if the time ran out first.
     pub fn catch_up(&self, priority: Priority, time: Duration) -> Result<bool> {
-        let (started, history) = (Instant::now(), self.profile.history());
+        let (started, history) = (Instant::now(), self.profile.hermes_history());
         let mut sessions = or_no_history(history.recent_sessions(4 * CHATS))?;
         sessions.retain(Session::is_foreground);
         sessions.truncate(CHATS);

@@ -149,7 +149,7 @@ impl Skills {
 
     /// English, which the default embedding model reads, and those of the latest chats.
     fn users_languages(&self) -> Result<Vec<Language>> {
-        let history = self.profile.history();
+        let history = self.profile.hermes_history();
         let mut sessions = or_no_history(history.recent_sessions(4 * CHATS_READ))?;
         sessions.retain(|session| session.is_foreground());
         let ids = sessions.iter().take(CHATS_READ).map(|session| &session.id);
