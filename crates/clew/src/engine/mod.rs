@@ -2,6 +2,7 @@
 
 mod background;
 mod call;
+mod failure;
 mod features;
 mod hints;
 mod replay;

@@ -7,10 +7,12 @@ mod handoff;
 mod index_cache;
 mod literal;
 mod profile;
+mod recall;
 mod replay;
 mod report;
 mod search;
 mod skills;
+mod sources;
 mod topics;
 
 use std::path::PathBuf;
@@ -64,6 +66,8 @@ enum Feature {
     Guidelines,
     Handoff,
     Topics,
+    Recall,
+    Sources,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -102,6 +106,13 @@ fn measure(options: &Options) -> Result<Vec<Report>> {
     }
     if options.wants(Feature::Topics) {
         reports.push(topics::measure(options, &chats, clew)?);
+    }
+    let has_sources = clew.has_command("sources")?;
+    if options.wants(Feature::Recall) && has_sources {
+        reports.push(recall::measure(&chats, clew)?);
+    }
+    if options.wants(Feature::Sources) && has_sources {
+        reports.push(sources::measure(options, &chats, &profile)?);
     }
     Ok(reports)
 }

@@ -8,6 +8,7 @@ pub mod search;
 pub mod setup;
 pub mod skills;
 pub mod slash;
+pub mod sources;
 pub mod titles;
 pub mod view;
 
@@ -48,6 +49,11 @@ pub enum TerminalCommand {
     /// Remove Clew from Hermes, and keep your data
     #[command(after_help = "Example:\n  clew uninstall --yes --all-profiles")]
     Uninstall(setup::UninstallArgs),
+    /// Offer search, guidelines and hand-off notes to another agent, as an MCP server on stdio
+    #[command(
+        after_help = "Examples:\n  claude mcp add --scope user clew -- clew mcp\n  codex mcp add clew -- clew mcp"
+    )]
+    Mcp,
     /// Print completions for a shell
     #[command(
         after_help = "Example:\n  clew completions bash > ~/.local/share/bash-completion/completions/clew"
@@ -84,6 +90,12 @@ pub enum Command {
         /// Leave the slow part, vectors for search by meaning, to the background
         #[arg(long)]
         words_only: bool,
+    },
+    /// Search the chats of Claude Code, Codex, ChatGPT and Claude too
+    #[command(after_help = sources::EXAMPLES)]
+    Sources {
+        #[command(subcommand)]
+        action: Option<sources::Action>,
     },
     /// Try skill routing, and see how it has been doing
     #[command(
@@ -168,6 +180,7 @@ impl Command {
             Self::Index { .. }
             | Self::Hints(_)
             | Self::View(_)
+            | Self::Sources { .. }
             | Self::Status
             | Self::Doctor { .. }
             | Self::Config(_)

@@ -35,7 +35,7 @@ fn turn_lines(turn: &TurnReplay) -> Vec<String> {
     if turn.chars == 0 {
         return vec![dim(heading)];
     }
-    let named = turn.skills.iter().chain(&turn.guidelines).map(Addition::parts);
+    let named = turn.skills.iter().chain(&turn.guidelines).chain(&turn.chats).map(Addition::parts);
     let mut notes: Vec<_> =
         named.map(|[kind, name, why]| format!("{kind} {}: {why}", highlight(name))).collect();
     if notes.is_empty() && !turn.context.is_empty() {

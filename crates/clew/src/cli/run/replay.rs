@@ -39,8 +39,7 @@ pub struct TurnReplay {
     pub context: String,
     pub skills: Vec<Addition>,
     pub guidelines: Vec<Addition>,
-    // A key of the JSON that no adviser fills yet.
-    chats: [(); 0],
+    pub chats: Vec<Addition>,
     pub calls: Vec<CallReplay>,
 }
 
@@ -113,13 +112,17 @@ fn update_indexes(invocation: &Invocation, platform: &str) -> Result<()> {
     if invocation.engine.is_active(&invocation.features().skills) {
         indexing::before_routing(invocation, platform)?;
     }
+    let search = &invocation.features().search;
+    if invocation.engine.is_active(search) && search.recalls() {
+        indexing::chats(invocation, !invocation.in_terminal())?;
+    }
     indexing::before_recall(invocation)
 }
 
 impl TurnReplay {
     fn of(replayed: ReplayedTurn) -> Self {
         let chars = replayed.chars();
-        let ReplayedTurn { turn, context, additions, starts_task, calls } = replayed;
+        let ReplayedTurn { turn, context, additions, starts_task, calls, .. } = replayed;
         let request = cut::one_line(&cut::clip(&turn.request, 4 * REQUEST_COLUMNS));
         let only =
             |wanted: fn(&&Addition) -> bool| additions.iter().filter(wanted).cloned().collect();
@@ -132,7 +135,7 @@ impl TurnReplay {
             context,
             skills: only(|it| matches!(it, Addition::Skill { .. })),
             guidelines: only(|it| matches!(it, Addition::Guideline { .. })),
-            chats: [],
+            chats: only(|it| matches!(it, Addition::Chat { .. })),
             calls: calls.into_iter().map(CallReplay::of).collect(),
         }
     }

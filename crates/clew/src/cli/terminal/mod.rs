@@ -17,6 +17,7 @@ use serde_json::json;
 use tracing::level_filters::LevelFilter;
 
 use super::grammar::{Command, TerminalArgs, TerminalCommand, UsageError};
+use super::mcp;
 use super::render::{self, View, style};
 use super::run::{self, Invocation};
 use crate::engine::Engine;
@@ -55,6 +56,11 @@ fn execute(TerminalArgs { home, json, command }: TerminalArgs) -> Result<ExitCod
             serve::run(home);
             return Ok(ExitCode::SUCCESS);
         }
+        TerminalCommand::Mcp => {
+            ensure_exists(&home)?;
+            mcp::run(home)?;
+            return Ok(ExitCode::SUCCESS);
+        }
         TerminalCommand::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut TerminalArgs::command(), "clew", &mut script);
@@ -66,12 +72,10 @@ fn execute(TerminalArgs { home, json, command }: TerminalArgs) -> Result<ExitCod
             (run::setup::uninstall(&Stdio, &home, &args)?, inspect())
         }
         TerminalCommand::Anywhere(command) => {
-            let root = home.root();
-            ensure!(
-                root.is_dir(),
-                "There is no Hermes profile at {}. Pass --home DIR, or run `clew setup`.",
-                root.display()
-            );
+            // The first source makes the folder, on a machine without Hermes.
+            if !matches!(command, Command::Sources { .. }) {
+                ensure_exists(&home)?;
+            }
             let host = Arc::new(LaunchedHost::new(home.clone()));
             let engine = Engine::new(Profile::new(home, host));
             prepare(&engine, &command);
@@ -93,6 +97,16 @@ fn execute(TerminalArgs { home, json, command }: TerminalArgs) -> Result<ExitCod
         }
     }
     Ok(ExitCode::from(u8::from(response.failed())))
+}
+
+fn ensure_exists(home: &Home) -> Result<()> {
+    ensure!(
+        home.root().is_dir(),
+        "There is no Hermes profile at {}. Pass --home DIR, or run `clew setup`. \
+         Without Hermes, start with `clew sources add`.",
+        home.root().display()
+    );
+    Ok(())
 }
 
 fn prepare(engine: &Engine, command: &Command) {

@@ -5,9 +5,11 @@ mod config;
 mod erasure;
 mod hints;
 mod layers;
+mod recall;
 mod replay;
 mod search;
 mod setup;
+mod sources;
 mod timeline;
 mod view;
 
