@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clew_conversation::Agent;
 use clew_features::guidelines::Recalled;
 use clew_features::handoff::NoteOptions;
+use clew_hermes_files::project;
 use clew_runtime::{Chat, Feature};
 use clew_text::secrets;
 use serde_json::{Map, Value, json};
@@ -87,7 +88,9 @@ fn read(invocation: &Invocation, client: &Client, arguments: Value) -> Result<St
 fn guidelines(invocation: &Invocation, _: &Client, arguments: Value) -> Result<String> {
     let (guidelines, task) = (&invocation.features().guidelines, required(&arguments, "task")?);
     guidelines.index()?;
-    let recalled = guidelines.recall(&invocation.chat, &secrets::mask(task), None)?;
+    let folder = arguments["project"].as_str().filter(|it| !it.is_empty()).unwrap_or(".");
+    let (project, task) = (project::around(&std::path::absolute(folder)?), secrets::mask(task));
+    let recalled = guidelines.recall_in(&invocation.chat, project.as_deref(), &task, None)?;
     Ok(Recalled::for_agent(&recalled).to_string())
 }
 
