@@ -12,7 +12,7 @@ use super::router::{Background, Router};
 use super::scoring::{Candidate, Circumstances, Measured, Model, Signal, Signals};
 
 /// A skill after the best must be likely to be apt by itself.
-const LIKELY: f32 = 0.5;
+const LIKELY: f32 = 0.6;
 /// A runner-up with this confidence is recommended too.
 const CONVINCING: f32 = 0.8;
 /// From here on, similarity is worth naming as evidence.

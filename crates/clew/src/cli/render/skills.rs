@@ -54,8 +54,9 @@ fn candidate(considered: &Considered) -> String {
     let Considered { name, verdict, reason, confidence, words, .. } = considered;
     let mark = if *verdict == Verdict::Chosen { good("✓") } else { dim("–") };
     let words: Vec<_> = words.iter().map(|word| format!("\"{word}\"")).collect();
-    let shared = (!words.is_empty()).then(|| dim(format!(" (shares {})", words.join(", "))));
-    format!("{mark} {name} {confidence:.2}: {reason}{}", shared.unwrap_or_default())
+    let shared = (!words.is_empty()).then(|| format!("; shares {}", words.join(", ")));
+    let details = format!("(confidence {confidence:.2}{})", shared.unwrap_or_default());
+    format!("{mark} {name}: {reason} {}", dim(details))
 }
 
 pub fn list(list: &SkillList) -> String {

@@ -28,8 +28,10 @@ impl Measured {
         let length: f32 = self.words.iter().map(Word::length).sum();
         let wanted = (wanted / (1.0 - wanted)).ln().clamp(-3.0, 3.0);
         let few_skills = (LARGE_CATALOG / catalog_size as f32).ln().clamp(0.0, 1.2);
-        // "Remove the gifs from the README" shares one word with a skill that finds GIFs.
-        let lone_word = f32::from(skill.shared_words == 1 && length >= FULL_MESSAGE);
+        // "Remove the gifs from the README" shares one word with a skill that finds GIFs. Among
+        // many skills, some always will.
+        let is_lone = skill.shared_words == 1 && length >= FULL_MESSAGE;
+        let lone_word = f32::from(is_lone) * (1.0 - few_skills / 2.0);
         // Examples raise every match, the chance ones too.
         let has_examples = f32::from(skill.has_examples);
         let in_examples = skill.in_examples * (length / FULL_MESSAGE).min(1.0);
