@@ -344,11 +344,20 @@ def guidelines_are_managed_by_keyboard(tab, hermes):
 
     tab.push("Add a guideline")
     text.fill("-y is fine for apt.")
+    tab.role("textbox", "Only in the project").fill("otter")
+    tab.root.get_by_label("Last day").fill("2999-01-31")
+    tab.role("combobox", "At such a call").select_option("ask")
+    tab.role("textbox", "Before a command like").fill("apt (")
+    tab.push("Save")
+    expect(tab.role("alert")).to_contain_text("write a regular expression")
+    tab.role("textbox", "Before a command like").fill("apt install")
     tab.push("Save")
     expect(tab.role("button", "In force 2")).to_be_visible()
     assert in_force(hermes) == [("-y is fine for apt.", ""), edited]
     tab.role("searchbox").fill("APT")
-    expect(tab.role("list", "Guidelines").get_by_role("listitem")).to_have_count(1)
+    expect(tab.role("list", "Guidelines").get_by_role("listitem")).to_have_text(
+        [re.compile("apt install.*otter.*2999-01-31.*action.*asks you.*not given yet")]
+    )
 
 
 def a_second_editor_or_click_loses_nothing(tab, hermes):

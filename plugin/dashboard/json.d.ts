@@ -234,6 +234,16 @@ declare namespace Clew {
     content: string;
     trigger: string;
     rationale: string;
+    kind: "habit" | "task" | "action";
+    kind_inferred: boolean;
+    on_command: string | null;
+    on_file: string | null;
+    actions: string[];
+    enforce: "remind" | "ask" | "block";
+    project: string | null;
+    expires: string | null;
+    expired: boolean;
+    record: Record<"held" | "followed" | "ignored" | "repeated", number> & { quiet: boolean };
     status: string;
     bucket: string;
     scope: string | null;
@@ -258,6 +268,13 @@ declare namespace Clew {
     }[];
     history: { at: Timestamp; event: string; detail: string | null }[];
     replaces: Guideline[];
+    uses: {
+      at: Timestamp;
+      session_id: string;
+      held: boolean;
+      conduct: string | null;
+      relevant: boolean | null;
+    }[];
   }
   interface Job {
     estimate: { calls: number; sessions?: number; tokens?: number; days?: number | null };

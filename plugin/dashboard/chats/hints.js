@@ -39,6 +39,7 @@ function Hint({ chat, hint: { id, kind, name, label, reason, wrong } }) {
   const mark = () => action.start("Saving", [command("hints", { wrong: id, undo: wrong }, chat)]);
   const href = {
     guideline: address("guidelines", { id: name }),
+    hold: address("guidelines", { id: name }),
     chat: address("chats", { chat: name }),
   }[kind];
   return el(
@@ -49,7 +50,7 @@ function Hint({ chat, hint: { id, kind, name, label, reason, wrong } }) {
         "div",
         el(
           "p",
-          `${capitalised(kind)}: `,
+          kind === "hold" ? "Held a call: " : `${capitalised(kind)}: `,
           href ? link(href, said(label)) : el("strong", said(label)),
           " ",
           wrong && tag("wrong", "bad"),
@@ -59,7 +60,7 @@ function Hint({ chat, hint: { id, kind, name, label, reason, wrong } }) {
           wrong ? "It is no longer given for requests like this one." : said(capitalised(reason)),
         ),
       ),
-      button(verb, mark, { "aria-label": `${verb}: ${label}`, ...action.busy }),
+      kind !== "hold" && button(verb, mark, { "aria-label": `${verb}: ${label}`, ...action.busy }),
     ),
     action.outcome,
   );

@@ -4,8 +4,9 @@ import { command } from "../engine.js";
 import { useKept } from "../kept.js";
 import { useAction } from "../ui/action.js";
 import { el, React } from "../ui/dom.js";
-import { field, submit, submitted, textarea } from "../ui/forms.js";
+import { field, input, select, submit, submitted, textarea } from "../ui/forms.js";
 import { button, said } from "../ui/parts.js";
+import { ENFORCEMENTS, KINDS } from "./conditions.js";
 
 /**
  * @typedef {keyof typeof LABELS} Name
@@ -13,11 +14,24 @@ import { button, said } from "../ui/parts.js";
  *   `base` is the guideline as it was when the editor opened.
  */
 
-const LABELS = { content: "What to do", trigger: "When it applies", rationale: "Why" };
+const LABELS = {
+  content: "What to do",
+  trigger: "When it applies",
+  rationale: "Why",
+  kind: "Given",
+  project: "Only in the project",
+  expires: "Last day",
+  on_command: "Before a command like",
+  on_file: "Before writing a file like",
+  enforce: "At such a call",
+};
 const NAMES = /** @type {Name[]} */ (Object.keys(LABELS));
 
 /** @param {Clew.Guideline | undefined} guideline @param {Name} name */
-const textOf = (guideline, name) => guideline?.[name] ?? "";
+function textOf(guideline, name) {
+  if (name === "kind" && guideline?.kind_inferred) return "";
+  return guideline?.[name] ?? (name === "enforce" ? "remind" : "");
+}
 
 /**
  * An editor is open while it has a draft. Its button gets the focus back when it closes.
@@ -64,8 +78,8 @@ export function Editor({ editing, saved }) {
   // Only what was changed here is sent, so that a change to another field elsewhere stays.
   function save() {
     if (guideline && changed.length === 0) return close();
-    const { content = "", ...others } = changes;
-    const own = Object.fromEntries(changed.map((name) => [name, changes[name]]));
+    const own = Object.fromEntries(changed.map((name) => [name.replace("_", "-"), changes[name]]));
+    const { content = "", ...others } = own;
     const words = guideline
       ? command("guidelines edit", { ...own, expect: guideline.changed_at }, guideline.path)
       : command("guidelines add", others, content);
@@ -76,15 +90,19 @@ export function Editor({ editing, saved }) {
     });
   }
 
-  /** @param {Name} name @param {object} more */
-  const text = (name, more) => {
+  /** @param {Name} name @param {typeof input} control @param {object} [more] */
+  const row = (name, control, more) => {
     const type = (/** @type {string} */ value) =>
       setDraft({ base, changes: { ...changes, [name]: value } });
     return field(
       LABELS[name],
-      textarea(changes[name] ?? textOf(guideline, name), type, { readOnly: isBusy, ...more }),
+      control(changes[name] ?? textOf(guideline, name), type, { readOnly: isBusy, ...more }),
     );
   };
+  /** @param {Record<string, string>} options @returns {typeof input} */
+  const among = (options) => (value, type) =>
+    select(Object.entries(options), value, type, { disabled: isBusy });
+  const inferred = guideline?.kind_inferred ? `: ${guideline.kind}` : "";
   const onKeyDown = (/** @type {KeyboardEvent} */ event) =>
     event.key === "Escape" && changed.length === 0 && close();
   const theirs = clashes.map((name) =>
@@ -93,9 +111,18 @@ export function Editor({ editing, saved }) {
   return el(
     "form.clew-editor",
     { onSubmit: submitted(save), onKeyDown },
-    text("content", { rows: 2, required: true, autoFocus: editing.wasAskedFor.current }),
-    text("trigger", { placeholder: "Optional: the kind of task" }),
-    text("rationale", { placeholder: "Optional" }),
+    row("content", textarea, { rows: 2, required: true, autoFocus: editing.wasAskedFor.current }),
+    row("trigger", textarea, { placeholder: "Optional: the kind of task" }),
+    row("rationale", textarea, { placeholder: "Optional" }),
+    el(
+      "div.clew-fields.clew-conditions",
+      row("kind", among({ "": `As its words imply${inferred}`, ...KINDS })),
+      row("project", input, { placeholder: "Any, or a folder" }),
+      row("expires", input, { type: "date" }),
+      row("on_command", input, { placeholder: "A pattern, as in git push" }),
+      row("on_file", input, { placeholder: "A pattern, as in \\.sql$" }),
+      row("enforce", among(ENFORCEMENTS)),
+    ),
     action.outcome,
     clashes.length > 0 &&
       el(

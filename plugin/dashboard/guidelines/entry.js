@@ -6,20 +6,23 @@ import { Confirmation, useAction } from "../ui/action.js";
 import { el, h, React } from "../ui/dom.js";
 import { capitalised, count } from "../ui/format.js";
 import { button, facts, said, tag, time } from "../ui/parts.js";
+import { conditions, tags, trackRecord } from "./conditions.js";
 import { Editor, useEditing } from "./editor.js";
 import { Evidence } from "./evidence.js";
 import { shelfOf } from "./shelves.js";
 
 /** @param {{guideline: Clew.Guideline, shelf: import("./shelves.js").Shelf}} props The shelf that it is shown on. */
 export function Entry({ guideline, shelf }) {
-  const { path, status, support, disputes, recalls, changed_at } = guideline;
+  const { path, status, support, changed_at } = guideline;
   const [editing, action, id] = [useEditing(guideline), useAction(), React.useId()];
   const [showsEvidence, setShowsEvidence] = useKept(`evidence/${path}`);
   const [isErasing, setErasing] = React.useState(false);
   const about = { "aria-describedby": id };
   const hasLeft = shelfOf(guideline) !== shelf;
 
-  const actions = Object.entries(shelfOf(guideline).actions).map(([label, verb]) =>
+  const isQuiet = status === "active" && guideline.record.quiet;
+  const verbs = { ...(isQuiet && { "Give it again": "restore" }), ...shelfOf(guideline).actions };
+  const actions = Object.entries(verbs).map(([label, verb]) =>
     button(label, () => action.start("Saving", [command(`guidelines ${verb}`, {}, path)]), {
       key: label,
       ...about,
@@ -46,12 +49,12 @@ export function Entry({ guideline, shelf }) {
           ),
         // Where the other buttons were not, since that spot may be clicked again.
         hasLeft && actions,
-        disputes > 0 && tag(count(disputes, "objection"), "bad"),
+        ...(hasLeft ? [] : tags(guideline)),
         !hasLeft &&
           facts(
             guideline.bucket && said(`for ${guideline.scope ?? guideline.bucket}`),
             support > 0 && `backed by ${count(support, "turn")}`,
-            recalls > 0 ? `given ${count(recalls, "time")}` : "not given yet",
+            ...trackRecord(guideline),
             time(changed_at),
           ),
       ),
@@ -80,14 +83,9 @@ export function Entry({ guideline, shelf }) {
 }
 
 /** @param {Clew.Guideline} guideline */
-function words({ content, trigger, rationale }) {
-  /** @param {string} label @param {string} text */
-  const note = (label, text) =>
-    text && el("div.clew-excerpt", el("span.clew-faint", label), el("p", said(text)));
-  return el(
-    "div",
-    el("p.clew-lesson", { dir: "auto" }, content),
-    note("When", trigger),
-    note("Why", rationale),
+function words(guideline) {
+  const notes = conditions(guideline).map(
+    ([label, text]) => text && el("div.clew-excerpt", el("span.clew-faint", label), el("p", text)),
   );
+  return el("div", el("p.clew-lesson", { dir: "auto" }, guideline.content), ...notes);
 }

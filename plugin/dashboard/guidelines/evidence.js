@@ -18,7 +18,7 @@ const KINDS = {
 export function Evidence({ path }) {
   const answer = useCommand(command("guidelines show", {}, path));
   return loaded(answer, (/** @type {{guidelines: Clew.Details[]}} */ { guidelines: [details] }) => {
-    const { evidence, history, replaces, file } = details;
+    const { evidence, history, replaces, file, uses } = details;
     const unsourced = el(
       "p.clew-faint",
       "No chat is on record for it: it was written by hand or taken over.",
@@ -29,6 +29,7 @@ export function Evidence({ path }) {
     return el(
       "div.clew-columns.clew-evidence",
       section("Evidence", evidence.length > 0 ? evidence.map(source) : [unsourced]),
+      section("Last given", uses.map(use)),
       section("History", events),
       section(
         "Takes the place of",
@@ -52,5 +53,15 @@ function source({ kind, session_id, title, turn, quote, at }) {
     { "data-tone": kind === "disputed" ? "bad" : "good" },
     quote ? el("p", said(quote)) : el("p.clew-faint", "Hermes has deleted this turn."),
     facts(KINDS[kind] ?? kind, quote && chat, `turn ${turn}`, time(at)),
+  );
+}
+
+/** @param {Clew.Details["uses"][number]} use */
+function use({ at, session_id, held, conduct, relevant }) {
+  const outcome = conduct ?? (relevant === false && "the work was about something else");
+  return facts(
+    link(address("chats", { chat: session_id }), time(at)),
+    held ? "held a call" : "with a message",
+    outcome,
   );
 }

@@ -37,7 +37,10 @@ function Shelf({ catalogue: { guidelines, problems }, place }) {
   const adding = useEditing();
   const wanted = find.trim().toLowerCase();
   const matching = guidelines.filter((it) =>
-    [it.content, it.trigger, it.rationale].join("\n").toLowerCase().includes(wanted),
+    [it.content, it.trigger, it.rationale, it.kind, it.project, it.on_command]
+      .join("\n")
+      .toLowerCase()
+      .includes(wanted),
   );
   const on = (/** @type {typeof shelf} */ which) => matching.filter((it) => shelfOf(it) === which);
   const chosen = id ? guidelines.filter((it) => it.id === id) : on(shelf);
@@ -72,7 +75,7 @@ function Shelf({ catalogue: { guidelines, problems }, place }) {
     ),
     h(Jobs, {}),
     problems.length > 0 &&
-      failure(`Skipped until they are fixed or removed:\n${problems.join("\n")}`),
+      failure(`Ignored until they are fixed or removed:\n${problems.join("\n")}`),
     adding.draft &&
       el("div.clew-tile", h(Editor, { editing: adding, saved: () => go("guidelines") })),
     id && el("p", link(address("guidelines"), "← All guidelines")),
