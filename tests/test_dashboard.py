@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from harness import call, failure, wait_for
 from harness.dashboard import Dashboard, browser_page
 from test_handoff import SUMMARISING, SUMMARY
+from test_sources import KILN, write_claude_code
 
 MARKUP = "<img src=x><b>bold</b>"
 SKILL = "pdf-tables<img src=x>"
@@ -72,6 +73,7 @@ def test_the_tab_shows_and_changes_what_the_engine_holds(hermes, model):
         guidelines_are_managed_by_keyboard(tab, hermes)
         a_second_editor_or_click_loses_nothing(tab, hermes)
         settings_are_changed(tab, hermes)
+        another_agents_chats_are_added_read_and_removed(tab, hermes)
         a_fault_comes_with_its_fix(tab, hermes, model, chats)
         every_page_is_legible_and_fits_a_phone(tab, hermes, chats)
         each_profile_shows_its_own_data(tab)
@@ -399,7 +401,23 @@ def settings_are_changed(tab, hermes):
     assert hermes.clew("config", "budget.daily_calls")["value"] == 50
     tab.push("Reset budget.daily_calls")
     expect(box).not_to_have_value("50")
-    tab.role("searchbox").fill("handoff.")
+
+
+def another_agents_chats_are_added_read_and_removed(tab, hermes):
+    write_claude_code(hermes, "kiln", *KILN)
+    tab.visit("settings?only=sources")
+    tab.push("Add Claude Code")
+    tab.push("1 chat", "link")
+    tab.push(KILN[0], "link")
+    expect(tab.role("complementary")).to_contain_text("claude --resume kiln")
+    expect(tab.role("link", "Continue")).to_be_hidden()
+
+    tab.visit("settings?only=sources")
+    tab.push("Remove Claude Code")
+    tab.push("Erase its chats")
+    expect(tab.role("button", "Add Claude Code")).to_be_visible()
+    tab.visit("settings?find=handoff.")
+    expect(tab.role("region", "Handoff")).to_be_visible()
 
 
 def a_fault_comes_with_its_fix(tab, hermes, model, chats):

@@ -168,6 +168,8 @@ declare namespace Clew {
     name: string;
     source: string;
     project: string | null;
+    agent: string | null;
+    resume: string | null;
     started_at: Timestamp;
     turn_count: number;
     tasks: { label: string; first_turn: number; last_turn: number }[];
@@ -278,6 +280,20 @@ declare namespace Clew {
   }
   interface Job {
     estimate: { calls: number; sessions?: number; tokens?: number; days?: number | null };
+  }
+
+  // clew sources
+  interface Source {
+    kind: string;
+    path: string;
+    keep: boolean;
+    missing: boolean;
+    sessions: number;
+    problems: { path: string; problem: string }[];
+  }
+  interface Sources {
+    sources: Source[];
+    found: { kind: string; path: string }[];
   }
 
   // clew config

@@ -9,13 +9,14 @@ import { el, h, React } from "../ui/dom.js";
 import { button, link } from "../ui/parts.js";
 
 const KEEP_OUT =
-  "Clew then erases what it took from this chat, and no longer searches it or learns from it. Hermes keeps the chat.";
+  "Clew then erases what it took from this chat, and no longer searches it or learns from it. The chat itself stays where it is.";
 
 /** @param {{page: Clew.Chat, at: import("./reader.js").Move}} props */
-export function Actions({ page: { session_id }, at }) {
+export function Actions({ page: { session_id, agent, resume }, at }) {
   const action = useAction();
   const [isAsking, setAsking] = React.useState(false);
   const [wasRetitled, setRetitled] = React.useState(false);
+  const isAddress = resume !== null && /^https:/.test(resume);
   const look = { className: "clew-link-button" };
 
   function retitle() {
@@ -39,11 +40,14 @@ export function Actions({ page: { session_id }, at }) {
     "div.clew-stack",
     el(
       "div.clew-inline",
-      link(hermesAddress("chat", { resume: session_id }), "Continue", look),
+      !agent && link(hermesAddress("chat", { resume: session_id }), "Continue", look),
+      isAddress &&
+        link(resume, `Continue in ${agent}`, { ...look, target: "_blank", rel: "noreferrer" }),
       link(at({ note: 1 }), "Hand-off note", look),
-      button(wasRetitled ? "Undo the title" : "New title", retitle, action.busy),
+      !agent && button(wasRetitled ? "Undo the title" : "New title", retitle, action.busy),
       button("Keep out", () => setAsking(!isAsking), { "aria-expanded": isAsking }),
     ),
+    resume && !isAddress && el("p.clew-faint", `To continue in ${agent}: `, el("code", resume)),
     isAsking &&
       h(Confirmation, {
         question: KEEP_OUT,

@@ -83,6 +83,7 @@ export function Query({ query }) {
       el(
         "div.clew-inline.clew-faint",
         here !== address("chats") && link(address("chats"), "Clear"),
+        link(address("settings", { only: "sources" }), "Sources"),
         link(address("chats", { view: "excluded" }), "Chats kept out"),
       ),
     ),

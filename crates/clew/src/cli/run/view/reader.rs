@@ -6,6 +6,7 @@ use clew_conversation::{Conversation, Frame};
 use clew_features::guidelines::Guideline;
 use clew_features::search::{Options, Request, ShownChat, ShownTurn, Step};
 use clew_hermes_files::project;
+use clew_history::Outside;
 use clew_runtime::Feature;
 use clew_text::cut;
 use clew_text::excerpt::Wanted;
@@ -33,6 +34,9 @@ pub struct Page {
     name: String,
     source: String,
     project: Option<String>,
+    /// For a chat that was not held in Hermes: its agent, and the command or address to go on there.
+    agent: Option<String>,
+    resume: Option<String>,
     started_at: Timestamp,
     turn_count: usize,
     tasks: Vec<Topic>,
@@ -124,6 +128,8 @@ pub fn page(invocation: &Invocation, name: &str, turn: usize, find: &str) -> Res
         name: name_of(&chat),
         source: chat.session.source.clone(),
         project: project::of(&chat.session).map(|folder| folder.display().to_string()),
+        agent: chat.session.agent().map(|agent| agent.to_string()),
+        resume: Outside::resume(&chat.session),
         started_at: chat.turns.first().map_or(chat.session.started_at, |first| first.at),
         tasks: invocation.profile().topics(&chat),
         earlier: (before > 0).then_some(before),
