@@ -60,7 +60,7 @@ impl Engine {
             Some(HeldCall {
                 kind,
                 key,
-                receipts: [Delivery::of(feature, &advice, &additions)],
+                receipts: [Delivery::of(feature, &advice, &additions).held()],
                 message: advice.text,
             })
         })

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clew_conversation::Conversation;
 use clew_history::{Freshness, ProfileExt, Revision, Revisions, Subscription, or_no_history};
 use clew_runtime::advice::{Addition, Item, Proposal};
@@ -35,6 +35,11 @@ pub struct Hint {
     #[serde(flatten)]
     pub given: Given,
     pub wrong: bool,
+}
+
+impl Given {
+    /// The kind of a guideline that held a tool call.
+    pub const HOLD: &str = "hold";
 }
 
 impl From<&Addition> for Given {
@@ -84,6 +89,12 @@ impl Hints<'_> {
         let hint = self.of(chat)?.into_iter().find(|hint| hint.id == id).with_context(|| {
             format!("That chat has no hint {id}. `clew hints {}` lists them.", chat.session.id)
         })?;
+        ensure!(
+            hint.given.kind != Given::HOLD,
+            "A call is held for what it does, whatever was asked. \
+             `clew guidelines edit {} --on-command REGEX` changes which calls are.",
+            hint.given.name
+        );
         let request = chat.turns[hint.turn - 1].typed();
         let wrong_for = is_wrong.then(|| json!(stems(&request)).to_string());
         let update = "UPDATE hints SET wrong_for = ? WHERE id = ?";

@@ -50,6 +50,12 @@ pub struct Delivery {
 }
 
 impl Delivery {
+    /// As the answer to a tool call, and not to a request.
+    pub(super) fn held(mut self) -> Self {
+        self.given.iter_mut().for_each(|given| given.kind = Given::HOLD.into());
+        self
+    }
+
     pub(super) fn of(
         feature: &str,
         Advice { text, receipt }: &Advice,

@@ -99,3 +99,20 @@ fn hints_go_with_an_undone_turn_and_with_a_deleted_or_excluded_chat() {
     assert_eq!(world.rows(), 1);
     assert_eq!(world.run("hints kept")["hints"][0]["turn"], 2);
 }
+
+#[test]
+fn a_held_call_is_on_record_and_a_mark_that_would_do_nothing_is_refused() {
+    let world = World::new();
+    world.run("guidelines add Lint first --on-command 'git commit' --enforce block");
+    world.say("a", "hello");
+    let caller = Caller { session: Some("a".into()), ..owner() };
+    let call = json!({"caller": {"session": "a"}, "name": "terminal", "arguments": {"command": "git commit"}});
+    let call = serde_json::from_value(call).unwrap();
+
+    world.engine.delivered(&caller, &world.engine.check_call(call).unwrap().receipts);
+
+    let hint = &world.run("view chat a")["turns"][0]["hints"][0];
+    assert_eq!([&hint["kind"], &hint["label"]], ["hold", "Lint first"]);
+    let refusal = query(&world.engine, &split(&format!("hints a --wrong {}", hint["id"])));
+    assert!(refusal.unwrap_err().to_string().contains("--on-command"));
+}

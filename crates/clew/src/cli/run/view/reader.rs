@@ -16,7 +16,7 @@ use serde::Serialize;
 use super::markup::{self, Node};
 use super::{name_of, text_of};
 use crate::cli::run::{Invocation, search};
-use crate::engine::Hint;
+use crate::engine::{Given, Hint};
 
 const TURNS_IN_A_PAGE: usize = 10;
 const MOST_MATCHES: usize = 30;
@@ -113,7 +113,7 @@ pub fn page(invocation: &Invocation, name: &str, turn: usize, find: &str) -> Res
     let mut advised: Vec<_> = hints.iter().map(|hint| hint.turn).collect();
     advised.dedup();
     let mut guidelines = Vec::new();
-    if hints.iter().any(|hint| hint.given.kind == "guideline") {
+    if hints.iter().any(|hint| matches!(&*hint.given.kind, "guideline" | Given::HOLD)) {
         guidelines = invocation.features().guidelines.list(&invocation.chat, &[])?.guidelines;
     }
     let shown = ShownChat::of(&chat, None)?.turns.into_iter();
@@ -201,7 +201,9 @@ fn weight_of(step: &Step, wanted: &Wanted) -> f32 {
 fn labelled(invocation: &Invocation, hint: Hint, guidelines: &[Guideline]) -> Result<PageHint> {
     let name = &hint.given.name;
     let label = match &*hint.given.kind {
-        "guideline" => guidelines.iter().find(|it| it.id == *name).map(|it| it.content.clone()),
+        "guideline" | Given::HOLD => {
+            guidelines.iter().find(|it| it.id == *name).map(|it| it.content.clone())
+        }
         "chat" => invocation.load_id(name)?.map(|chat| name_of(&chat)),
         _ => None,
     };
