@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::turn::{Answer, TurnAdvice};
-use super::{Engine, caught};
+use super::{Engine, Hints, caught};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -27,10 +27,17 @@ pub(super) fn ask(
     turn: &TurnContext,
     call: &ToolCall,
     budget: usize,
+    hints: Hints,
 ) -> Option<Answer> {
     advisers.iter().filter(|_| call.outcome == Outcome::Failed).find_map(|feature| {
         let proposal = caught(|| feature.propose_after_failure(turn, call));
-        Some((feature.name(), proposal.map(|proposal| proposal?.fit(turn, budget)).transpose()?))
+        let fit = |proposal| {
+            // A live turn is stored by now, and is the last of its past.
+            let running = turn.past().turns().last().filter(|_| turn.replayed.is_none());
+            let typed = running.map_or(turn.typed.into(), |it| it.typed());
+            hints.without_wrong(proposal, &typed)?.fit(turn, budget)
+        };
+        Some((feature.name(), proposal.map(|proposal| fit(proposal?)).transpose()?))
     })
 }
 
@@ -45,6 +52,6 @@ impl Engine {
         let start = TurnStart { chat: &chat, text: "", is_first: false, in_context: &[], budget };
         let past = || self.profile.history().past(&chat.session);
         let turn = TurnContext::new(&self.profile, &start, &past);
-        self.gather(Vec::from_iter(ask(&self.active(), &turn, &call, budget)))
+        self.gather(Vec::from_iter(ask(&self.active(), &turn, &call, budget, self.hints())))
     }
 }

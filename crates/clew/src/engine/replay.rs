@@ -78,7 +78,7 @@ impl Engine {
             let mut after_failure = String::new();
             let mut calls = turn.calls.iter();
             if let Some((feature, answer)) =
-                calls.find_map(|call| failure::ask(&advisers, &context, call, left))
+                calls.find_map(|call| failure::ask(&advisers, &context, call, left, self.hints()))
             {
                 let (advice, named) =
                     answer.with_context(|| format!("{feature} failed at turn {}", turn.number))?;
