@@ -78,7 +78,7 @@ def test_a_call_is_held_once_and_only_a_users_own_order_stops_it_again(hermes):
     add("Never list folders.", "--on-command", "^ls", "--project", "elsewhere")
     chat = hermes.tui().chat()
 
-    first = chat.say("ship it", shell("ls; echo touch a"), shell("touch a"), shell("touch b"))
+    first = chat.say("go ahead", shell("ls; echo touch a"), shell("touch a"), shell("touch b"))
     assert held(first) == [False, True, False]
     assert "make stamp" in first.tool_results[1]
     assert held(chat.say("once more", shell("touch c"))) == [False]
