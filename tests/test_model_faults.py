@@ -31,8 +31,8 @@ def test_a_failing_model_gets_few_capped_requests_and_the_failure_is_shown(herme
         assert all(request.body["max_tokens"] for request in model.requests)
         assert cause in chat.command("/clew status")
 
-    # Made of the user's key words: nothing that the model sent has become a title.
-    assert hermes.title(session) == "Redis worker, growing"
+    # Made of the user's own words: nothing that the model sent has become a title.
+    assert hermes.title(session) == "Why does the Redis worker keep growing"
     assert chat.say("Still there?", "Yes.").shown == "Yes."
 
 

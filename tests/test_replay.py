@@ -10,7 +10,7 @@ TURNS = [
     ("keep going", "Added."),
     ("what does this mean?\nerror: cannot generate meme images from templates", "A bad template."),
     ("install the other packages too", "Done."),
-    ("make a meme about Mondays", "Here."),
+    ("make a meme image about Mondays", "Here."),
 ]
 
 
