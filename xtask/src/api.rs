@@ -18,7 +18,11 @@ const RELEASED: [(&str, &str); 1] = [("0.1.0", include_str!("../released/api-0.1
 pub fn check(workspace: &Workspace) -> Result<()> {
     let present = with_old_names(list(workspace)?);
     for (version, released) in RELEASED {
-        let broken: Vec<_> = released.lines().filter(|item| !present.contains(*item)).collect();
+        // No program can tell a private tuple field from private named ones.
+        let is_kept = |item: &str| {
+            [item, item.trim_end_matches("(_)")].iter().any(|it| present.contains(*it))
+        };
+        let broken: Vec<_> = released.lines().filter(|item| !is_kept(item)).collect();
         ensure!(
             broken.is_empty(),
             "these items of {version} are gone or changed; restore them and add new ones beside:\n{}",
