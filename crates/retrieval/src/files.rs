@@ -17,6 +17,16 @@ pub fn create_folder(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// Makes a folder of an open index again. The index, and the folder of all indexes, may be deleted at
+/// any time. If more is missing, what held them was moved or deleted, and must not come back.
+pub fn restore_folder(path: &Path) -> io::Result<()> {
+    let is_gone = |holder: &Path| !holder.as_os_str().is_empty() && !holder.exists();
+    if path.ancestors().nth(3).is_some_and(is_gone) {
+        return Err(io::ErrorKind::NotFound.into());
+    }
+    create_folder(path)
+}
+
 /// Opens a file for reading and writing, and creates it if it is missing.
 pub fn open_or_create(path: &Path) -> io::Result<File> {
     let mut options = OpenOptions::new();
@@ -62,4 +72,17 @@ pub fn map(file: &File) -> io::Result<Mmap> {
     // a file's length is checked again before its mapping serves another query. A model's file is
     // only ever replaced by another.
     unsafe { Mmap::map(file) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn deleted_indexes_are_restored_but_not_what_held_them() {
+        let scratch = tempfile::tempdir().unwrap();
+        restore_folder(&scratch.path().join("index/search/words")).unwrap();
+        assert!(restore_folder(&scratch.path().join("moved/index/search/words")).is_err());
+        assert!(!scratch.path().join("moved").exists());
+    }
 }

@@ -77,7 +77,7 @@ impl Directory for Folder {
 
     /// The system releases these locks when their process dies.
     fn acquire_lock(&self, lock: &Lock) -> Result<DirectoryLock, LockError> {
-        let file = files::create_folder(&self.0)
+        let file = files::restore_folder(&self.0)
             .and_then(|()| files::open_or_create(&self.0.join(&lock.filepath)))
             .map_err(LockError::wrap_io_error)?;
         match file.try_lock() {

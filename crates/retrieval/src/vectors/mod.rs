@@ -135,7 +135,7 @@ impl Vectors {
     /// Keeps other writers out. Readers never take it.
     fn lock(&self) -> Result<Option<File>> {
         let Some(folder) = &self.folder else { return Ok(None) };
-        let file = files::create_folder(folder)
+        let file = files::restore_folder(folder)
             .and_then(|()| files::open_or_create(&folder.join(".lock")));
         file.and_then(|file| file.lock().map(|()| Some(file))).map_err(Error::file(folder))
     }

@@ -54,6 +54,7 @@ impl Measured {
             Reading::Words => &[
                 -5.11,
                 14.8 * signal(Signal::Words),
+                2.0 * signal(Signal::CommandedName),
                 6.8 * in_examples,
                 1.85 * in_examples * f32::from(self.is_foreign),
                 -3.2 * has_examples,
