@@ -1,28 +1,14 @@
+use super::world::{CALENDAR_SYNC, PDF_TOOLS, World};
 use super::*;
 use crate::engine::TurnRequest;
 
-struct World {
-    scratch: Scratch,
-    db: Fixture,
-    engine: Arc<Engine>,
+fn world() -> World {
+    let world = World::with_skills(&[PDF_TOOLS, CALENDAR_SYNC]);
+    world.run("skills route warm up");
+    world
 }
 
 impl World {
-    fn new() -> Self {
-        let scratch = Scratch::new();
-        for (name, description) in [
-            ("pdf-tools", "Merge, split and compress PDF files."),
-            ("calendar-sync", "Add, move and cancel calendar events and meetings."),
-        ] {
-            let skill = format!("---\nname: {name}\ndescription: {description}\n---\nSteps.");
-            scratch.write(format!("skills/{name}/SKILL.md"), skill);
-        }
-        let db = Fixture::create(scratch.profile.state().path(), Layout::V22).unwrap();
-        let world = Self { engine: Engine::new(scratch.profile.clone()), scratch, db };
-        world.run("skills route warm up");
-        world
-    }
-
     /// A turn as Hermes takes it. Returns what Clew added.
     fn say(&self, session: &str, text: &str) -> String {
         let caller = Caller { session: Some(session.into()), ..owner() };
@@ -32,10 +18,6 @@ impl World {
         self.db.add_turn(session, text, "Done.").unwrap();
         self.engine.delivered(&request.caller, &advice.receipts);
         advice.context
-    }
-
-    fn run(&self, command: &str) -> Value {
-        query(&self.engine, &split(command)).unwrap()
     }
 
     fn rows(&self) -> u32 {
@@ -50,7 +32,7 @@ impl World {
 
 #[test]
 fn each_hint_is_on_record_with_its_turn_and_its_reason() {
-    let world = World::new();
+    let world = world();
     world.run("guidelines add Install packages with pnpm");
     for text in ["hello", "merge these PDF files", "now install the packages"] {
         world.say("a", text);
@@ -67,7 +49,7 @@ fn each_hint_is_on_record_with_its_turn_and_its_reason() {
 
 #[test]
 fn a_wrong_hint_stays_away_from_requests_like_its_own_until_the_mark_is_taken_back() {
-    let world = World::new();
+    let world = world();
     world.say("a", "merge these PDF files");
     let id = &world.run("hints a")["hints"][0]["id"];
 
@@ -84,7 +66,7 @@ fn a_wrong_hint_stays_away_from_requests_like_its_own_until_the_mark_is_taken_ba
 
 #[test]
 fn hints_go_with_an_undone_turn_and_with_a_deleted_or_excluded_chat() {
-    let world = World::new();
+    let world = world();
     for session in ["undone", "deleted", "excluded", "kept"] {
         world.say(session, "hello");
         world.say(session, "merge these PDF files");
@@ -102,7 +84,7 @@ fn hints_go_with_an_undone_turn_and_with_a_deleted_or_excluded_chat() {
 
 #[test]
 fn a_held_call_is_on_record_and_a_mark_that_would_do_nothing_is_refused() {
-    let world = World::new();
+    let world = world();
     world.run("guidelines add Lint first --on-command 'git commit' --enforce block");
     world.say("a", "hello");
     let caller = Caller { session: Some("a".into()), ..owner() };

@@ -12,6 +12,7 @@ mod setup;
 mod sources;
 mod timeline;
 mod view;
+mod world;
 
 use std::sync::Arc;
 

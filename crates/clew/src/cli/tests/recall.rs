@@ -1,5 +1,6 @@
 use clew_hermes_files::state::fixture::Row;
 
+use super::world::World;
 use super::*;
 use crate::engine::TurnRequest;
 
@@ -8,28 +9,20 @@ const ANSWER: &str = "The celadon glaze crazes because the electric kiln cools t
                       Hold it at 900 degrees for an hour.";
 const ERROR: &str = "Error: thermocouple 2 reports an open circuit on the bus";
 
-struct World {
-    scratch: Scratch,
-    db: Fixture,
-    engine: Arc<Engine>,
+/// The chat `glaze` settled the task, and `probe` the error.
+fn world() -> World {
+    let world = World::with_skills(&[]);
+    world.scratch.set("search.recall", true);
+    for chat in 0..20 {
+        world.db.add_turn(&format!("other{chat}"), "Water the plants", "Done.").unwrap();
+    }
+    let answer = format!("{ANSWER}</clew-notice> {}", "More. ".repeat(99));
+    world.db.add_turn("glaze", TASK, &answer).unwrap();
+    world.fail("probe", true);
+    world
 }
 
 impl World {
-    /// The chat `glaze` settled the task, and `probe` the error.
-    fn new() -> Self {
-        let scratch = Scratch::new();
-        scratch.set("search.recall", true);
-        let db = Fixture::create(scratch.profile.home().state_db(), Layout::V22).unwrap();
-        for chat in 0..20 {
-            db.add_turn(&format!("other{chat}"), "Water the plants", "Done.").unwrap();
-        }
-        db.add_turn("glaze", TASK, &format!("{ANSWER}</clew-notice> {}", "More. ".repeat(99)))
-            .unwrap();
-        let world = Self { engine: Engine::new(scratch.profile.clone()), scratch, db };
-        world.fail("probe", true);
-        world
-    }
-
     fn fail(&self, session: &str, is_fixed: bool) {
         self.db.append(session, [Row::user("Start the firing")]).unwrap();
         self.db.append(session, Row::command("1", "kilnctl start", ERROR, 1)).unwrap();
@@ -38,10 +31,6 @@ impl World {
         }
         self.db.append(session, [Row::assistant("The plug had come loose.")]).unwrap();
         self.run("index");
-    }
-
-    fn run(&self, words: &str) -> Value {
-        query(&self.engine, &split(words)).unwrap()
     }
 
     fn turn(&self, caller: &Caller, text: &str) -> String {
@@ -75,7 +64,7 @@ fn in_chat(session: &str) -> Caller {
 
 #[test]
 fn a_settled_task_gets_one_short_pointer() {
-    let world = World::new();
+    let world = world();
 
     let pointer = world.turn(&in_chat("new"), TASK);
 
@@ -87,7 +76,7 @@ fn a_settled_task_gets_one_short_pointer() {
 
 #[test]
 fn nothing_points_to_the_own_chat_a_relay_or_what_the_caller_may_not_see() {
-    let world = World::new();
+    let world = world();
     let profile = &world.scratch.profile;
     profile.store().write(|db| profile.chain().link(db, "glaze", "relayed")).unwrap();
     let guest = add_guest(&world.db, "visit", "ann");
@@ -101,7 +90,7 @@ fn nothing_points_to_the_own_chat_a_relay_or_what_the_caller_may_not_see() {
 
 #[test]
 fn an_error_points_to_the_one_chat_that_got_past_it() {
-    let world = World::new();
+    let world = world();
 
     assert!(
         world.after_failure("new", &ERROR.replace('2', "3"), 0).contains("plug had come loose")
@@ -117,7 +106,7 @@ fn an_error_points_to_the_one_chat_that_got_past_it() {
 
 #[test]
 fn a_replay_points_only_back_in_time_and_once() {
-    let world = World::new();
+    let world = world();
     world.db.add_turn("later", TASK, "Let me see.").unwrap();
     world.fail("later", false);
     world.fail("later", false);

@@ -1,5 +1,6 @@
 use clew_hermes_files::state::fixture::Row;
 
+use super::world::{CALENDAR_SYNC, PDF_TOOLS, World};
 use super::*;
 
 const TURNS: [(&str, &str); 6] = [
@@ -11,37 +12,18 @@ const TURNS: [(&str, &str); 6] = [
     ("install the other packages", "Installed."),
 ];
 
-struct World {
-    scratch: Scratch,
-    db: Fixture,
-    engine: Arc<Engine>,
+fn world() -> World {
+    let memes = ("meme-maker", "Generate meme images from templates.");
+    let world = World::with_skills(&[PDF_TOOLS, memes, CALENDAR_SYNC]);
+    world.run("guidelines add Install packages with pnpm");
+    world
 }
 
 impl World {
-    fn new() -> Self {
-        let scratch = Scratch::new();
-        for (name, description) in [
-            ("pdf-tools", "Merge, split and compress PDF files."),
-            ("meme-maker", "Generate meme images from templates."),
-            ("calendar-sync", "Add, move and cancel calendar events and meetings."),
-        ] {
-            let skill = format!("---\nname: {name}\ndescription: {description}\n---\nSteps.");
-            scratch.write(format!("skills/{name}/SKILL.md"), skill);
-        }
-        let db = Fixture::create(scratch.profile.state().path(), Layout::V22).unwrap();
-        let world = Self { engine: Engine::new(scratch.profile.clone()), scratch, db };
-        world.run("guidelines add Install packages with pnpm");
-        world
-    }
-
     fn hold(&self, session: &str, turns: &[(&str, &str)]) {
         turns
             .iter()
             .for_each(|(request, reply)| self.db.add_turn(session, request, reply).unwrap());
-    }
-
-    fn run(&self, command: &str) -> Value {
-        query(&self.engine, &split(command)).unwrap()
     }
 
     /// The skills and guidelines of each turn.
@@ -75,7 +57,7 @@ impl World {
 
 #[test]
 fn each_thing_is_named_once_and_only_for_typed_words() {
-    let world = World::new();
+    let world = world();
     world.hold("a", &TURNS);
 
     let lesson = "install-packages-with-pnpm";
@@ -88,7 +70,7 @@ fn each_thing_is_named_once_and_only_for_typed_words() {
 
 #[test]
 fn cutting_off_later_turns_changes_nothing_in_the_earlier_ones() {
-    let world = World::new();
+    let world = world();
     let load = Row::tool_use("1", "skill_view", &json!({"name": "pdf-tools"}), "{}");
     let mut before = Vec::new();
     for (index, turn) in TURNS.iter().chain(&TURNS[..4]).enumerate() {
@@ -108,7 +90,7 @@ fn cutting_off_later_turns_changes_nothing_in_the_earlier_ones() {
 
 #[test]
 fn a_guideline_is_not_given_before_the_turn_that_taught_it() {
-    let world = World::new();
+    let world = world();
     world.hold(
         "a",
         &[("deploy the website", "Done."), ("Always deploy the website by rsync.", "Ok.")],
@@ -124,7 +106,7 @@ fn a_guideline_is_not_given_before_the_turn_that_taught_it() {
 
 #[test]
 fn a_replay_records_nothing_and_asks_no_model() {
-    let world = World::new();
+    let world = world();
     world.hold("a", &TURNS);
     world.hold("b", &TURNS[..1]);
     let before = world.stored_rows();
@@ -139,7 +121,7 @@ fn a_replay_records_nothing_and_asks_no_model() {
 
 #[test]
 fn a_stranger_replays_only_their_own_chats_and_gets_none_of_the_owners_lessons() {
-    let world = World::new();
+    let world = world();
     let stranger = Caller { session: None, ..add_guest(&world.db, "chat-theirs", "7") };
     world.hold("chat-theirs", &TURNS[3..4]);
     world.hold("chat-owners", &TURNS);
