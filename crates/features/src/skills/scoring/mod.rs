@@ -48,6 +48,7 @@ pub(super) struct Candidate {
     /// Those of the message included.
     pub signals: Signals,
     pub body_matches: bool,
+    /// Counted only for the reading by meaning, since no other weighs it.
     pub shared_words: usize,
     pub has_examples: bool,
     /// The share of the message's words that the skill's examples hold.
@@ -135,11 +136,10 @@ impl Scorer<'_> {
             (Signal::AboutYou, f32::from(manner.is_about_you)),
         ]);
         let documents: Vec<_> = shortlist.iter().map(|it| it.words).collect();
-        let grounded = match reading {
-            Reading::Meaning => vec![true; documents.len()],
-            _ => matched.holds_exactly(&documents),
+        let (grounded, shared) = match reading {
+            Reading::Meaning => (vec![true; documents.len()], matched.shared_words(&documents)),
+            _ => (matched.holds_exactly(&documents), vec![0; documents.len()]),
         };
-        let shared = matched.shared_words(&documents);
         let candidate = |((&documents, is_grounded), shared_words): ((&Documents, bool), usize)| {
             let (whole, head) = (matched.whole(documents.words), matched.head(documents.words));
             let name = name_words(&self.catalog.card(documents.skill).name);
