@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+import manual
 from harness import call, wait_for
 
 PAST_CHAT = {"title": "Wombat rollout", "turns": [("The wombat rollout uses port 7443", "Noted.")]}
@@ -205,11 +206,17 @@ def test_doctor_names_what_is_lost_when_hermes_private_parts_change(hermes):
 def test_the_demo_shows_every_feature():
     demo = [sys.executable, "-m", "demo"]
     shown = subprocess.check_output(demo, cwd=Path(__file__).parent, text=True)
-    search, skills, titles, handoff, guidelines, _ = shown.split("\n== ")[1:]
+    stops = shown.split("\n== ")[1:]
+    search, sources, skills, titles, handoff, guidelines, held, replay, status = stops
 
-    assert "That was in “Zigbee bulbs dropping off”" in search
+    assert "[2] user: No, make that 256 MB" in search
+    assert "From “Certificate renewal”: Port 80 was closed" in sources
     assert skills.count("<clew-skills>") == 1
-    assert titles.rstrip().endswith("title  Database backup restore")
+    assert "title  Database backup restore" in titles
     assert "Never touch production." in handoff
     assert "My restore notes (a title" in handoff
-    assert "<clew-guidelines>" in guidelines
+    assert "[running tests] Run the tests with `make check`." in guidelines
+    assert "This call did not run" in held
+    assert "lint-first holds a call" in replay
+    assert "fail" not in status
+    manual.check_against_demo(shown)
