@@ -1,6 +1,6 @@
 # Written by `cargo xtask generate`.
 name: clew
-version: 0.1.0
+version: 0.2.0
 kind: standalone
 description: "Keeps long work in Hermes Agent findable and continuous"
 provides_tools: ["session_relay_handoff","evolve_get_guidelines","evolve_save_guideline"]
@@ -175,7 +175,7 @@ config_schema:
     type: "str"
     default: "global"
     choices: ["global","user","chat"]
-    description: "Where lessons from direct messages go: `user` keeps the owner's apart from the terminal's too, and `chat` files them by chat. Other people and groups are always kept apart."
+    description: "Where guidelines from direct messages go: `user` keeps the owner's apart from the terminal's too, and `chat` files them by chat. Other people and groups are always kept apart."
   guidelines_prefetch_limit:
     label: "guidelines.prefetch_limit"
     type: "int"
@@ -210,7 +210,7 @@ config_schema:
     label: "guidelines.review"
     type: "bool"
     default: false
-    description: "Whether new lessons wait for `clew guidelines approve`."
+    description: "Whether new guidelines wait for `clew guidelines approve`."
   guidelines_expose_tools:
     label: "guidelines.expose_tools"
     type: "bool"

@@ -35,6 +35,11 @@ async def use(hermes: Hermes, client: Any) -> None:
     assert "Ninety threads." in read
     assert len(read) <= 6000
     assert "pnpm" in await call("guidelines_recall", task="install the packages")
+    assert "uv" not in await call("guidelines_recall", task="install the packages")
+    there = await call(
+        "guidelines_recall", task="install the wheels", project=str(hermes.workdir / "otter")
+    )
+    assert "with uv" in there
     note = await call("handoff_draft", session_id="kiln", goal="fire it again")
     assert note.startswith("<clew-handoff>")
     assert "Never open the kiln early." in note
@@ -58,6 +63,8 @@ def test_an_agent_searches_reads_recalls_and_drafts(
     write_claude_code(hermes, "kiln", *KILN)
     hermes.clew("sources", "add", "claude-code")
     hermes.clew("guidelines", "add", "Install packages with pnpm.")
+    (hermes.workdir / "otter").mkdir()
+    hermes.clew("guidelines", "add", "Install wheels with uv.", "--project", "otter")
     tasks = hermes.clew("status")["tasks"]
     server = StdioServerParameters(
         command=str(CLEW), args=["mcp"], env=hermes.env, cwd=hermes.workdir

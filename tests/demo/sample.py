@@ -199,8 +199,6 @@ GUIDELINES = {
 def build(hermes: Hermes) -> None:
     """Fill the profile, install Clew, and make the project the working folder."""
     home = Path(hermes.env["HOME"])
-    # It is always about noon here, so that no day ends while the sample is in use.
-    hermes.env["TZ"] = f"NOON{time.gmtime().tm_hour - 12:+d}"
     hermes.workdir = home / PROJECT
     (hermes.workdir / ".git").mkdir(parents=True)
     chats = [

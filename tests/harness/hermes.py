@@ -219,6 +219,7 @@ def _environment(scratch, home):
         "HERMES_HOME": str(home),
         "LANG": "C.UTF-8",
         "TERM": "xterm",
+        "TZ": os.environ["TZ"],
         "PROMPT_TOOLKIT_NO_CPR": "1",
         "PYTHONPATH": str(HARNESS / "guard"),
         "CLEW_TEST_OFFENCES": str(scratch / "offences.txt"),

@@ -45,7 +45,7 @@ def hold_turn(agent, session, text, history):
         "post_llm_call", assistant_response="Done.", conversation_history=history, **ids
     )
     plugins.invoke_hook("on_session_end", completed=True, **ids)
-    return bool(answers)
+    return "".join(answer["context"] for answer in answers)
 
 
 def time_calls(commands, history):
@@ -76,26 +76,39 @@ def engine_cpu():
     return engine.cpu_percent(interval=1) / 100
 
 
-def main(requests, earlier_turns=0, settle=False, commands=()):
-    load = load_plugins()
+def stand_in_agent():
     names = ("session_search", "skill_view", "terminal")
-    agent = SimpleNamespace(
+    return SimpleNamespace(
         tools=[{"function": {"name": name}} for name in names],
         context_compressor=SimpleNamespace(context_length=128_000, threshold_tokens=96_000),
     )
+
+
+def settle_engine(agent):
+    hold_turn(agent, "warm-up", "good morning", [])
+    while engine_cpu() + engine_cpu() > 0.02:
+        pass
+
+
+def main(requests, earlier_turns=0, settle=False, commands=()):
+    load, agent = load_plugins(), stand_in_agent()
     history = list(earlier(earlier_turns))
     if settle:
-        hold_turn(agent, "warm-up", "good morning", [])
-        while engine_cpu() + engine_cpu() > 0.02:
-            pass
+        settle_engine(agent)
     turns = []
     for number, text in enumerate(requests):
         session = "long" if history else f"chat-{number}"
         turns.append(milliseconds(hold_turn, agent, session, text, history))
         time.sleep(BETWEEN_TURNS)
     times, advised = zip(*turns, strict=True)
-    result = {"load": load, "turns": times, "advised": sum(advised), "cpu_after": engine_cpu()}
+    result = {
+        "load": load,
+        "turns": times,
+        "advised": sum(map(bool, advised)),
+        "cpu_after": engine_cpu(),
+    }
     return result | {"calls": [(took, bool(held)) for took, held in time_calls(commands, history)]}
 
 
-print(json.dumps(main(**json.load(sys.stdin))))
+if __name__ == "__main__":
+    print(json.dumps(main(**json.load(sys.stdin))))

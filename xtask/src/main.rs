@@ -31,7 +31,7 @@ enum Job {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
-    /// Measure quality or speed, in a release build
+    /// Measure quality or speed, in a release build; `adapter` and `turns` run inside Hermes
     #[command(disable_help_flag = true)]
     Bench {
         #[arg(allow_hyphen_values = true)]
@@ -79,10 +79,13 @@ fn main() -> Result<()> {
 }
 
 fn bench(workspace: &Workspace, arguments: &[OsString]) -> Result<()> {
-    // The one benchmark that has to run inside Hermes.
-    if let Some((_, rest)) = arguments.split_first().filter(|(name, _)| *name == "adapter") {
+    // These have to run inside Hermes.
+    if let Some((name, rest)) = arguments.split_first()
+        && let Some(name @ ("adapter" | "turns")) = name.to_str()
+    {
         let engine = workspace.build_release()?;
-        return run(workspace.python_driving(&engine)?.arg("tests/bench_adapter.py").args(rest));
+        let script = format!("tests/bench_{name}.py");
+        return run(workspace.python_driving(&engine)?.arg(script).args(rest));
     }
     let drives_engine = arguments.first().is_some_and(|name| name == "scale" || name == "real");
     let names_engine =

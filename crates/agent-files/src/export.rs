@@ -13,7 +13,7 @@ use crate::records::{Fields, Items};
 use crate::{Skipped, Transcript, chatgpt, claude, format};
 
 /// For the chats of one archive together. Nothing else in it is unpacked.
-pub const MAX_UNPACKED_BYTES: u64 = 8 << 30;
+const MAX_UNPACKED_BYTES: u64 = 8 << 30;
 
 /// Gives each chat to `take`, holding one at a time. Fails if there is none, or if `take` does.
 pub fn read(

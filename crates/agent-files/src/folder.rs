@@ -179,14 +179,19 @@ impl Listing {
     /// No transcript if the file is a subagent's, or nothing was said in it.
     pub fn read(&self, file: &ChatFile) -> Result<(Option<Transcript>, Skipped)> {
         let mut skipped = Skipped::default();
-        let built = if self.agent == Agent::Codex {
-            let mut reader = codex::Reader::default();
-            self.read_rollout(file, u64::MAX, &mut reader, &mut skipped, MAX_BASES)?;
-            if reader.is_subagent() { Builder::default() } else { reader.finish() }
-        } else {
-            let mut reader = claude_code::Reader::default();
-            read_lines(&file.path, u64::MAX, &mut skipped, |record, _| Ok(reader.read(record)))?;
-            reader.finish()
+        let built = match self.agent {
+            Agent::Codex => {
+                let mut reader = codex::Reader::default();
+                self.read_rollout(file, u64::MAX, &mut reader, &mut skipped, MAX_BASES)?;
+                if reader.is_subagent() { Builder::default() } else { reader.finish() }
+            }
+            Agent::ClaudeCode => {
+                let mut reader = claude_code::Reader::default();
+                let read = |record, _: &mut _| Ok(reader.read(record));
+                read_lines(&file.path, u64::MAX, &mut skipped, read)?;
+                reader.finish()
+            }
+            other => bail!("{other} keeps no folder of chats"),
         };
         Ok((file.complete(built).finish(self.agent), skipped))
     }

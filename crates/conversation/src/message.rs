@@ -56,7 +56,7 @@ pub enum Presence {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
-    /// No result was stored: the call still runs, or was interrupted.
+    /// The tool gave no result: the call still runs, or was denied, skipped or interrupted.
     #[default]
     Unanswered,
     Succeeded,

@@ -1,6 +1,8 @@
 //! Search, skills, titles, hand-off and guidelines.
 
 mod compat;
+#[cfg(test)]
+mod fuzz;
 pub mod guidelines;
 pub mod handoff;
 pub mod search;

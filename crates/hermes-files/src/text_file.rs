@@ -23,7 +23,8 @@ pub(crate) fn read_json(path: &Path) -> serde_json::Value {
         .unwrap_or_default()
 }
 
-pub(crate) fn if_present<T>(read: io::Result<T>) -> io::Result<Option<T>> {
+/// `None` in place of "not found".
+pub fn if_present<T>(read: io::Result<T>) -> io::Result<Option<T>> {
     match read {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         other => other.map(Some),

@@ -62,7 +62,7 @@ impl Exclusions {
     }
 
     /// Whether the settings cover the chat's folder or its project.
-    pub fn covers_folder_of(&self, session: &Session) -> bool {
+    pub(crate) fn covers_folder_of(&self, session: &Session) -> bool {
         let has_rules = !(self.folders.is_empty() && self.projects.is_empty());
         let Some(cwd) = session.cwd.as_deref().filter(|_| has_rules) else { return false };
         let (cwd, project) = (project::resolved(Path::new(cwd)), project::of(session));

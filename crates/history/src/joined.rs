@@ -7,12 +7,14 @@ use clew_conversation::{Agent, Message, Owners, Scope, Session};
 use serde_json::json;
 
 use crate::{
-    Changes, Cursor, Depth, Outside, Result, Revision, Revisions, Scopes, Source, or_no_history,
+    Changes, Cursor, Depth, Outside, Result, Revision, Revisions, Scopes, Source, WorkingFolders,
+    or_no_history,
 };
 
 #[derive(Clone)]
 pub(crate) struct Joined {
     pub hermes: Arc<dyn Source>,
+    pub folders: WorkingFolders,
     pub outside: Outside,
     /// If not, they are only in [`Source::changes`], where the one follower needs them.
     pub shows_outside: bool,
@@ -32,12 +34,17 @@ impl Joined {
         self.shows_outside && self.outside.exists()
     }
 
+    fn with_folders(&self, sessions: Result<Vec<Session>>) -> Result<Vec<Session>> {
+        Ok(sessions?.into_iter().map(|session| self.folders.complete(session)).collect())
+    }
+
     fn listed(&self, list: impl Fn(&dyn Source) -> Result<Vec<Session>>) -> Result<Vec<Session>> {
+        let in_hermes = self.with_folders(list(&*self.hermes));
         if !self.has_outside() {
-            return list(&*self.hermes);
+            return in_hermes;
         }
         let mut sessions = list(&self.outside)?;
-        sessions.extend(or_no_history(list(&*self.hermes))?);
+        sessions.extend(or_no_history(in_hermes)?);
         sessions.sort_by_key(|session| Reverse(session.last_active));
         Ok(sessions)
     }
@@ -79,7 +86,7 @@ impl Source for Joined {
     }
 
     fn session(&self, id: &str) -> Result<Option<Session>> {
-        self.holder(id).session(id)
+        Ok(self.holder(id).session(id)?.map(|session| self.folders.complete(session)))
     }
 
     fn recent_sessions(&self, limit: usize) -> Result<Vec<Session>> {
@@ -89,7 +96,7 @@ impl Source for Joined {
 
     /// A name that means a chat of Hermes' goes on meaning that one.
     fn sessions_named(&self, name: &str) -> Result<Vec<Session>> {
-        let named = self.hermes.sessions_named(name);
+        let named = self.with_folders(self.hermes.sessions_named(name));
         if !self.has_outside() {
             return named;
         }

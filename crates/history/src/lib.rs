@@ -7,6 +7,7 @@ mod backlog;
 mod error;
 mod exclusions;
 mod filtered;
+mod folders;
 mod follower;
 mod hermes;
 mod joined;
@@ -26,6 +27,7 @@ use clew_runtime::Profile;
 pub use error::{Error, Result, or_no_history};
 pub use exclusions::{ExcludeSettings, Exclusions};
 use filtered::Filtered;
+pub use folders::WorkingFolders;
 use follower::Follower;
 pub use follower::Freshness;
 use joined::Joined;
@@ -78,7 +80,8 @@ impl History {
         let shared = profile.extension(|| Self::new(profile.state().clone()));
         let outside = Outside::of(profile);
         let exclusions = outside.shared_exclusions();
-        let source = Arc::new(Joined { hermes: shared.filtered.source, outside, shows_outside });
+        let (hermes, folders) = (shared.filtered.source, WorkingFolders::of(profile));
+        let source = Arc::new(Joined { hermes, folders, outside, shows_outside });
         Self { filtered: Filtered { source, exclusions }, ..shared }
     }
 

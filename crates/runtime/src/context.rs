@@ -4,13 +4,14 @@ use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Result;
-use clew_conversation::topics::Topic;
+use clew_conversation::topics::{Outline, Topic};
 use clew_conversation::{Conversation, Frame, Injection, Kind, Turn};
 use clew_hermes_files::project;
+use clew_retrieval::Embedder;
 use jiff::Timestamp;
 
 use crate::advice::Addition;
+use crate::embedding::Permit;
 use crate::{Chat, Profile, TurnStart};
 
 /// Built once for a turn, live or replayed. What takes time is worked out when it is first asked for.
@@ -32,7 +33,8 @@ pub struct TurnContext<'a> {
     in_view: Vec<Injection>,
     read_past: &'a dyn Fn() -> Past,
     past: OnceCell<Past>,
-    vector: OnceCell<Option<Arc<[f32]>>>,
+    permit: OnceCell<Option<Permit>>,
+    starts_task: OnceCell<bool>,
 }
 
 /// The stored turns before one that begins. It shows nothing of that turn or a later one.
@@ -58,8 +60,20 @@ impl<'a> TurnContext<'a> {
             in_view: start.in_context.iter().flat_map(|text| Injection::split(text).1).collect(),
             read_past: past,
             past: OnceCell::new(),
-            vector: OnceCell::new(),
+            permit: OnceCell::new(),
+            starts_task: OnceCell::new(),
         }
+    }
+
+    /// For a tool call or its result, with which the user says nothing.
+    pub fn at_call(
+        profile: &'a Profile,
+        chat: &'a Chat,
+        in_context: &'a [String],
+        past: &'a dyn Fn() -> Past,
+    ) -> Self {
+        let start = TurnStart { chat, text: "", is_first: false, in_context, budget: 0 };
+        Self::new(profile, &start, past)
     }
 
     /// The lines of Clew's earlier advice in this frame that the model still sees, oldest first.
@@ -71,30 +85,49 @@ impl<'a> TurnContext<'a> {
         self.past.get_or_init(self.read_past)
     }
 
-    /// The meaning of the typed words, if there is a model that knows their language.
-    pub fn vector(&self) -> Result<Option<&[f32]>> {
-        if self.vector.get().is_none() {
-            let embedder = self.profile.embedder().filter(|it| it.can_read(self.typed));
-            _ = self.vector.set(embedder.map(|it| it.embed(self.typed)).transpose()?);
-        }
-        Ok(self.vector.get().and_then(Option::as_deref))
+    /// The model, which embeds a text once for all advisers. `None` also if so many turns are using
+    /// it that this one would be late: advice by words alone is better than none.
+    pub fn embedder(&self) -> Option<Arc<Embedder>> {
+        let permit = || self.permit.get_or_init(|| self.profile.embedding.try_permit());
+        self.profile.embedder().filter(|_| self.replayed.is_some() || permit().is_some())
     }
 
     /// The task that was running when the message came.
     pub fn task(&self) -> Option<Topic> {
-        let turns = self.past().turns();
-        self.profile.with_outline(&self.chat.session, turns, |it| it.topics(turns).last().cloned())
+        self.with_outline(|outline, turns| outline.topics(turns).last().cloned())
     }
 
     /// Whether the message seems to begin another task. The next two turns may show that it did not.
     pub fn starts_task(&self) -> bool {
-        let next = Turn { request: self.typed.to_owned(), at: self.now, ..Turn::default() };
-        let turns = self.past().turns();
-        self.profile.with_outline(&self.chat.session, turns, |it| it.starts_task(turns, &next))
+        *self.starts_task.get_or_init(|| {
+            let next = Turn { request: self.typed.to_owned(), at: self.now, ..Turn::default() };
+            self.with_outline(|outline, turns| outline.starts_task(turns, &next))
+        })
+    }
+
+    /// Whether the agent has used a tool in this chat.
+    pub fn is_at_work(&self) -> bool {
+        self.past().turns().iter().any(|turn| !turn.calls.is_empty())
+    }
+
+    /// Whether the message goes on with work that is under way. Most do, and need no advice, so
+    /// their words should show a candidate before anything is embedded.
+    pub fn is_follow_up(&self) -> bool {
+        self.is_at_work() && !self.starts_task()
+    }
+
+    /// How far the message stays within the words of the last few turns, from 0 to 1.
+    pub fn familiarity(&self) -> f32 {
+        self.with_outline(|outline, turns| outline.familiarity(turns, self.typed))
     }
 
     pub fn project(&self) -> Option<PathBuf> {
         project::of(&self.past().chat.session)
+    }
+
+    fn with_outline<T>(&self, ask: impl FnOnce(&mut Outline, &[Turn]) -> T) -> T {
+        let turns = self.past().turns();
+        self.profile.with_outline(&self.chat.session, |outline| ask(outline, turns))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Loads the embedding model once, when it is first needed.
 
-use std::sync::{Arc, Mutex};
+use std::num::NonZero;
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
 use clew_retrieval::{Embedder, ModelSource};
@@ -10,8 +11,18 @@ use crate::guard;
 /// `setup` may fetch the model while this engine runs.
 const LOOK_AGAIN: Duration = Duration::from_secs(30);
 
+/// So many turns can embed their messages at once, and all still meet the deadline.
+static MOST_TURNS: LazyLock<usize> =
+    LazyLock::new(|| 2 * std::thread::available_parallelism().map_or(1, NonZero::get));
+
 #[derive(Default)]
-pub(crate) struct Embedding(Mutex<State>);
+pub(crate) struct Embedding {
+    state: Mutex<State>,
+    permits: Permit,
+}
+
+/// Lets a turn use the model. The copies that are alive count the turns.
+pub(crate) type Permit = Arc<()>;
 
 #[derive(Default)]
 enum State {
@@ -26,7 +37,7 @@ enum State {
 impl Embedding {
     /// `Ok(None)` if the model is not on disk, or has just failed to load.
     pub fn get(&self, model: &str) -> anyhow::Result<Option<Arc<Embedder>>> {
-        let mut state = guard(&self.0);
+        let mut state = guard(&self.state);
         match &*state {
             State::Loaded(name, embedder) if name == model => return Ok(Some(embedder.clone())),
             State::Absent(name, since) if name == model && since.elapsed() < LOOK_AGAIN => {
@@ -42,8 +53,13 @@ impl Embedding {
         Ok(Some(embedder))
     }
 
+    pub fn try_permit(&self) -> Option<Permit> {
+        let permit = Arc::clone(&self.permits);
+        (Arc::strong_count(&permit) - 1 <= *MOST_TURNS).then_some(permit)
+    }
+
     #[cfg(any(test, feature = "fixtures"))]
     pub fn fix(&self, embedder: Option<Arc<Embedder>>) {
-        *guard(&self.0) = State::Fixed(embedder);
+        *guard(&self.state) = State::Fixed(embedder);
     }
 }

@@ -19,7 +19,8 @@ pub trait Feature: Send + Sync {
     /// Also the name of its settings section and of its tasks' owner.
     fn name(&self) -> &'static str;
 
-    /// While this is false the engine calls only [`Self::status`] and [`Self::forget_deleted`].
+    /// While this is false it gives no advice, hears no events and does no background work. It is
+    /// still asked for its status, and to forget deleted chats.
     fn enabled(&self) -> bool;
 
     /// Its settings.

@@ -32,7 +32,7 @@ pub struct Profile {
     home: Home,
     host: Arc<dyn Host>,
     state: StateDb,
-    store: Store,
+    store: Arc<Store>,
     locks: Locks,
     presence: Presence,
     turns: Turns,
@@ -63,7 +63,7 @@ impl Profile {
         Arc::new(Self {
             host,
             state: StateDb::new(home.state_db()).with_thread_notes(data.join("threads.tsv")),
-            store: Store::new(data.join("clew.db"), locks.clone(), inspecting),
+            store: Store::new(data.join("clew.db"), locks.clone(), inspecting).into(),
             turns: Turns::new(locks.clone()),
             locks,
             presence,
@@ -124,6 +124,11 @@ impl Profile {
 
     pub fn store(&self) -> &Store {
         &self.store
+    }
+
+    /// [`Self::store`], for an [extension](Self::extension) to keep.
+    pub fn shared_store(&self) -> Arc<Store> {
+        Arc::clone(&self.store)
     }
 
     /// A store in a file of its own under [`Self::data_dir`], for data too large for `clew.db`.

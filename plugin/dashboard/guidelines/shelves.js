@@ -26,7 +26,7 @@ export const SHELVES = [
     statuses: ["pending", "incoming"],
     actions: { Approve: "approve", Reject: "forget" },
     empty: "Nothing to approve",
-    next: "New lessons wait here with `clew config guidelines.review true`.",
+    next: "New guidelines wait here with `clew config guidelines.review true`.",
   },
   {
     name: "aside",

@@ -27,7 +27,7 @@ export function spending(status, unit) {
   const title = "Model use by day";
   if (status.usage.length === 0) {
     const next =
-      "Titles, hand-off notes and lessons use the model. Hold a chat, and they show here.";
+      "Titles, hand-off notes and guidelines use the model. Hold a chat, and they show here.";
     return h(Panel, { title }, empty(`No model calls in ${DAYS} days`, next));
   }
   const aside = choice("Unit", { calls: "Calls", tokens: "Tokens" }, unit, (unit) =>

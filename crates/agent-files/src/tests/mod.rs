@@ -175,3 +175,32 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn fuzz_agent_file() {
+    let chat = || Chat::new("a").user("hi").call("terminal", json!({"command": "ls"}), "a", 1);
+    let logs = [chat().claude_code(), chat().codex()].map(|records| lines(&records));
+    let exports = [chat().reply("ok").chatgpt(), chat().reply("ok").claude()];
+    let exports = exports.map(|chat| json!([chat]).to_string());
+    let seeds = Vec::from_iter(logs.iter().chain(&exports).map(String::as_str));
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("a.jsonl");
+    clew_hermes_files::fuzz::bytes(&seeds, |bytes| {
+        fs::write(&file, bytes).unwrap();
+        let mut check = |chat: Transcript| {
+            assert!(Agent::of_session(&chat.session.id).is_some());
+            assert!(chat.messages.is_sorted_by_key(|message| message.id));
+            conversation(chat);
+            Ok(())
+        };
+        // A file may be refused, as long as nothing panics or hangs.
+        for agent in [Agent::ClaudeCode, Agent::Codex] {
+            let listing = Folder::at(agent, folder.path().into()).list().unwrap();
+            let chats = listing.files.iter().filter_map(|file| listing.read(file).ok()?.0);
+            chats.for_each(|chat| check(chat).unwrap());
+        }
+        for agent in [Agent::ChatGpt, Agent::Claude] {
+            _ = export::read(agent, &file, &mut check);
+        }
+    });
+}

@@ -5,7 +5,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use clew_history::Freshness;
+use clew_history::{Freshness, WorkingFolders};
 use clew_runtime::queue::Task;
 use clew_runtime::{Feature, Next};
 
@@ -52,7 +52,7 @@ impl Engine {
             let next = features.iter().filter_map(|it| self.catch_up(*it)).min();
             if next != Some(Next::Now) {
                 if self.profile.ensure_present().is_ok() {
-                    self.shielded("hints", || self.hints().forget_deleted(Freshness::BACKGROUND));
+                    self.shielded("erasure", || self.forget_own(Freshness::BACKGROUND));
                 }
                 self.shielded("store", || self.profile.store().purge_log());
             }
@@ -93,9 +93,15 @@ impl Engine {
             .features
             .all()
             .map(|feature| caught(|| feature.forget_deleted()).with_context(|| feature.name()));
-        let hints = self.hints().forget_deleted(Freshness::EXACT).context("hints");
+        let own = self.forget_own(Freshness::EXACT);
         self.profile.store().purge_log()?;
-        outcomes.into_iter().chain([hints]).collect()
+        outcomes.into_iter().chain([own]).collect()
+    }
+
+    /// Erases what the engine itself has recorded of deleted chats.
+    fn forget_own(&self, freshness: Freshness) -> Result<()> {
+        let hints = self.hints().forget_deleted(freshness).context("hints");
+        hints.and(WorkingFolders::forget_deleted(&self.profile).context("working folders"))
     }
 
     fn keep_running_tasks(&self) {

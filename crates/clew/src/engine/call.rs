@@ -4,7 +4,7 @@ use anyhow::Result;
 use clew_conversation::ToolCall;
 use clew_history::ProfileExt;
 use clew_runtime::hold::{CallContext, Hold, HoldKind};
-use clew_runtime::{Caller, Feature, TurnContext, TurnStart};
+use clew_runtime::{Caller, Feature, TurnContext};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -43,15 +43,8 @@ impl Engine {
     pub fn check_call(&self, request: CallRequest) -> Option<HeldCall> {
         let CallRequest { caller, name, arguments, in_context, is_scripted } = request;
         let chat = self.profile.chat(&caller);
-        let start = TurnStart {
-            chat: &chat,
-            text: "",
-            is_first: false,
-            in_context: &in_context,
-            budget: 0,
-        };
         let past = || self.profile.history().past(&chat.session);
-        let turn = TurnContext::new(&self.profile, &start, &past);
+        let turn = TurnContext::at_call(&self.profile, &chat, &in_context, &past);
         let call = ToolCall { name, arguments, ..ToolCall::default() };
         let (features, mut call) = (self.active(), CallContext::new(&turn, &call, &[]));
         call.is_scripted = is_scripted;

@@ -3,7 +3,7 @@
 use clew_conversation::{Outcome, ToolCall};
 use clew_hermes_files::markers;
 use clew_history::ProfileExt;
-use clew_runtime::{Caller, Feature, TurnContext, TurnStart};
+use clew_runtime::{Caller, Feature, TurnContext};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -49,9 +49,8 @@ impl Engine {
         let call = ToolCall { name, arguments, output, outcome, exit_code, ..ToolCall::default() };
         let (chat, budget) =
             (self.profile.chat(&caller), self.shared_budget().saturating_sub(spent));
-        let start = TurnStart { chat: &chat, text: "", is_first: false, in_context: &[], budget };
         let past = || self.profile.history().past(&chat.session);
-        let turn = TurnContext::new(&self.profile, &start, &past);
+        let turn = TurnContext::at_call(&self.profile, &chat, &[], &past);
         self.gather(Vec::from_iter(ask(&self.active(), &turn, &call, budget, self.hints())))
     }
 }

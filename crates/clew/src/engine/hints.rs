@@ -7,7 +7,7 @@ use clew_conversation::Conversation;
 use clew_history::{Freshness, ProfileExt, Revision, Revisions, Subscription, or_no_history};
 use clew_runtime::advice::{Addition, Item, Proposal};
 use clew_runtime::{Chat, ChatKind, Profile};
-use clew_text::terms::{content_words, stem};
+use clew_text::terms::content_stems;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -164,7 +164,7 @@ impl Hints<'_> {
 }
 
 fn stems(text: &str) -> HashSet<String> {
-    content_words(text).iter().take(MAX_STEMS).map(|word| stem(word)).collect()
+    content_stems(text).take(MAX_STEMS).collect()
 }
 
 /// Whether two requests have most of their words in common.

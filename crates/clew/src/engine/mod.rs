@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use clew_hermes_files::predecessors::{PREDECESSORS, Predecessor};
-use clew_history::ExcludeSettings;
+use clew_history::{ExcludeSettings, WorkingFolders};
 use clew_runtime::settings::{GeneralSettings, ModelSettings, Resolved, Section, Settings};
 use clew_runtime::store::Schema;
 use clew_runtime::{Caller, Chat, Event, Feature, Finding, PLUGIN, Profile, Tool};
@@ -94,6 +94,9 @@ impl Engine {
             true if is_over => turns.end(&chat.session),
             // A subagent at work is a sign of life in its parent's turn.
             _ => turns.prolong(caller.parent_session.as_deref().unwrap_or(&chat.session)),
+        }
+        if is_over {
+            self.shielded("working folder", || WorkingFolders::save(&self.profile, &chat.session));
         }
         self.tell_features(&chat, event);
         self.pass_on_announcements();

@@ -111,8 +111,7 @@ impl Engine {
     ) -> Result<Vec<ReplayedCall<'a>>> {
         let (features, mut held) = (self.active(), Vec::new());
         for (place, call) in turn.calls.iter().enumerate() {
-            let start = TurnStart { chat, text: "", is_first: false, in_context, budget: 0 };
-            let mut context = TurnContext::new(&self.profile, &start, past);
+            let mut context = TurnContext::at_call(&self.profile, chat, in_context, past);
             (context.now, context.replayed) = (turn.at, Some(turn.number));
             let context = CallContext::new(&context, call, &turn.calls[..place]);
             let Some((feature, hold)) = check(&features, &context).next() else { continue };

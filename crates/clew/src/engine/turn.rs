@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clew_conversation::{Kind, speech};
 use clew_hermes_files::markers;
-use clew_history::ProfileExt;
+use clew_history::{ProfileExt, WorkingFolders};
 use clew_runtime::advice::Addition;
 use clew_runtime::gate::usage;
 use clew_runtime::settings::GeneralSettings;
@@ -104,7 +104,7 @@ impl Engine {
             self.shielded("turn", || Ok(self.profile.turns().begin(&chat.session)?));
         }
         if let Some(folder) = &request.folder {
-            self.features.guidelines.note_folder(&chat, folder);
+            WorkingFolders::note(&self.profile, &chat, folder);
         }
         let cleaned = markers::read_user_text(&request.text);
         if !cleaned.skills.is_empty() {

@@ -1,5 +1,7 @@
 //! Makes the files that repeat Rust definitions, and fails when they have drifted.
 
+mod commands;
+
 use std::fmt::Write;
 use std::path::Path;
 
@@ -41,7 +43,8 @@ fn generated_files_match_the_definitions() {
     let files = [
         ("plugin/plugin.yaml", manifest(&engine)),
         ("plugin/adapter/declared.json", declared(&engine)),
-        ("docs/settings.md", reference(&engine)),
+        ("docs/settings.md", settings(&engine)),
+        ("docs/reference.md", commands::page()),
     ];
 
     for (name, wanted) in files {
@@ -119,17 +122,18 @@ fn schema(definition: &Definition) -> impl Iterator<Item = (&'static str, Value)
     fields.into_iter().filter(|(_, value)| !value.is_null())
 }
 
-fn reference(engine: &Engine) -> String {
+fn settings(engine: &Engine) -> String {
     let mut page = format!("<!-- {NOTICE} -->\n\n{}", include_str!("settings-introduction.md"));
     let code = |text: &str| format!("`{text}`");
-    for section in engine.sections() {
-        let heading = if section.name.is_empty() { "General" } else { section.name };
+    let sections = engine.sections();
+    for parts in sections.chunk_by(|one, next| one.name == next.name) {
+        let heading = if parts[0].name.is_empty() { "General" } else { parts[0].name };
         writeln!(
             page,
             "\n## {heading}\n\n| Setting | Takes | Default | Meaning |\n|---|---|---|---|"
         )
         .unwrap();
-        for definition in &section.definitions {
+        for definition in parts.iter().flat_map(|part| &part.definitions) {
             let default = match &definition.default {
                 Value::Null => "not set".into(),
                 Value::String(text) if !text.is_empty() => code(text),

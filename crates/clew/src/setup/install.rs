@@ -14,6 +14,7 @@ use serde::Serialize;
 
 use super::record::Record;
 use super::{ENABLED, files, list_with, set_listed, switching};
+use crate::VERSION;
 use crate::engine::Engine;
 
 /// Hermes' lists of plugins, each with whether Clew belongs in it.
@@ -25,6 +26,8 @@ pub struct InstallPlan {
     /// The link that will put `clew` on the `PATH`.
     pub link: Option<PathBuf>,
     pub is_enabled: bool,
+    /// The version that is installed, if it is another.
+    pub replaces: Option<String>,
     /// The embedding model that the settings ask for, if it is not downloaded yet.
     pub missing_model: Option<String>,
     /// Each with whether it is running.
@@ -34,6 +37,8 @@ pub struct InstallPlan {
 #[derive(Default, Serialize)]
 pub struct Installed {
     pub home: PathBuf,
+    /// The other version that was installed.
+    pub replaced: Option<String>,
     pub predecessors: Vec<&'static str>,
     pub disabled: Vec<&'static str>,
     pub embeddings: bool,
@@ -75,6 +80,7 @@ impl InstallPlan {
         let is_absent = ModelSource::parse(&model).is_ok_and(|source| source.locate().is_none());
         Ok(Self {
             link: files::wanted_link(&home).filter(|_| home == *chosen),
+            replaces: files::installed_version(&home).filter(|version| version != VERSION),
             is_enabled: config.enables_plugin(PLUGIN),
             missing_model: (is_absent && settings.embeddings).then_some(model),
             predecessors: switching::found(&home, &config),
@@ -105,7 +111,11 @@ impl InstallPlan {
         report: impl Fn(Takeover),
     ) -> Result<Installed> {
         let (home, mut record) = (&self.home, Record::load(&self.home)?);
-        let mut installed = Installed { home: home.root().to_owned(), ..Installed::default() };
+        let mut installed = Installed {
+            home: home.root().to_owned(),
+            replaced: self.replaces.clone(),
+            ..Installed::default()
+        };
         for &(predecessor, is_running) in &self.predecessors {
             let name = predecessor.plugin;
             installed.predecessors.push(name);

@@ -85,7 +85,7 @@ impl SimpleCommand {
 
     /// Short, and without secrets.
     pub fn summary(&self) -> String {
-        cut::clip(&secrets::mask(&self.plain), SUMMARY_CHARS).into_owned()
+        cut::clip(&secrets::mask(&self.plain.replace(TEXT, "…")), SUMMARY_CHARS).into_owned()
     }
 }
 

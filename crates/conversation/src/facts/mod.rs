@@ -34,7 +34,7 @@ pub use todos::Todo;
 pub use crate::speech::{Rule, reminders, rules};
 use crate::{Outcome, ToolCall, Turn};
 
-/// A tool whose name or action has one of these words only looks at things.
+/// A tool whose name or action has one of these words changes nothing that a note should list.
 const LOOKUP_WORDS: [&str; 18] = [
     "search",
     "extract",
@@ -59,7 +59,7 @@ const LOOKUP_WORDS: [&str; 18] = [
 const MAX_ARGUMENT_CHARS: usize = 60;
 const MAX_DETAIL_CHARS: usize = 200;
 
-/// Every list has each thing once, in the order in which it was last touched.
+/// A file, command or error is listed once, in the order in which it was last touched.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Facts {
     pub files: Vec<File>,
@@ -75,7 +75,7 @@ pub struct Facts {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Action {
     pub tool: String,
-    /// Its short arguments, and the ids that it returned, as `name=value`.
+    /// Its short arguments, and the first new id that it returned, as `name=value`.
     pub details: Vec<String>,
     pub turn: usize,
 }
@@ -129,12 +129,12 @@ impl Builder {
             let new_text = if touched.len() == 1 { files::new_text(call) } else { "" };
             touched.iter().for_each(|(path, touch)| self.note_file(path, *touch, new_text));
         }
-        let is_understood = !touched.is_empty() || todos::note(call, &mut self.todos);
+        let is_todo_list = todos::note(call, &mut self.todos);
         if is_lookup(call) || call.outcome == Outcome::Unanswered {
             return;
         }
         self.errors.note_call(call, turn);
-        if call.outcome == Outcome::Succeeded && !is_understood {
+        if call.outcome == Outcome::Succeeded && touched.is_empty() && !is_todo_list {
             self.actions.push(Action { tool: call.name.clone(), details: details(call), turn });
         }
     }

@@ -1,7 +1,9 @@
 //! Just enough of shell syntax to split a command line into its simple commands.
 //!
 //! Any text is read in one pass, and none is refused: agents write for bash, zsh and sh alike, and
-//! a hand-off note quotes commands cut short.
+//! a hand-off note quotes commands cut short. No parser crate promises both: `brush-parser` takes
+//! exponential time on unclosed brackets, `rable` overflows the stack on deep nesting, and
+//! `tree-sitter-bash` ends a here-document at any line that merely starts with its delimiter.
 
 use std::collections::HashMap;
 use std::mem::take;

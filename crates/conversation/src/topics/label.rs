@@ -21,10 +21,10 @@ const TURNS_READ: usize = 12;
 
 /// What `turns` are about, in at most `columns` columns. Empty if the user typed nothing.
 pub fn key_phrase(turns: &[Turn], columns: usize) -> String {
-    let requests = || turns.iter().map(readable).filter(|request| !request.is_empty());
+    let mut requests = turns.iter().map(readable).filter(|request| !request.is_empty()).peekable();
     let weights = weights(turns);
-    let mut best = (0.0, requests().next().unwrap_or_default());
-    for (request, later) in requests().filter(|it| has_subject(it)).take(NAMING_TURNS).zip(0..) {
+    let mut best = (0.0, requests.peek().cloned().unwrap_or_default());
+    for (request, later) in requests.filter(|it| has_subject(it)).take(NAMING_TURNS).zip(0..) {
         let tokens = tokens(&request);
         for clause in tokens.chunk_by(|_, next| !next.opens_clause) {
             let phrase = shortened(&request, core(clause), columns);

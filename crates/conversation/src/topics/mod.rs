@@ -16,7 +16,6 @@ mod words;
 pub use label::key_phrase;
 pub use outline::Outline;
 use serde::Serialize;
-pub use task::familiarity;
 pub(crate) use words::key_words;
 pub use words::{has_subject, share_a_word};
 

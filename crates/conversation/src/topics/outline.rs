@@ -24,10 +24,34 @@ pub struct Outline {
 impl Outline {
     /// The topics of `turns`.
     pub fn topics(&mut self, turns: &[Turn]) -> &[Topic] {
+        self.catch_up(turns);
+        self.name_topics(turns);
+        &self.topics
+    }
+
+    /// A first answer to whether `next` begins a task after `turns`, from its request alone.
+    pub fn starts_task(&mut self, turns: &[Turn], next: &Turn) -> bool {
+        self.catch_up(turns);
+        let typed = next.typed().into_owned();
+        let is_answer = sentences(&typed).next().is_some_and(|first| first.corrects);
+        let request = Sketch::of(&Turn { request: typed, at: next.at, ..Turn::default() });
+        let running = &self.sketches[self.shifts.last().copied().unwrap_or(0)..];
+        request
+            .is_some_and(|it| (running.is_empty() || !is_answer) && task::begins_with(running, &it))
+    }
+
+    /// How far a request stays within the words of the last few `turns`, from 0 to 1.
+    pub fn familiarity(&mut self, turns: &[Turn], typed: &str) -> f32 {
+        self.catch_up(turns);
+        let request = Sketch::of(&Turn { request: typed.to_owned(), ..Turn::default() });
+        task::familiarity(&self.sketches, request.as_ref())
+    }
+
+    fn catch_up(&mut self, turns: &[Turn]) {
         let marks: Vec<_> = turns.iter().map(|turn| (turn.key, turn.reply.len())).collect();
         let unchanged = self.read.iter().zip(&marks).take_while(|(old, new)| old == new).count();
         if unchanged == self.read.len().max(marks.len()) {
-            return &self.topics;
+            return;
         }
         self.read = marks;
         self.indices.retain(|&index| index < unchanged);
@@ -39,19 +63,6 @@ impl Outline {
         self.shifts.retain(|&shift| shift < settled);
         self.topics.truncate(self.shifts.len());
         self.find_shifts(settled);
-        self.name_topics(turns);
-        &self.topics
-    }
-
-    /// A first answer to whether `next` begins a task after `turns`, from its request alone.
-    pub fn starts_task(&mut self, turns: &[Turn], next: &Turn) -> bool {
-        self.topics(turns);
-        let typed = next.typed().into_owned();
-        let is_answer = sentences(&typed).next().is_some_and(|first| first.corrects);
-        let request = Sketch::of(&Turn { request: typed, at: next.at, ..Turn::default() });
-        let running = &self.sketches[self.shifts.last().copied().unwrap_or(0)..];
-        request
-            .is_some_and(|it| (running.is_empty() || !is_answer) && task::begins_with(running, &it))
     }
 
     fn find_shifts(&mut self, from: usize) {

@@ -3,7 +3,6 @@
 //! Each decision is a logistic model, fitted on the chats of `cargo xtask bench real`.
 
 use super::sketch::Sketch;
-use crate::Turn;
 
 /// How many turns of the running task are compared with those that follow.
 const TURNS_BEHIND: usize = 6;
@@ -46,16 +45,13 @@ pub(super) fn begins_with(running: &[Sketch], request: &Sketch) -> bool {
     evidence.iter().sum::<f32>() > 2.4
 }
 
-/// How far a request stays within the words of the last few turns, from 0 to 1. It reads only those.
-pub fn familiarity(turns: &[Turn], typed: &str) -> f32 {
-    let recent =
-        turns.iter().rev().take(2 * TURNS_BEHIND).filter_map(Sketch::of).take(TURNS_BEHIND);
-    let recent: Vec<_> = recent.collect();
+/// `request` is `None` if it is about nothing, and so brings no new word.
+pub(super) fn familiarity(chat: &[Sketch], request: Option<&Sketch>) -> f32 {
+    let recent = last(chat, TURNS_BEHIND);
     if !recent.iter().any(Sketch::can_open_a_topic) {
         return 0.0;
     }
-    let request = Sketch::of(&Turn { request: typed.to_owned(), ..Turn::default() });
-    1.0 - request.map_or(0.0, |request| request.share_of_new_words(&Sketch::sum(&recent)))
+    1.0 - request.map_or(0.0, |request| request.share_of_new_words(&Sketch::sum(recent)))
 }
 
 fn background(chat: &[Sketch]) -> f32 {

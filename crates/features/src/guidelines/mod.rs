@@ -28,7 +28,6 @@ mod tools;
 mod view;
 mod wording;
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -54,7 +53,6 @@ pub use conditions::{Enforcement, Kind};
 pub use draft::Draft;
 use known::HostKnowledge;
 pub use learn::history::{Estimate, Selection};
-use lru::LruCache;
 pub use manage::{Edit, Outcome};
 pub use merge::likeness::{Likeness, likeness};
 pub use merge::tidy::Tidying;
@@ -76,14 +74,13 @@ const FILE_FAULTS: &str = "guideline files";
 static JOB: Job = Job {
     task: "clew_guidelines",
     label: "Clew guidelines",
-    description: "Finds lessons in chats and compares them with known ones",
+    description: "Finds guidelines in chats and compares them with known ones",
     borrows: None,
 };
 
 /// How long a change waits for another engine's hold on the index.
 const INDEX_TIMEOUT: Duration = Duration::from_secs(2);
 const EMBEDDING_ROUND: Duration = Duration::from_secs(1);
-const RECENT_CHATS: NonZeroUsize = NonZeroUsize::new(256).unwrap();
 
 pub struct Guidelines {
     profile: Arc<Profile>,
@@ -91,8 +88,6 @@ pub struct Guidelines {
     cache: LessonCache,
     known: HostKnowledge,
     prepared: OnceLock<()>,
-    /// Where the latest chats work, by session.
-    repositories: Mutex<LruCache<String, PathBuf>>,
     subscription: Mutex<Option<Subscription>>,
     /// The files' digest when the background last took in hand edits.
     reconciled: AtomicU64,
@@ -106,7 +101,6 @@ impl Guidelines {
             cache: LessonCache::default(),
             known: HostKnowledge::new(profile.index_dir("guidelines-skills")),
             prepared: OnceLock::new(),
-            repositories: Mutex::new(LruCache::new(RECENT_CHATS)),
             subscription: Mutex::default(),
             reconciled: AtomicU64::default(),
             profile,
@@ -281,7 +275,6 @@ impl Feature for Guidelines {
                 )
             }
             _ if !chat.is_foreground() => Ok(()),
-            Event::TurnEnded { .. } => self.store_folder(&chat.session),
             Event::SessionClosed { .. } | Event::Relayed => self.close_session(&chat.session),
             Event::SessionReset { previous: Some(previous) } => self.close_session(previous),
             _ => Ok(()),

@@ -19,7 +19,7 @@ clew_runtime::settings! {
         mode: Mode = Mode::Lite, variable("EVOLVE_MODE");
         /// The folder of the guideline files. When empty, `evolve` in the Hermes home.
         dir: String = String::new(), variable("EVOLVE_DIR");
-        /// Where lessons from direct messages go: `user` keeps the owner's apart from the terminal's too,
+        /// Where guidelines from direct messages go: `user` keeps the owner's apart from the terminal's too,
         /// and `chat` files them by chat. Other people and groups are always kept apart.
         scope: Partition = Partition::Global, variable("EVOLVE_SCOPE");
         /// The most guidelines recalled on one turn.
@@ -34,7 +34,7 @@ clew_runtime::settings! {
         min_turns: usize = 2, variable("EVOLVE_MIN_TURNS");
         /// Minutes of quiet after which an open chat is learned from. A correction waits two at most.
         idle_minutes: u32 = 20, range(0, 10_080);
-        /// Whether new lessons wait for `clew guidelines approve`.
+        /// Whether new guidelines wait for `clew guidelines approve`.
         review: bool = false;
         /// Whether the agent gets the tools `evolve_get_guidelines` and `evolve_save_guideline`.
         expose_tools: bool = true, variable("EVOLVE_EXPOSE_TOOLS");

@@ -36,13 +36,13 @@ pub fn declare(offered: bool) -> Vec<Tool> {
     vec![
         tool(
             GET,
-            "Look up lessons from earlier chats for a task. Those for the user's message are given to you already.",
+            "Look up guidelines from earlier chats for a task. Those for the user's message are given to you already.",
             "task",
             json!({"task": text("What you are about to do.")}),
         ),
         tool(
             SAVE,
-            "Save a lasting lesson for later chats: a rule from the user, or a fix that you saw work.",
+            "Save a lasting guideline for later chats: a rule from the user, or a fix that you saw work.",
             "content",
             json!({
                 "content": text("What to do, in a sentence or two."),
@@ -97,16 +97,16 @@ impl Guidelines {
         ensure!(chat.is_foreground(), "subagents, cron jobs and reviews cannot save guidelines");
         ensure!(
             !self.profile.history().is_excluded(&chat.session)?,
-            "this chat is kept out of Clew. The user can save the lesson with `/clew guidelines add`"
+            "this chat is kept out of Clew. The user can save the guideline with `/clew guidelines add`"
         );
-        let unchecked = "the lesson cannot be checked against this chat; try again";
+        let unchecked = "the guideline cannot be checked against this chat; try again";
         let conversation = self.conversation(&chat.session).context(unchecked)?.unwrap_or_default();
         let turns: Vec<_> = conversation.turns.iter().collect();
         let (evidence, said_at) = source(&conversation, draft);
         let checker = LessonChecker::new(&conversation, &turns);
         if let Err(flaw) = checker.screen(draft).and_then(|()| checker.lasts(evidence.as_ref())) {
             bail!(
-                "the lesson was not saved: {flaw}. The user can save it with `/clew guidelines add`"
+                "the guideline was not saved: {flaw}. The user can save it with `/clew guidelines add`"
             );
         }
         self.prepare()?;
@@ -122,7 +122,7 @@ impl Guidelines {
         let (outcome, Record { path, standing, .. }) = self.accept(&offer)?;
         let status = standing.as_str();
         let note = match (outcome, standing) {
-            (Outcome::Refused, _) => bail!("the lesson was not saved: it was {status} since"),
+            (Outcome::Refused, _) => bail!("the guideline was not saved: it was {status} since"),
             (_, Standing::Pending) => "It takes effect once the owner approves it.",
             (Outcome::Merged, _) => "It was known already.",
             _ => "It will be recalled in later chats.",

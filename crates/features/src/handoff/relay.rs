@@ -52,7 +52,7 @@ impl Handoff {
             ),
             (false, agent) => {
                 let place = if agent.is_some() { &chat.origin.platform } else { &session.source };
-                format!("The note is ready. The next new {place} chat starts with it.")
+                format!("The note is ready. The next new chat ({place}) starts with it.")
             }
         };
         Ok(Relay { draft, opened, next })

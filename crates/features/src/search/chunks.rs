@@ -18,11 +18,11 @@ pub fn chunks(request: &str, reply: &str) -> Vec<String> {
         chunks.map(str::to_owned).collect()
     };
     // The vector of "ok, do it" lies near that of anything else without a subject.
-    chunks.retain(|chunk| chunk.len() > LONGEST_SMALL_TALK || has_subject(chunk));
+    chunks.retain(|chunk| chunk.len() > LONGEST_SMALL_TALK || is_more_than_small_talk(chunk));
     chunks
 }
 
-fn has_subject(text: &str) -> bool {
+fn is_more_than_small_talk(text: &str) -> bool {
     let tokens = phrases::tokens(text);
     let idle = [Cue::SmallTalk, Cue::Proceed].map(|cue| cue.marks(&tokens));
     (0..tokens.len()).any(|at| !tokens[at].stop && !idle.iter().any(|marks| marks[at]))

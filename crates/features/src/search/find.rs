@@ -93,7 +93,7 @@ impl Search {
             options.folder.clone().or_else(|| own.as_ref()?.cwd.as_ref().map(PathBuf::from));
         let mut view =
             filter::candidates(&snapshot, chat, &access.ancestors(&chat.session)?, request);
-        let mut plan = Plan::new(request, &view, &now);
+        let mut plan = Plan::new(request, &view, self.profile.embedder().as_deref(), &now);
         plan.is_only_filters |= request.query.trim().is_empty() && options.has_filter();
         if plan.is_list() {
             view.retain_by_flags(|flags| !Flags(flags).is_head());

@@ -42,6 +42,8 @@ pub enum Step {
     Call {
         tool: String,
         arguments: String,
+        /// The file that it reads or writes, which says enough where it is folded.
+        file: Option<String>,
         output: String,
         has_failed: bool,
     },
@@ -103,6 +105,7 @@ fn step_of(call: &ToolCall) -> Step {
     Step::Call {
         tool: call.name.clone(),
         arguments: turns::command(call).unwrap_or(values).into(),
+        file: call.argument("path").filter(|_| call.argument("pattern").is_none()).map(Into::into),
         // An earlier search quotes chats that may since have been deleted.
         output: if call.name == tool::NAME { String::new() } else { call.output.clone() },
         has_failed: error_line(call).is_some(),

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
-use clew_conversation::topics::{familiarity, has_subject};
+use clew_conversation::topics::has_subject;
 use clew_runtime::advice::Proposal;
 use clew_runtime::{ChatKind, TurnContext};
 
@@ -19,6 +19,8 @@ use super::{Skills, hint};
 
 /// How many turns back a request may be for "keep going" to mean it.
 const REQUESTS_BACK: usize = 5;
+/// A follow-up is embedded only if its words give some skill this share of the threshold.
+const CANDIDATE_SHARE: f64 = 0.5;
 
 impl Skills {
     pub(super) fn propose_skills(&self, turn: &TurnContext) -> Result<Option<Proposal>> {
@@ -30,18 +32,12 @@ impl Skills {
         if let Some(name) = turn.project().as_deref().and_then(Path::file_name) {
             request.ignore(&name.to_string_lossy());
         }
-        let router = self.router(&chat.origin.platform, &request)?;
+        let router = self.router(&chat.origin.platform);
         let rescued = !turn.is_first && settings.context_rescue && request.only_proceeds();
         let route = match &router {
             None => Route { silence: Some(Silence::NotReady), ..Route::default() },
             Some(router) if rescued => self.route_by_context(router, turn)?,
-            Some(router) => {
-                let familiarity = familiarity(turn.past().turns(), turn.typed);
-                router.route(
-                    &request,
-                    &Background { familiarity, ..self.background(router, turn, &request) },
-                )?
-            }
+            Some(router) => self.route_message(router, turn, &request)?,
         };
         let reminded = turn.is_first
             && chat.is_foreground()
@@ -66,11 +62,34 @@ impl Skills {
         Ok(hint.or_else(|| reminded.then(hint::reminder)))
     }
 
+    fn route_message(
+        &self,
+        router: &Router,
+        turn: &TurnContext,
+        request: &Request,
+    ) -> Result<Route> {
+        let familiarity = turn.familiarity();
+        let route = |router: &Router| {
+            router.route(
+                request,
+                &Background { familiarity, ..self.background(router, turn, request) },
+            )
+        };
+        if turn.is_follow_up() {
+            let by_words = route(router)?;
+            let bar = CANDIDATE_SHARE * router.settings.threshold;
+            if by_words.explanation.considered.iter().all(|it| it.confidence < bar) {
+                return Ok(by_words);
+            }
+        }
+        route(&router.with(|| turn.embedder()))
+    }
+
     /// Routes "keep going" by the last request that had a subject, or else by the last reply and tool
     /// results.
     fn route_by_context(&self, router: &Router, turn: &TurnContext) -> Result<Route> {
         let mut route = Route { silence: Some(Silence::NoMatch), ..Route::default() };
-        let mut router = router.clone();
+        let mut router = router.with(|| turn.embedder());
         let requests = turn.past().in_view().iter().rev().take(REQUESTS_BACK).map(|it| it.typed());
         let (task, recent) = (requests.into_iter().find(|it| has_subject(it)), self.recent(turn));
         let texts = recent.texts(turn.now, self.settings().session_ttl);

@@ -18,7 +18,7 @@ impl Skills {
     /// The candidates for an English request, by name, as one reading measures them.
     pub fn measure(&self, text: &str, reading: Reading) -> Result<Vec<(String, Signals)>> {
         let request = Request::read(text);
-        let router = self.ready_router(super::LOCAL, &request)?;
+        let router = self.ready_router(super::LOCAL)?;
         let is_eligible = |skill: usize| router.offer.withheld[skill].is_none();
         let (catalog, likeness) = (&router.catalog, &Default::default());
         let scorer = Scorer { catalog, request: &request, likeness, is_eligible: &is_eligible };

@@ -103,7 +103,7 @@ impl Skills {
     /// Decides as for the first turn of a new chat, and records nothing.
     pub fn route(&self, text: &str, platform: &str, scope: &Scope) -> Result<Route> {
         let request = Request::of_message(text);
-        let router = self.ready_router(platform, &request)?;
+        let router = self.ready_router(platform)?;
         let asker = Asker { scope, session: "", now: Timestamp::MAX };
         router.route(&request, &self.learned(&router, asker, &request))
     }
@@ -115,7 +115,7 @@ impl Skills {
         route
             .explanation
             .considered
-            .extend(self.ready_router(platform, &request)?.withheld_matches(&request)?);
+            .extend(self.ready_router(platform)?.withheld_matches(&request)?);
         Ok(route)
     }
 
@@ -144,30 +144,24 @@ impl Skills {
         self.profile.settings()
     }
 
-    /// `None` while the skills are read for the first time.
-    fn router(&self, platform: &str, request: &Request) -> Result<Option<Router>> {
+    /// One that goes by words alone. `None` while the skills are read for the first time.
+    fn router(&self, platform: &str) -> Option<Router> {
         self.cache.nudge(platform);
-        let may_have_skills = self.cache.at_hand().is_some_and(|it| !it.documents.is_empty());
-        // Embedded here, so that the look at the files has that time for free.
-        if let Some(embedder) = may_have_skills.then(|| self.profile.embedder()).flatten()
-            && embedder.can_read(&request.text)
-        {
-            embedder.embed(&request.text)?;
-        }
-        Ok(self.cache.current().map(|catalog| Router {
+        self.cache.current().map(|catalog| Router {
             offer: catalog.offer(&self.profile, platform),
-            embedder: (!catalog.documents.is_empty()).then(|| self.profile.embedder()).flatten(),
+            embedder: None,
             weights: Arc::clone(&self.weights),
             settings: self.settings(),
             catalog,
-        }))
+        })
     }
 
-    fn ready_router(&self, platform: &str, request: &Request) -> Result<Router> {
+    fn ready_router(&self, platform: &str) -> Result<Router> {
         if self.cache.at_hand().is_none() {
             self.prepare(platform, Duration::ZERO)?;
         }
-        self.router(platform, request)?.context("the skills cannot be read")
+        let router = self.router(platform).context("the skills cannot be read")?;
+        Ok(router.with(|| self.profile.embedder()))
     }
 
     /// What this person's earlier turns say about a request.

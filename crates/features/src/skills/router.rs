@@ -50,6 +50,12 @@ pub(super) struct Background {
 }
 
 impl Router {
+    /// One that goes by meaning too. Without skills, no model is loaded.
+    pub fn with(&self, embedder: impl FnOnce() -> Option<Arc<Embedder>>) -> Self {
+        let has_skills = !self.catalog.documents.is_empty();
+        Self { embedder: has_skills.then(embedder).flatten(), ..self.clone() }
+    }
+
     pub fn route(&self, request: &Request, background: &Background) -> Result<Route> {
         let mut explanation = Explanation {
             threshold: self.settings.threshold,

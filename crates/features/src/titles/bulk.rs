@@ -1,6 +1,5 @@
 //! Retitles all chats, in a pass that can be interrupted and taken up again.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -144,7 +143,7 @@ impl Titles {
 
     /// `None` if the chat was deleted, or titled by the user, since the plan was made.
     fn retitle_one(&self, session: &str) -> Result<Option<Retitled>> {
-        match self.profile.hermes_history().conversation(session)?.map(Arc::unwrap_or_clone) {
+        match self.profile.hermes_history().conversation(session)? {
             Some(chat) if self.is_open(&chat.session)? => {
                 self.regenerate(chat, Reason::RetitleAll).map(Some)
             }

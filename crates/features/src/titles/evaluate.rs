@@ -40,7 +40,7 @@ pub(super) fn evaluation(session: &str, closed: bool) -> NewTask<'_> {
 
 /// A chat whose title may be replaced, and what is known about it.
 pub(super) struct OpenChat {
-    pub chat: Conversation,
+    pub chat: Arc<Conversation>,
     /// Masked, since a candidate is stored with the title that it is to replace.
     title: Option<String>,
     pub provenance: Option<Provenance>,
@@ -111,9 +111,9 @@ impl Titles {
             return Ok(None);
         }
         let Some(chat) = self.profile.hermes_history().conversation(id)? else { return Ok(None) };
-        // The swap compares with the session that was found to be open, not with a later reading.
-        let open = self.load(Conversation { session, ..Arc::unwrap_or_clone(chat) })?;
-        Ok((!self.is_capped(&open)?).then_some(open))
+        let open = self.load(chat)?;
+        // The swap compares with this later reading, so it too must be open.
+        Ok((self.is_open(&open.chat.session)? && !self.is_capped(&open)?).then_some(open))
     }
 
     /// Whether Clew may title the session without being told to.
@@ -123,7 +123,7 @@ impl Titles {
             && self.profile.ledger().provenance(session)? != Some(Provenance::User))
     }
 
-    pub(super) fn load(&self, chat: Conversation) -> Result<OpenChat> {
+    pub(super) fn load(&self, chat: Arc<Conversation>) -> Result<OpenChat> {
         let session = &chat.session;
         let progress = self.profile.store().read(|db| Progress::load(db, &session.id))?;
         let (turns, title) = (completed(&chat.turns).count(), session.masked_title());

@@ -3,6 +3,8 @@
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, bail, ensure};
 use clew_conversation::{Conversation, Session};
 use clew_history::ProfileExt;
@@ -49,11 +51,7 @@ impl Titles {
         if let Some((agent, _)) = clew_conversation::Agent::of_session(session) {
             anyhow::bail!("this chat is {agent}'s, and Clew only reads it; rename it there");
         }
-        let chat = self
-            .profile
-            .hermes_history()
-            .conversation(session)?
-            .map(std::sync::Arc::unwrap_or_clone);
+        let chat = self.profile.hermes_history().conversation(session)?;
         let chat = chat.with_context(|| format!("there is no chat {session}"))?;
         ensure!(
             force || self.profile.ledger().provenance(&chat.session)? != Some(Provenance::User),
@@ -64,7 +62,7 @@ impl Titles {
         self.regenerate(chat, Reason::RenameNow)
     }
 
-    pub(super) fn regenerate(&self, chat: Conversation, reason: Reason) -> Result<Retitled> {
+    pub(super) fn regenerate(&self, chat: Arc<Conversation>, reason: Reason) -> Result<Retitled> {
         let task = self.lease(&chat.session.id)?;
         let outcome = self.ask_and_write(&task, chat, reason);
         // The user hears of a failure, so it is not tried again behind their back.
@@ -72,7 +70,12 @@ impl Titles {
         outcome
     }
 
-    fn ask_and_write(&self, task: &Task, chat: Conversation, reason: Reason) -> Result<Retitled> {
+    fn ask_and_write(
+        &self,
+        task: &Task,
+        chat: Arc<Conversation>,
+        reason: Reason,
+    ) -> Result<Retitled> {
         let (settings, mut open) = (self.settings(), self.load(chat)?);
         let session = open.chat.session.clone();
         let summary_preview_chars = match settings.retitle_summary_chars {

@@ -1,7 +1,8 @@
 //! Hermes' session database, read without ever holding or changing it.
 //!
-//! Every call opens the file read-only, reads in short pages, and closes it again. A lingering
-//! reader would block Hermes' writers, and closing a writable connection can delete a live log.
+//! A call, or a visit of several calls, opens the file read-only, reads in short pages, and closes
+//! it again. A lingering reader would block Hermes' writers, and closing a writable connection can
+//! delete the write-ahead log that Hermes is using.
 
 mod changes;
 mod error;
@@ -35,6 +36,7 @@ pub struct StateDb {
     path: PathBuf,
     /// The connection that the calls of a visit share, once the first has opened it.
     visit: Option<Arc<Mutex<Option<Reader>>>>,
+    /// The file that says which of a messenger's threads are shared, which `state.db` does not.
     thread_notes: Option<PathBuf>,
 }
 
@@ -189,6 +191,7 @@ impl StateDb {
     }
 
     fn read<T>(&self, read: impl FnOnce(&Reader) -> rusqlite::Result<T>) -> Result<T> {
+        // Outside a visit, the call has a connection of its own.
         let visit = self.visit.clone().unwrap_or_default();
         let mut kept = visit.lock().unwrap_or_else(PoisonError::into_inner);
         let reader = kept.take().map_or_else(|| Reader::open(&self.path), Ok);

@@ -89,6 +89,11 @@ impl Embedder {
             || self.encoder.count_tokens(&words.join(" ")) <= MOST_TOKENS_PER_WORD * words.len()
     }
 
+    /// Whether the model knows the word whole, as it does the common words of its languages.
+    pub fn is_common_word(&self, word: &str) -> bool {
+        self.can_read(word) && self.encoder.count_tokens(word) == 1
+    }
+
     /// The vector of a query or a message. Asking again for a recent text costs nothing.
     pub fn embed(&self, text: &str) -> Result<Arc<[f32]>> {
         self.vector(&self.recipe.query_prefix, text, self.threads.for_queries())

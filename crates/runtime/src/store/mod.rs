@@ -27,6 +27,7 @@ static RUNTIME: Schema = Schema {
         include_str!("runtime-1.sql"),
         include_str!("runtime-2.sql"),
         include_str!("runtime-3.sql"),
+        include_str!("runtime-4.sql"),
     ],
 };
 

@@ -81,6 +81,11 @@ pub fn content_words(text: &str) -> Vec<String> {
     words.into_iter().map(|term| term.text).collect()
 }
 
+/// The stem of each of the [`content_words`].
+pub fn content_stems(text: &str) -> impl Iterator<Item = String> + use<> {
+    content_words(text).into_iter().map(|word| stem(&word))
+}
+
 fn collect(text: &str, keep: impl Fn(&Term<&str>) -> bool) -> Vec<Term> {
     let mut found = Vec::new();
     each(text, |term| {

@@ -5,7 +5,7 @@ use clew_features::guidelines::Standing;
 
 pub const EXAMPLES: &str = "\
 Examples:
-  clew guidelines list                       the lessons in force
+  clew guidelines list                       those in force
   clew guidelines recall run the tests       what a message would be given
   clew guidelines add 'Use pnpm.' --trigger 'installing packages'
   clew guidelines add 'Never force-push.' --on-command 'git push.* --force' --enforce block
@@ -18,6 +18,7 @@ Examples:
 pub enum Action {
     /// Show the guidelines that a message would be given
     Recall {
+        /// The message
         #[arg(required_unless_present = "batch", conflicts_with = "batch")]
         text: Vec<String>,
         /// The most to show [default: the prefetch_limit setting]
@@ -33,7 +34,7 @@ pub enum Action {
     /// List the guidelines in force
     List {
         /// Those of another status: pending, incoming, merged, superseded, retired or forgotten
-        #[arg(long, value_delimiter = ',', value_parser = standing)]
+        #[arg(long, value_delimiter = ',', value_parser = super::choice::<Standing>)]
         status: Vec<Standing>,
         /// Those of every status
         #[arg(long, conflicts_with = "status")]
@@ -137,8 +138,4 @@ pub struct ConsentArgs {
     /// Only show the cost
     #[arg(long, conflicts_with = "yes")]
     pub dry_run: bool,
-}
-
-fn standing(word: &str) -> Result<Standing, serde_json::Error> {
-    serde_json::from_value(word.trim().to_lowercase().into())
 }

@@ -118,7 +118,7 @@ pub enum Command {
     /// Continue a full chat in a fresh one
     #[command(subcommand, after_help = handoff::EXAMPLES)]
     Handoff(handoff::Action),
-    /// See, change and learn the lessons that Clew recalls
+    /// See, change and learn the guidelines that Clew gives
     #[command(after_help = guidelines::EXAMPLES)]
     Guidelines {
         #[command(subcommand)]
@@ -149,7 +149,7 @@ pub enum Command {
     Exclude(ExcludeArgs),
     /// Show how each feature is doing, and what it costs
     Status,
-    /// Check everything and say how to fix what is wrong; changes nothing
+    /// Check everything and say how to fix what is wrong
     Doctor {
         /// Make the safe repairs first, and say what was done
         #[arg(long)]
@@ -256,6 +256,11 @@ impl std::fmt::Display for UsageError {
 }
 
 impl std::error::Error for UsageError {}
+
+/// An enum's variant by the name that it has in JSON, in any letter case.
+fn choice<T: serde::de::DeserializeOwned>(word: &str) -> Result<T, serde_json::Error> {
+    serde_json::from_value(word.trim().to_lowercase().into())
+}
 
 #[cfg(test)]
 mod tests {

@@ -3,7 +3,7 @@
 use clap::{Args, Subcommand};
 use clew_features::titles::Strategy;
 
-use super::ConfigArgs;
+use super::{ConfigArgs, choice};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -47,7 +47,7 @@ pub enum Action {
         #[arg(long, value_name = "N", default_value_t = 20)]
         limit: u32,
     },
-    /// Bring back the title before the present one, and keep it
+    /// Bring back the title before the present one; Clew then leaves it alone
     Undo {
         /// A chat's id or title; by default this chat, or at the terminal the one last retitled
         session: Option<String>,
@@ -57,6 +57,7 @@ pub enum Action {
 }
 
 impl Action {
+    /// Whether others than the owner may run it, on their own chats.
     pub fn is_for_everyone(&self) -> bool {
         matches!(self, Self::RenameNow { .. } | Self::History { .. } | Self::Undo { .. })
     }
@@ -76,7 +77,7 @@ pub struct ReviewArgs {
     #[arg(long, value_name = "N,…", value_delimiter = ',', default_value = "1,2,4")]
     pub turns: Vec<usize>,
     /// conservative or aggressive; give both to compare them
-    #[arg(long, value_delimiter = ',', value_parser = strategy)]
+    #[arg(long, value_delimiter = ',', value_parser = choice::<Strategy>)]
     pub strategy: Vec<Strategy>,
     /// The model to try; give several to compare them
     #[arg(long, value_delimiter = ',')]
@@ -90,8 +91,4 @@ pub struct ReviewArgs {
     /// The judge's provider
     #[arg(long, value_name = "PROVIDER", requires = "judge")]
     pub judge_provider: Option<String>,
-}
-
-fn strategy(name: &str) -> Result<Strategy, serde_json::Error> {
-    serde_json::from_value(name.to_lowercase().into())
 }

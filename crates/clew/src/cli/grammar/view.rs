@@ -24,7 +24,7 @@ pub enum Action {
         session: String,
         #[arg(long)]
         turn: usize,
-        /// Its place among the turn's steps
+        /// Its place among the turn's steps, as `chat` gives it
         #[arg(long)]
         step: usize,
         #[arg(long, default_value = "")]

@@ -208,7 +208,7 @@ pub fn cost(cost: &Cost) -> String {
                 None => " The daily budget allows no call.".to_owned(),
             };
             format!(
-                "Learning from {} takes {} and about {} tokens, plus a small call for each lesson that resembles another.{budget}",
+                "Learning from {} takes {} and about {} tokens, plus a small call for each guideline that resembles another.{budget}",
                 count(estimate.sessions, "chat"),
                 count(estimate.calls, "model call"),
                 estimate.tokens,

@@ -88,6 +88,12 @@ pub fn installed(profiles: &[Installed], is_on_path: bool, missing_elsewhere: bo
             offer.profile, offer.saved_tokens
         )
     }));
+    lines.extend(profiles.iter().find_map(|it| it.replaced.as_ref()).map(|old| {
+        highlight(format!(
+            "Whatever is running keeps Clew {old} until you restart it: open chats, your editor, \
+             the desktop app, `hermes dashboard`, and the gateway (`hermes gateway restart`)."
+        ))
+    }));
     lines.push(format!(
         "{} Restart Hermes, then try `/clew` in a chat or `{command} status` here.",
         good("Clew is set up.")

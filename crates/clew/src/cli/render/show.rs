@@ -57,8 +57,9 @@ fn step(step: &Step, is_unfolded: bool) -> String {
         Step::Agent(text) => said("agent", text),
         Step::ThirdParty(text) => said("third party", text),
         Step::Summary(text) => said("summary of deleted turns", text),
-        Step::Call { tool, arguments, output, has_failed } => {
-            let call = plain(&format!("{tool}: {arguments}"));
+        Step::Call { tool, arguments, file, output, has_failed } => {
+            let shown = file.as_ref().filter(|_| !is_unfolded).unwrap_or(arguments);
+            let call = plain(&format!("{tool}: {shown}"));
             let failed = if *has_failed { bad(" (failed)") } else { String::new() };
             if !is_unfolded {
                 let line = cut::one_line(&cut::clip(&call, 4 * CALL_COLUMNS));

@@ -13,6 +13,7 @@ use super::style::{bold, count, dim, good, highlight};
 
 const DESCRIPTION_COLUMNS: usize = 70;
 const ROWS_SHOWN: usize = 10;
+const FAINT: f64 = 0.05;
 
 pub fn route(route: &Route, explanation: Option<&Explanation>) -> String {
     let mut lines: Vec<_> = route.skills.iter().map(suggestion).collect();
@@ -37,7 +38,10 @@ pub fn route(route: &Route, explanation: Option<&Explanation>) -> String {
     // The long tail of poor matches is in the JSON.
     let is_poor = |it: &Considered| matches!(it.verdict, Verdict::NotWanted | Verdict::Outranked);
     let considered = explanation.considered.iter().enumerate();
-    let shown = considered.filter(|(place, it)| *place < ROWS_SHOWN || !is_poor(it)).map(|it| it.1);
+    let is_near = |place: usize, it: &Considered| {
+        place == 0 || place < ROWS_SHOWN && (it.confidence >= FAINT || !it.words.is_empty())
+    };
+    let shown = considered.filter(|(place, it)| is_near(*place, it) || !is_poor(it)).map(|it| it.1);
     lines.extend(shown.clone().map(candidate));
     let rest =
         explanation.catalog_size - shown.filter(|it| it.verdict != Verdict::Withheld).count();

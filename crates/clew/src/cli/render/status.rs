@@ -38,7 +38,8 @@ pub fn health(health: &Health) -> String {
         lines.push(format!("Saved by the compact list today: about {} tokens", today.saved_tokens));
     }
     if !health.tasks.is_empty() {
-        lines.push(format!("Waiting: {}", count(health.tasks.len(), "task")));
+        let tasks = count(health.tasks.len(), "background task");
+        lines.push(format!("Waiting: {tasks}, for a running Hermes or `clew work`"));
     }
     lines.extend(health.findings.iter().take(FINDINGS_SHOWN).map(finding));
     if health.findings.len() > FINDINGS_SHOWN {

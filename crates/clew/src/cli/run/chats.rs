@@ -62,9 +62,17 @@ impl Invocation<'_> {
             let ids: Vec<_> = visible.iter().map(|session| &*session.id).collect();
             bail!("More than one chat is called {name:?}: {}. Give the whole id.", ids.join(", "));
         }
-        visible
-            .pop()
-            .ok_or_else(|| anyhow!("No chat is called {name:?}. `clew search` finds chats."))
+        visible.pop().ok_or_else(|| self.no_such_chat(&name))
+    }
+
+    /// Names the newest chat whose title holds the name, if there is one.
+    fn no_such_chat(&self, name: &str) -> anyhow::Error {
+        let (sessions, part) = (self.visible_sessions().unwrap_or_default(), name.to_lowercase());
+        let mut titles = sessions.iter().filter_map(Session::masked_title);
+        match titles.find(|title| title.to_lowercase().contains(&part)) {
+            Some(title) => anyhow!("No chat is called {name:?}. Did you mean {title:?}?"),
+            None => anyhow!("No chat is called {name:?}. `clew search` finds chats."),
+        }
     }
 
     /// The whole of the chat that [`Self::session`] finds.

@@ -145,3 +145,33 @@ fn a_guest_excludes_and_lists_only_their_own_chats() {
     );
     assert!(!reply(&engine, &guest, "clew", "exclude --list").contains("private"));
 }
+
+#[test]
+fn a_chat_is_known_by_the_folder_that_only_the_adapter_reports() {
+    let scratch = Scratch::new();
+    let db = Fixture::create(scratch.profile.home().state_db(), Layout::V19).unwrap();
+    let folder = |file| scratch.write(file, "").ancestors().nth(2).unwrap().to_owned();
+    let (repository, diary) = (folder("heron/.git/HEAD"), folder("diary/2026/may.md"));
+    scratch.set("exclude.folders", json!([diary]));
+    for (session, folder) in [("work", repository), ("private", diary)] {
+        let engine = Engine::new(scratch.profile.clone());
+        let caller = Caller { session: Some(session.into()), ..owner() };
+        let request =
+            TurnRequest { caller: caller.clone(), folder: Some(folder), ..Default::default() };
+        engine.start_turn(&request);
+        db.add_turn(session, "feed the quokka", "Fed.").unwrap();
+        engine.observe(&caller, &Event::TurnEnded { completed: true, reply: None });
+    }
+
+    let engine = Engine::new(scratch.profile.clone());
+    for search in ["search quokka", "search quokka --project heron"] {
+        let found = query(&engine, &split(search)).unwrap();
+        let found = found["results"].as_array().unwrap().iter().map(|it| &it["session_id"]);
+        assert_eq!(Vec::from_iter(found), ["work"], "{search}");
+    }
+    db.delete_session("work").unwrap();
+    engine.forget_deleted().unwrap();
+    let kept = "SELECT group_concat(session) FROM working_folders";
+    let kept = engine.profile.store().read(|db| Ok(db.query_row(kept, [], |row| row.get(0))?));
+    assert_eq!(kept.ok(), Some("private".to_owned()));
+}

@@ -2,6 +2,7 @@
 
 mod access;
 mod config;
+mod embedding;
 mod erasure;
 mod hints;
 mod layers;

@@ -35,6 +35,28 @@ fn a_chat_is_shown_with_its_calls_folded_and_within_the_budget() {
 }
 
 #[test]
+fn a_folded_call_shows_its_file_and_not_its_content() {
+    let (_scratch, db, engine) = engine();
+    let arguments = json!({"content": "three carp", "path": "stock.txt"});
+    db.append("fish", [Row::user("Count the fish")]).unwrap();
+    db.append("fish", Row::tool_use("1", "write_file", &arguments, "{}")).unwrap();
+    let show = |words: &str| reply(&engine, &owner(), "clew", &format!("show fish {words}"));
+
+    assert!(show("").contains("write_file: stock.txt") && !show("").contains("carp"));
+    assert!(show("--tools").contains("three carp"));
+}
+
+#[test]
+fn part_of_a_title_is_answered_with_the_whole() {
+    let (_scratch, db, engine) = engine();
+    db.set_title("pond", Some("Garden works in May"), None).unwrap();
+
+    let answer = reply(&engine, &owner(), "clew", "show garden");
+
+    assert!(answer.contains("Did you mean \"Garden works in May\"?"), "{answer}");
+}
+
+#[test]
 fn a_result_says_how_to_read_on_and_a_guest_cannot() {
     let (_scratch, db, engine) = engine();
     let guest = add_guest(&db, "now", "ann");

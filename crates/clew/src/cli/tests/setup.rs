@@ -57,6 +57,15 @@ fn config_text(home: &Home) -> String {
 }
 
 #[test]
+fn an_upgrade_says_what_to_restart() {
+    let scratch = Scratch::new();
+    scratch.write("plugins/clew/plugin.yaml", "version: 0.1.0");
+
+    assert!(install_text(&scratch, "").contains("keeps Clew 0.1.0 until you restart it"));
+    assert!(!install_text(&scratch, "").contains("until you restart it"));
+}
+
+#[test]
 fn setup_twice_changes_nothing_more_and_uninstall_restores_the_config() {
     let scratch = with_predecessors();
     let home = scratch.profile.home();

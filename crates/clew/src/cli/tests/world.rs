@@ -15,7 +15,10 @@ pub struct World {
 impl World {
     /// Each skill is a name and a description.
     pub fn with_skills(skills: &[(&str, &str)]) -> Self {
-        let scratch = Scratch::new();
+        Self::of(Scratch::new(), skills)
+    }
+
+    pub fn of(scratch: Scratch, skills: &[(&str, &str)]) -> Self {
         for (name, description) in skills {
             let skill = format!("---\nname: {name}\ndescription: {description}\n---\nSteps.");
             scratch.write(format!("skills/{name}/SKILL.md"), skill);

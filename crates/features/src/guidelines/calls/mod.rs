@@ -13,7 +13,7 @@ use clew_hermes_files::{markers, project};
 use clew_history::ProfileExt;
 use clew_runtime::advice::{Addition, Item, without_number};
 use clew_runtime::hold::{CallContext, Hold, HoldKind};
-use clew_runtime::{Chat, ChatKind, TurnContext, TurnStart, template};
+use clew_runtime::{Chat, ChatKind, TurnContext, template};
 use clew_text::{inert, secrets};
 pub use conduct::Conduct;
 use serde_json::json;
@@ -74,9 +74,9 @@ impl Guidelines {
 
     /// Records whether a call that ran followed the lessons that its chat was given.
     pub(super) fn note_conduct(&self, chat: &Chat, call: &ToolCall, result: &str) -> Result<()> {
-        let start = TurnStart { chat, text: "", is_first: false, in_context: &[], budget: 0 };
         let past = || self.profile.history().past(&chat.session);
-        let (turn, effects) = (TurnContext::new(&self.profile, &start, &past), Effects::of(call));
+        let turn = TurnContext::at_call(&self.profile, chat, &[], &past);
+        let effects = Effects::of(call);
         for found in self.matches(&turn, &effects)? {
             let (path, session) = (&found.lesson.path, &chat.session);
             if self.read_store(|store| store.awaits_call(path, session))?

@@ -126,7 +126,7 @@ impl Guidelines {
             shown: &shown,
             unlearned: &self.unlearned(turn)?,
             continues,
-            is_at_work: past.turns().iter().any(|turn| !turn.calls.is_empty()),
+            turn: Some(turn),
             lost_opening: opening.as_deref(),
             ..Situation::new(turn.chat, project.as_deref(), self.day(turn.now))
         };

@@ -46,8 +46,6 @@ const SOFTWARE_SHARE_OF_BEST: f32 = 0.8;
 const SOFTWARE: [f32; 2] = [0.2, 0.3];
 /// One such lesson alone is no crowd. It takes so many others among the closest.
 const SOFTWARE_CROWD: f32 = 3.0;
-/// A message within a running task needs this much more, since that task has had its lessons.
-const FOLLOW_UP: f32 = 0.05;
 /// The bar sinks by this for each time that the user had to say a lesson again.
 const PER_REPEAT: f32 = 0.03;
 const MAX_REPEATS: u32 = 3;
@@ -116,8 +114,8 @@ pub struct Ranker<'a> {
     pub embedder: Option<&'a Embedder>,
     /// The paths of those that are ranked as if they did not exist.
     pub left_out: &'a HashSet<&'a str>,
-    /// The message goes on with the running task.
-    pub continues: bool,
+    /// Added to the bar.
+    pub margin: f32,
     /// How often the user has said a lesson again. `None` for one that has gone quiet.
     pub repeats: &'a dyn Fn(&EntityPath) -> Option<u32>,
 }
@@ -211,8 +209,7 @@ impl Ranker<'_> {
         message: &Message,
     ) -> Option<Candidate> {
         let rise = (BAR_RISE + software * SOFTWARE_RISE) * message.crowd;
-        let follow_up = if self.continues { FOLLOW_UP } else { 0.0 };
-        let mut bar = (BAR + rise).min(MAX_BAR) + follow_up;
+        let mut bar = (BAR + rise).min(MAX_BAR) + self.margin;
         let score = message.score(&entity, message.meaning.get(id), bar);
         if score >= bar - SLACK - PER_REPEAT * MAX_REPEATS as f32 {
             bar -= PER_REPEAT * (self.repeats)(&path)?.min(MAX_REPEATS) as f32;

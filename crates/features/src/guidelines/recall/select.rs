@@ -9,7 +9,7 @@ use anyhow::Result;
 use clew_conversation::speech::{Cue, sentences};
 use clew_conversation::topics::has_subject;
 use clew_hermes_files::predecessors::evolve::EntityPath;
-use clew_runtime::Chat;
+use clew_runtime::{Chat, TurnContext};
 use clew_text::cut;
 use jiff::civil::Date;
 
@@ -25,6 +25,10 @@ use crate::guidelines::wording::Wording;
 const MAX_READ_CHARS: usize = 20_000;
 /// Every chat pays for the habits, so they get little room.
 const HABIT_CHARS: usize = 600;
+/// A message within a running task needs a higher score, since that task has had its lessons.
+const RUNNING_TASK_MARGIN: f32 = 0.05;
+/// A follow-up is embedded only if, by its words alone, some lesson clears the bar by this much.
+const FOLLOW_UP_MARGIN: f32 = 0.15;
 
 pub struct Situation<'a> {
     pub chat: &'a Chat,
@@ -35,8 +39,8 @@ pub struct Situation<'a> {
     pub unlearned: &'a [EntityPath],
     /// The message goes on with the running task.
     pub continues: bool,
-    /// The agent has used a tool in this chat, so even "ok" may set it to work.
-    pub is_at_work: bool,
+    /// `None` where no turn waits for the answer.
+    pub turn: Option<&'a TurnContext<'a>>,
     /// The request that began the running task, if compaction has removed it.
     pub lost_opening: Option<&'a str>,
     pub is_asked: bool,
@@ -59,7 +63,7 @@ impl<'a> Situation<'a> {
             shown: &[],
             unlearned: &[],
             continues: false,
-            is_at_work: false,
+            turn: None,
             lost_opening: None,
             is_asked: false,
         }
@@ -87,7 +91,9 @@ impl<'a> Selector<'a> {
             hits.extend(self.rank(&opening, limit, &left_out, false)?.hits);
         }
         let mut given = self.fresh(hits, limit)?;
-        if !is_small_talk || self.situation.is_at_work || !given.is_empty() {
+        // Once the agent is at work, even "ok" may set it going.
+        let is_at_work = self.situation.turn.is_some_and(TurnContext::is_at_work);
+        if !is_small_talk || is_at_work || !given.is_empty() {
             let habits = habits.iter().map(|habit| Hit::of(habit, Grounds::Habit)).collect();
             given.extend(self.fresh(habits, usize::MAX)?);
         }
@@ -166,14 +172,23 @@ impl<'a> Selector<'a> {
         if !has_subject(&text) {
             return Ok(Ranking { hits: Vec::new(), is_small_talk: !has_subject(typed) });
         }
-        let embedder = self.guidelines.profile.embedder();
-        let (audience, embedder) = (&self.audience, embedder.as_deref());
         let weight = |path: &EntityPath| {
             let weight = self.guidelines.weight(path);
             (self.situation.is_asked || !weight.is_quiet).then_some(weight.repeats)
         };
-        Ranker { snapshot, files, audience, embedder, left_out, continues, repeats: &weight }
-            .rank(&text, limit)
+        let (audience, repeats, turn) = (&self.audience, &weight, self.situation.turn);
+        let rank = |embedder, margin| {
+            Ranker { snapshot, files, audience, embedder, left_out, margin, repeats }
+                .rank(&text, limit)
+        };
+        if continues && turn.is_some_and(TurnContext::is_follow_up) {
+            let by_words = rank(None, FOLLOW_UP_MARGIN)?;
+            if by_words.hits.is_empty() {
+                return Ok(by_words);
+            }
+        }
+        let embedder = turn.map_or_else(|| self.guidelines.profile.embedder(), |it| it.embedder());
+        rank(embedder.as_deref(), if continues { RUNNING_TASK_MARGIN } else { 0.0 })
     }
 
     /// The best `limit` lessons, each in one wording, less those that the model has before it

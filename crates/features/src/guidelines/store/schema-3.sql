@@ -9,6 +9,3 @@ CREATE TABLE guideline_uses (
     relevant INTEGER                        -- whether the work touched its subject; NULL until known
 ) STRICT;
 CREATE INDEX guideline_uses_by_path ON guideline_uses (path, session);
-
--- The repository that a chat worked in, if Hermes stored no folder for it.
-ALTER TABLE guideline_sessions ADD COLUMN project TEXT;

@@ -95,8 +95,13 @@ fn a_chat_for_which_hermes_stores_no_folder_learns_for_its_repository() {
     let mut world = World::new();
     let head = world.scratch.write("heron/.git/HEAD", "");
     world.say("a", &["Hello"]);
-    world.guidelines.note_folder(&Chat::local("a"), head.ancestors().nth(2).unwrap());
-    world.tell("a", &Event::TurnEnded { completed: true, reply: None });
+    let profile = &world.scratch.profile;
+    clew_history::WorkingFolders::note(
+        profile,
+        &Chat::local("a"),
+        head.ancestors().nth(2).unwrap(),
+    );
+    clew_history::WorkingFolders::save(profile, "a").unwrap();
     world.restart();
 
     world.model_finds(&[lesson(YARN, 2, "install packages with yarn")]);

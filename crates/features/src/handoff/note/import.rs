@@ -57,3 +57,20 @@ fn error(text: &str) -> OpenError {
         None => OpenError::Tool { call: call.into(), message },
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzz_note() {
+        let note = "<clew-handoff>\n## The user's standing rules, oldest first\n- Never push.\n\
+                    ## Current task\n- Request: tag it\n## Errors not seen fixed\n- $ make → no rule\n\
+                    ## Files changed\n- a.rs (defines b)\n- c.rs (deleted)\n</clew-handoff>";
+        clew_hermes_files::fuzz::text(&[note], |note| {
+            let Carryover { changed_files, decisions, .. } = import(note);
+
+            assert!(changed_files.iter().chain(&decisions).all(|text| note.contains(text)));
+        });
+    }
+}

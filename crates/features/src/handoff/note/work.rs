@@ -157,7 +157,7 @@ fn todos(facts: &Facts, commitments: &Commitments) -> Vec<Entry> {
 }
 
 fn stems(text: &str) -> HashSet<String> {
-    terms::content_words(text).iter().map(|word| terms::stem(word)).collect()
+    terms::content_stems(text).collect()
 }
 
 /// A run of calls to one tool states what they have in common only once.

@@ -29,7 +29,7 @@ fn fuzz_query() {
     fuzz::text(SEEDS, |query| {
         keeps_to_what_was_typed(query);
         let request = Request::new(query, 3);
-        let plan = Plan::new(&request, &view, &now);
+        let plan = Plan::new(&request, &view, None, &now);
         assert!(plan.words.clauses.iter().all(|it| it.weight > 0.0 && !it.any_of.is_empty()));
         let shares = [plan.substance, plan.expressiveness, plan.times.fit(1_700_000_000)];
         assert!(shares.iter().all(|share| (0.0..=1.0).contains(share)), "{shares:?}");

@@ -8,7 +8,7 @@ mod words;
 
 use std::ops::Range;
 
-use clew_retrieval::{Clause, Pattern, Query, View};
+use clew_retrieval::{Clause, Embedder, Pattern, Query, View};
 use clew_text::excerpt::Wanted;
 use clew_text::terms::{Kind, fold, terms};
 use clew_text::{dates, secrets};
@@ -57,14 +57,19 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(request: &Request, view: &View, now: &ZonedDateTime) -> Self {
+    pub fn new(
+        request: &Request,
+        view: &View,
+        embedder: Option<&Embedder>,
+        now: &ZonedDateTime,
+    ) -> Self {
         let syntax = parse(request);
         let text = syntax.whole_words();
         let mentions = dates::find(&text, now);
         let certain = mentions.iter().filter(|mention| mention.certain);
         let dates: Vec<_> = certain.map(|mention| mention.range.clone()).collect();
         let ConceptParser { mut concepts, corrections, .. } =
-            ConceptParser::read(view, &text, &dates);
+            ConceptParser::read(view, embedder, &text, &dates);
         let is_only_a_time = !dates.is_empty()
             && !syntax.has_operators
             && concepts.iter().all(Concept::is_incidental);

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use clew_retrieval::{Pattern, View};
+use clew_retrieval::{Embedder, Pattern, View};
 use clew_text::language::Script;
 use clew_text::terms::{
     Forms, Kind, STEM_MARK, Term, Tongue, affixed_forms, is_stop_word, stem, terms,
@@ -51,6 +51,7 @@ impl Concept {
 
 pub struct ConceptParser<'a> {
     view: &'a View<'a>,
+    embedder: Option<&'a Embedder>,
     look_ups: usize,
     pub concepts: Vec<Concept>,
     pub corrections: Vec<Correction>,
@@ -58,7 +59,12 @@ pub struct ConceptParser<'a> {
 
 impl<'a> ConceptParser<'a> {
     /// `dates` are the stretches of the text that name a time.
-    pub fn read(view: &'a View<'a>, text: &str, dates: &[Range<usize>]) -> Self {
+    pub fn read(
+        view: &'a View<'a>,
+        embedder: Option<&'a Embedder>,
+        text: &str,
+        dates: &[Range<usize>],
+    ) -> Self {
         let all = terms(text);
         let words = all.iter().filter(|term| term.kind == Kind::Word);
         let tongue = Tongue::of(words.map(|term| term.text.as_str()));
@@ -66,7 +72,8 @@ impl<'a> ConceptParser<'a> {
         if asked.iter().any(|term| !term.stop) {
             asked.retain(|term| !term.stop);
         }
-        let mut reader = Self { view, look_ups: 0, concepts: Vec::new(), corrections: Vec::new() };
+        let mut reader =
+            Self { view, embedder, look_ups: 0, concepts: Vec::new(), corrections: Vec::new() };
         let names = reader.names(text, &all);
         let mut seen = HashSet::new();
         let spellings =
@@ -150,8 +157,9 @@ impl<'a> ConceptParser<'a> {
     }
 
     fn correction(&self, word: &str) -> Option<String> {
-        let is_worth_it =
-            word.chars().count() >= SHORTEST_TYPO && self.corrections.len() < MOST_CORRECTIONS;
+        let is_worth_it = word.chars().count() >= SHORTEST_TYPO
+            && self.corrections.len() < MOST_CORRECTIONS
+            && !self.embedder.is_some_and(|model| model.is_common_word(word));
         let meant = is_worth_it.then(|| self.view.correct(word))??;
         // Another first letter makes another word, as in "lights" and "rights", unless two are swapped.
         let (mut typed, mut near) = (word.chars(), meant.chars());

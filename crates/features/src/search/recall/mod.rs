@@ -7,6 +7,7 @@ mod task;
 
 use anyhow::Result;
 use clew_conversation::{Conversation, Frame, ToolCall, Turn};
+use clew_retrieval::Embedder;
 use clew_runtime::advice::{Addition, Item, Proposal, Receipt};
 use clew_runtime::store::Schema;
 use clew_runtime::{Chat, TurnContext, template};
@@ -93,7 +94,7 @@ impl Search {
 
 impl Recall<'_> {
     /// The best earlier chats for a text, without this one and its relays.
-    fn look_up(&self, text: &str, by_meaning: bool) -> Result<Found> {
+    fn look_up(&self, text: &str, embedder: Option<&Embedder>) -> Result<Found> {
         let (profile, session) = (&self.search.profile, &self.turn.chat.session);
         let relays = [profile.chain().earlier(session)?, profile.chain().later(session)?];
         // Quotes, stars and capitals would be read as operators.
@@ -104,9 +105,8 @@ impl Recall<'_> {
             excluded_sessions: relays.into_iter().flatten().chain([session.clone()]).collect(),
             ..Request::new(words, COMPARED_CHATS)
         };
-        let embedder = profile.embedder().filter(|_| by_meaning);
-        let meaning = || match embedder.as_deref() {
-            Some(embedder) => Ok(self.turn.vector()?.map(|vector| (embedder, vector.into()))),
+        let meaning = || match embedder.filter(|it| it.can_read(text)) {
+            Some(embedder) => Ok(Some((embedder, embedder.embed(text)?))),
             None => Ok(None),
         };
         let options = Options { folder: self.turn.project(), ..Options::default() };

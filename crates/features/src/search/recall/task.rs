@@ -6,14 +6,14 @@ use clew_conversation::topics::has_subject;
 use super::{Precedent, Recall};
 use crate::search::found::Hit;
 
-/// A shorter request, such as "fix the tests", is an errand whose answer changes each time.
+/// A shorter request, such as "fix the tests", is routine, and its answer changes each time.
 const LEAST_BYTES: usize = 30;
 const LEAST_COSINE: f32 = 0.6;
 /// The shares of the request's words that the earlier request and its answer must hold.
-const ASKED: f32 = 0.5;
-const ANSWERED: f32 = 0.25;
+const LEAST_IN_REQUEST: f32 = 0.5;
+const LEAST_IN_ANSWER: f32 = 0.25;
 /// Without vectors, the words must say more.
-const ASKED_BY_WORDS: f32 = 0.8;
+const LEAST_IN_REQUEST_BY_WORDS: f32 = 0.8;
 /// What another chat matches almost as well is routine.
 const COSINE_LEAD: f32 = 0.15;
 const SCORE_LEAD: f32 = 0.5;
@@ -24,7 +24,7 @@ impl Recall<'_> {
         if typed.len() < LEAST_BYTES || !has_subject(typed) || !self.turn.starts_task() {
             return Ok(None);
         }
-        let found = self.look_up(typed, true)?;
+        let found = self.look_up(typed, self.turn.embedder().as_deref())?;
         let Some(hit) = clear_winner(&found.hits) else { return Ok(None) };
         let Some(chat) = self.access.open(&hit.session.id)? else { return Ok(None) };
         let Some(earlier) = self.finished_turn(&chat, hit.passages[0].turn) else {
@@ -32,8 +32,9 @@ impl Recall<'_> {
         };
         let share = |text: &str| found.wanted.weight_in(text) / found.wanted.weight();
         let asked = share(&earlier.request);
-        let is_same = asked >= if hit.cosine.is_some() { ASKED } else { ASKED_BY_WORDS };
-        let is_settled = share(&earlier.answer) >= ANSWERED
+        let is_same = asked
+            >= if hit.cosine.is_some() { LEAST_IN_REQUEST } else { LEAST_IN_REQUEST_BY_WORDS };
+        let is_settled = share(&earlier.answer) >= LEAST_IN_ANSWER
             && hit.passages.iter().all(|it| it.corrects != Some(earlier.number));
         Ok((is_same && is_settled).then(|| Precedent {
             session: hit.session.id.clone(),

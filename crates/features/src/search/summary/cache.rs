@@ -1,10 +1,10 @@
 //! Summaries already paid for: a folder for each chat, removed when that chat changes.
 
-use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clew_hermes_files::private;
+use clew_hermes_files::text_file::if_present;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// Without a folder it keeps nothing.
@@ -39,8 +39,6 @@ impl Cache {
 
 fn remove(folder: Option<PathBuf>) -> Result<()> {
     let Some(folder) = folder else { return Ok(()) };
-    match std::fs::remove_dir_all(&folder) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        removed => removed.with_context(|| format!("cannot remove {}", folder.display())),
-    }
+    let removed = if_present(std::fs::remove_dir_all(&folder));
+    removed.map(drop).with_context(|| format!("cannot remove {}", folder.display()))
 }

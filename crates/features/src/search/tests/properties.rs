@@ -115,7 +115,7 @@ proptest! {
         let (view, embedder) = (snapshot.view(|_| true), profile.embedder());
 
         for query in ["wombat", "quokka tax rain", "numbat wombat yesterday", "last week", "a wet day"] {
-            let plan = Plan::new(&Request::new(query, 9), &view, &profile.now());
+            let plan = Plan::new(&Request::new(query, 9), &view, None, &profile.now());
             let mut ranking = Ranking::new(&view, &plan, Order::Relevance).unwrap();
             if let Some(embedder) = &embedder {
                 ranking.add_meaning(embedder, &embedder.embed(query).unwrap()).unwrap();

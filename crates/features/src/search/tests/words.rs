@@ -148,6 +148,15 @@ fn a_typo_is_corrected_and_the_result_says_so() {
 }
 
 #[test]
+fn a_common_word_is_no_typo_of_another() {
+    let history =
+        History::with_vectors().with(&[("handbook", "Link the start page to the worker")]);
+
+    assert_eq!(history.ask("smart page").get("corrected"), None);
+    assert_eq!(history.ask("wroker page")["corrected"], json!({"wroker": "worker"}));
+}
+
+#[test]
 fn operators_narrow_a_search() {
     let history = History::of(&[
         ("exact", "docker networking with python"),

@@ -10,6 +10,7 @@ use clew_runtime::host::HostError;
 use clew_runtime::{Profile, guard};
 
 use super::card::LAYOUT;
+use super::inventory::Folders;
 use super::{Catalog, Documents, Inventory, Listing, Listings, Survey, indexing};
 use crate::skills::SkillSettings;
 use crate::skills::examples::Written;
@@ -18,8 +19,9 @@ use crate::skills::matrix::Matrix;
 /// Both are below the deadline of a turn, which is longer while the engine starts.
 const FIRST_WAIT: Duration = Duration::from_millis(700);
 const LATER_WAIT: Duration = Duration::from_millis(80);
-/// With more skills than this, looking at every file takes longer than a turn may wait.
-const MOST_AWAITED_SKILLS: usize = 2_000;
+/// With more skills than this, looking at every file takes longer than the rest of a turn. A turn
+/// then checks only the folders that hold them, and background work finds an edit in place.
+const MOST_AWAITED_SKILLS: usize = 300;
 /// Enough for a few new skills. `catch_up` embeds the rest.
 const EMBEDDING_TIME: Duration = Duration::from_secs(2);
 const SUBJECT: &str = "skill catalog";
@@ -37,6 +39,7 @@ pub(in crate::skills) struct CatalogCache {
 struct State {
     catalog: Option<Arc<Catalog>>,
     checked: Option<Instant>,
+    folders: Folders,
     /// Refreshes that were started for a turn and have not finished.
     pending: usize,
     listings: Listings,
@@ -55,7 +58,9 @@ impl CatalogCache {
         let lifetime = self.profile.settings::<SkillSettings>().scan_ttl;
         let is_new = self.serve(platform);
         let mut state = guard(&self.state);
-        if !is_new && (state.pending > 0 || is_within(state.checked, lifetime)) {
+        let can_wait =
+            || state.catalog.as_deref().is_some_and(is_large) && state.folders.are_same();
+        if !is_new && (state.pending > 0 || is_within(state.checked, lifetime) || can_wait()) {
             return;
         }
         state.pending += 1;
@@ -75,11 +80,7 @@ impl CatalogCache {
     /// The catalog, once a look that is under way has ended or has taken too long.
     pub fn current(&self) -> Option<Arc<Catalog>> {
         let state = guard(&self.state);
-        let wait = match &state.catalog {
-            None => FIRST_WAIT,
-            Some(catalog) if is_large(catalog) => Duration::ZERO,
-            Some(_) => LATER_WAIT,
-        };
+        let wait = if state.catalog.is_some() { LATER_WAIT } else { FIRST_WAIT };
         let waited = self.settled.wait_timeout_while(state, wait, |state| state.pending > 0);
         waited.unwrap_or_else(PoisonError::into_inner).0.catalog.clone()
     }
@@ -185,7 +186,9 @@ impl CatalogCache {
                 Arc::new(catalog)
             }
         };
+        let folders = catalog.survey.folders();
         let mut state = guard(&self.state);
+        state.folders = folders;
         if files_changed {
             state.asked.values_mut().for_each(|asked| *asked = None);
         }

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use clew_hermes_files::predecessors::evolve::Stamp;
 use clew_hermes_files::skills::{self, Skill, SkillFile, Unreadable};
 use clew_runtime::Profile;
 use xxhash_rust::xxh3::xxh3_64;
@@ -23,6 +24,10 @@ pub(super) struct Survey {
     fileless: Vec<(String, String)>,
     unreadable: Vec<Unreadable>,
 }
+
+/// The folders that hold skills' folders. They show a skill that was added or removed.
+#[derive(Default)]
+pub(super) struct Folders(Vec<(PathBuf, Option<Stamp>)>);
 
 #[derive(Clone, Debug)]
 pub(in crate::skills) struct Item {
@@ -76,6 +81,18 @@ impl Survey {
         fileless.sort();
         fileless.dedup_by(|a, b| a.0 == b.0);
         Self { roots, files, own_files, fileless, unreadable }
+    }
+
+    pub fn folders(&self) -> Folders {
+        let holders = self.files.iter().filter_map(|file| file.path.ancestors().nth(2));
+        let all: HashSet<&Path> = holders.chain(self.roots.iter().map(AsRef::as_ref)).collect();
+        Folders(all.into_iter().map(|folder| (folder.to_owned(), Stamp::of(folder))).collect())
+    }
+}
+
+impl Folders {
+    pub fn are_same(&self) -> bool {
+        self.0.iter().all(|(folder, stamp)| Stamp::of(folder) == *stamp)
     }
 }
 

@@ -12,7 +12,7 @@ use clew_hermes_files::skills::prompt::Row;
 use clew_hermes_files::skills::{self, Skill, Usage};
 use clew_runtime::gate::usage::estimate_tokens;
 use clew_text::cut::clip;
-use clew_text::terms::{content_words, stem};
+use clew_text::terms::content_stems;
 use duplicates::Words;
 use serde::Serialize;
 
@@ -176,7 +176,9 @@ impl Auditor<'_> {
     }
 
     fn never_loaded(&self, at: usize) -> Option<FlaggedSkill> {
-        (self.records[at].loads == 0 && !self.wanted.contains(&at)).then(|| {
+        // Until some skill has been loaded, that one has not says nothing about it.
+        let is_unused = self.records[at].loads == 0 && self.records.iter().any(|it| it.loads > 0);
+        (is_unused && !self.wanted.contains(&at)).then(|| {
             self.flag(at, "never loaded".into(), format!("If you do not need it, {DISABLE}."))
         })
     }
@@ -253,5 +255,5 @@ fn records(
 }
 
 fn stems(text: &str) -> Vec<String> {
-    content_words(text).iter().map(|word| stem(word)).collect()
+    content_stems(text).collect()
 }

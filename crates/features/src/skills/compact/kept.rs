@@ -3,12 +3,13 @@
 //! The path is `skill-blocks/<the session's id in hexadecimal>/<digest of Hermes' list>`.
 
 use std::fs::{self, DirEntry};
-use std::io::{self, ErrorKind};
+use std::io::{self};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clew_hermes_files::predecessors::short_digest;
 use clew_hermes_files::private;
+use clew_hermes_files::text_file::if_present;
 use clew_runtime::Profile;
 
 /// Cron jobs alone can make thousands of sessions. The oldest lost their prompt caches long ago.
@@ -80,11 +81,4 @@ fn session_of(folder: &DirEntry) -> Option<String> {
     let name = folder.file_name().into_string().ok()?;
     let byte = |at: usize| u8::from_str_radix(name.get(at..at + 2)?, 16).ok();
     String::from_utf8((0..name.len()).step_by(2).map(byte).collect::<Option<_>>()?).ok()
-}
-
-fn if_present<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
-    match outcome {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        outcome => outcome.map(Some),
-    }
 }

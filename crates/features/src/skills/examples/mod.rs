@@ -91,8 +91,7 @@ fn shipped(name: &str) -> Option<&'static [Vec<&'static str>; SHIPPED.len()]> {
 
 /// The share of the requests' words that `text` holds.
 fn share_held<'a>(requests: impl Iterator<Item = &'a str>, text: &str) -> f32 {
-    let stems = |text: &str| terms::content_words(text).into_iter().map(|word| terms::stem(&word));
     let (said, held): (HashSet<_>, HashSet<_>) =
-        (requests.flat_map(stems).collect(), stems(text).collect());
+        (requests.flat_map(terms::content_stems).collect(), terms::content_stems(text).collect());
     said.intersection(&held).count() as f32 / said.len().max(1) as f32
 }

@@ -130,3 +130,15 @@ fn a_skills_name_cannot_forge_a_frame_and_its_secrets_stay_out() {
     assert_eq!((hint.matches("</clew-skills>").count(), hint.matches("\n- ").count()), (1, 1));
     assert!(!json!(fixture.skills.list(LOCAL)).to_string().contains(secret));
 }
+
+#[test]
+fn a_turn_finds_a_skill_that_was_added_to_a_large_catalog() {
+    let fixture = Fixture::by_words();
+    (0..301).for_each(|number| _ = fixture.write(&format!("filler-{number}"), "Sort stamps.", ""));
+    fixture.reload();
+    fixture.scratch.set("skills.scan_ttl", 0);
+
+    fixture.write("kettle", "Brew oolong tea.", "");
+
+    assert!((0..500).any(|_| fixture.first(TEA) == "kettle"));
+}

@@ -12,10 +12,14 @@ fn names(skills: &[FlaggedSkill]) -> Vec<&str> {
 
 #[test]
 fn distinct_skills_are_only_unused() {
-    let clutter = Fixture::by_words().skills.clutter(LOCAL).unwrap();
+    let fixture = Fixture::by_words();
+    assert!(fixture.skills.clutter(LOCAL).unwrap().never_loaded.is_empty());
+    fixture.scratch.write("skills/.usage.json", r#"{"pdf-tools": {"view_count": 1}}"#);
+
+    let clutter = fixture.skills.clutter(LOCAL).unwrap();
 
     assert!(clutter.duplicates.is_empty() && clutter.vague.is_empty() && clutter.broken.is_empty());
-    assert_eq!(clutter.never_loaded.len(), SKILLS.len());
+    assert_eq!(clutter.never_loaded.len(), SKILLS.len() - 1);
     assert_eq!(clutter.tokens, clutter.never_loaded.iter().map(|it| it.tokens).sum::<u32>());
 }
 

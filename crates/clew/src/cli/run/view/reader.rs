@@ -226,7 +226,7 @@ fn page_turn(
             Step::Agent(text) => blocks.push(Block::Agent { text: prose(&text) }),
             Step::ThirdParty(text) => blocks.push(Block::ThirdParty { text: prose(&text) }),
             Step::Summary(text) => blocks.push(Block::Summary { text: prose(&text) }),
-            Step::Call { tool, arguments, output, has_failed: failed } => {
+            Step::Call { tool, arguments, output, has_failed: failed, .. } => {
                 let matches = is_match(weight, best);
                 let is_in_output =
                     matches && wanted.weight_in(&output) > wanted.weight_in(&arguments);
