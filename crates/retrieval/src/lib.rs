@@ -16,6 +16,6 @@ mod vectors;
 
 pub use embedding::{Embedder, EmbeddingCache, Priority, default_embedder, similarity};
 pub use error::{Error, Result};
-pub use index::{Batch, DocId, Document, Entry, GroupId, Index, Layout, Snapshot};
+pub use index::{Batch, DocId, Document, Entry, GroupId, Index, Layout, Snapshot, in_parallel};
 pub use model::{DEFAULT_MODEL, ModelFiles, ModelSource, Progress};
 pub use rank::{Clause, Id, Matches, Pattern, Query, Scores, View, WordScores};

@@ -7,6 +7,7 @@
 mod commitments;
 mod cues;
 mod document;
+mod gist;
 mod lines;
 mod output;
 mod paste;
@@ -16,6 +17,7 @@ mod tests;
 
 pub use commitments::{Commitments, Rule, reminders, rules};
 pub use cues::Cue;
+pub use gist::{gist, with_short_links};
 pub use paste::{Span, Voice, spans, typed};
 pub use sentence::{Intent, Sentence, rule_cues, sentences};
 

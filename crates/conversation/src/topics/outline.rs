@@ -7,6 +7,8 @@ use crate::speech::sentences;
 
 /// How many turns, from the candidate on, decide. Two propose a topic; the third can withdraw it.
 const TURNS_AHEAD: usize = 3;
+/// One turn of the old topic, and two of the new. Most chats are shorter, and need no sketches.
+const FEWEST_FOR_A_SHIFT: usize = 3;
 
 /// Remembers what it has read, so that an update costs only what the new or changed turns cost.
 #[derive(Default)]
@@ -24,7 +26,11 @@ pub struct Outline {
 impl Outline {
     /// The topics of `turns`.
     pub fn topics(&mut self, turns: &[Turn]) -> &[Topic] {
-        self.catch_up(turns);
+        if turns.len() < FEWEST_FOR_A_SHIFT {
+            *self = Self::default();
+        } else {
+            self.catch_up(turns);
+        }
         self.name_topics(turns);
         &self.topics
     }

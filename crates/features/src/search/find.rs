@@ -69,7 +69,7 @@ impl Search {
                 let vector = vector.join().unwrap_or_else(|it| std::panic::resume_unwind(it))?;
                 Ok(Some((model, vector)))
             };
-            let mut found = self.look_up(&access, request, options, meaning)?;
+            let mut found = self.look_up(&access, request, options, meaning, |_| true)?;
             found.notes.splice(..0, notes);
             found.coverage.sessions = found.hits.len();
             if chat.scope.is_owner() {
@@ -79,13 +79,15 @@ impl Search {
         })
     }
 
-    /// `meaning` gives the query's vector, if it has one.
+    /// `meaning` gives the query's vector, if it has one. There are no hits unless the ranking
+    /// `is_worth_reading`, since reading the chats takes most of the time.
     pub(super) fn look_up<'a>(
         &self,
         access: &Access,
         request: &Request,
         options: &Options,
         meaning: impl FnOnce() -> Result<Option<(&'a Embedder, Arc<[f32]>)>>,
+        is_worth_reading: fn(&Ranking) -> bool,
     ) -> Result<Found> {
         let (chat, now, snapshot) = (access.chat, self.profile.now(), self.store()?.snapshot()?);
         let own = access.visible(&chat.session)?;
@@ -128,6 +130,7 @@ impl Search {
             options,
         };
         let (hits, has_more) = match &request.within {
+            _ if !is_worth_reading(&ranking) => (Vec::new(), false),
             Some(session) => builder.turns_of(session)?,
             None => builder.chats()?,
         };

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use clew_retrieval::{Embedder, Matches, View};
+use clew_retrieval::{Embedder, Matches, View, in_parallel};
 
 use super::access::Access;
 use super::contents::Chapter;
@@ -51,8 +51,9 @@ struct Draft<'a> {
     pages: Pages<'a>,
     /// Its matching turns that have not been read, best first, with the chat's score in theirs.
     unread: Vec<Ranked<'a>>,
-    /// Empty if it lies outside the page that was asked for.
     passages: Vec<Passage>,
+    /// False for one outside the page that was asked for.
+    is_read: bool,
 }
 
 impl<'a> HitBuilder<'a> {
@@ -87,8 +88,8 @@ impl<'a> HitBuilder<'a> {
         }
         let has_more = drafts.len() > self.page_end();
         let page = drafts.into_iter().take(self.page_end()).skip(self.options.offset);
-        let hits = page.enumerate().map(|(rank, Draft { ranked, mut pages, passages, .. })| {
-            let hit = self.hit(&mut pages, &ranked, passages, rank)?;
+        let hits = page.enumerate().map(|(rank, Draft { ranked, pages, passages, .. })| {
+            let hit = self.hit(&pages, &ranked, passages, rank)?;
             Ok(hit.map(|hit| Hit { relay: self.relay(&hit.session.id), ..hit }))
         });
         Ok((hits.filter_map(Result::transpose).collect::<Result<_>>()?, has_more))
@@ -98,7 +99,7 @@ impl<'a> HitBuilder<'a> {
     pub fn turns_of(&self, session: &str) -> Result<(Vec<Hit>, bool)> {
         let (mut hits, snapshot) = (Vec::new(), self.view.snapshot());
         let Some(chat) = snapshot.group(session) else { return Ok((hits, false)) };
-        let Some(mut pages) = Pages::open(self.access, snapshot, chat)? else {
+        let Some(pages) = Pages::open(self.access, snapshot, chat)? else {
             return Ok((hits, false));
         };
         let mut turns = self.ranking.turns(chat);
@@ -107,10 +108,10 @@ impl<'a> HitBuilder<'a> {
         for turn in turns.iter().skip(self.options.offset) {
             let passages = match self.file {
                 _ if hits.len() == self.reader.request.limit => return Ok((hits, true)),
-                Some(_) => self.work_on_file(&mut pages, std::slice::from_ref(turn))?,
-                None => self.read(&mut pages, turn, hits.is_empty())?,
+                Some(_) => self.work_on_file(&pages, std::slice::from_ref(turn))?,
+                None => self.read(&pages, turn, hits.is_empty())?,
             };
-            hits.extend(self.hit(&mut pages, turn, passages, hits.len())?);
+            hits.extend(self.hit(&pages, turn, passages, hits.len())?);
         }
         Ok((hits, false))
     }
@@ -129,34 +130,41 @@ impl<'a> HitBuilder<'a> {
     ) -> Result<Vec<Draft<'a>>> {
         let rivals = if first == 0 && self.ranking.is_by_score() { RIVALS } else { 0 };
         let (mut drafts, mut ranked) = (Vec::<Draft>::new(), ranked.into_iter());
-        while first + drafts.len() < end.max(rivals)
-            && let Some(chat) = ranked.next()
-        {
-            let rank = first + drafts.len();
-            if rank >= end && drafts.first().is_none_or(|it| chat.score < it.ranked.score - REACH) {
-                break;
-            }
-            let root = self.access.root(chat.entry.group)?;
-            let is_read = rank < rivals || (self.options.offset..self.page_end()).contains(&rank);
-            if !seen.contains(&root)
-                && let Some(draft) = self.draft(chat, is_read, rank == 0)?
+        let is_needed =
+            |rank| rank < rivals || (self.options.offset..self.page_end()).contains(&rank);
+        // A chat may turn out to hold nothing that was asked for, and the next ones then move up.
+        loop {
+            while first + drafts.len() < end.max(rivals)
+                && let Some(chat) = ranked.next()
             {
-                seen.insert(root);
-                drafts.push(draft);
+                let is_far = drafts.first().is_none_or(|it| chat.score < it.ranked.score - REACH);
+                if first + drafts.len() >= end && is_far {
+                    break;
+                }
+                let root = self.access.root(chat.entry.group)?;
+                if !seen.contains(&root)
+                    && let Some(draft) = self.open(chat)?
+                {
+                    seen.insert(root);
+                    drafts.push(draft);
+                }
+            }
+            let due =
+                drafts.iter_mut().zip(first..).filter(|(it, rank)| !it.is_read && is_needed(*rank));
+            let read = in_parallel(due.collect(), |(draft, rank)| self.read_best(draft, rank == 0));
+            read.into_iter().collect::<Result<()>>()?;
+            let opened = drafts.len();
+            drafts.retain(|draft| !(draft.is_read && draft.passages.is_empty()));
+            if drafts.len() == opened {
+                return Ok(drafts);
             }
         }
-        Ok(drafts)
     }
 
-    /// Reads the chat's best turn. `None` if the chat turns out to hold nothing that was asked for.
-    fn draft(
-        &self,
-        ranked: Ranked<'a>,
-        is_read: bool,
-        is_first: bool,
-    ) -> Result<Option<Draft<'a>>> {
+    /// `None` if the chat is gone, or did no work on the file that was asked for.
+    fn open(&self, ranked: Ranked<'a>) -> Result<Option<Draft<'a>>> {
         let (snapshot, chat) = (self.view.snapshot(), ranked.entry.group_id);
-        let Some(mut pages) = Pages::open(self.access, snapshot, chat)? else { return Ok(None) };
+        let Some(pages) = Pages::open(self.access, snapshot, chat)? else { return Ok(None) };
         let mut unread = self.ranking.turns(chat);
         let of_the_chat = ranked.score - unread.first().map_or(0.0, |best| best.score);
         unread.iter_mut().for_each(|turn| turn.score += of_the_chat);
@@ -165,30 +173,34 @@ impl<'a> HitBuilder<'a> {
             let turns = snapshot.entries_of(chat).filter(|turn| naming.has(turn.id));
             let mut turns: Vec<_> = turns.map(|turn| ranked.standing_for(turn, 0)).collect();
             turns.sort_unstable();
-            passages = self.work_on_file(&mut pages, &turns)?;
+            passages = self.work_on_file(&pages, &turns)?;
             if passages.is_empty() {
                 return Ok(None);
             }
         }
-        if self.plan.is_list() {
+        Ok(Some(Draft { ranked, pages, unread, passages, is_read: false }))
+    }
+
+    /// Reads the chat's best turn.
+    fn read_best(&self, draft: &mut Draft<'a>, is_first: bool) -> Result<()> {
+        let Draft { ranked, pages, unread, passages, is_read } = draft;
+        *is_read = true;
+        if !self.plan.is_list() {
+            unread.retain(|turn| turn.entry.id != ranked.entry.id);
+            passages.iter_mut().for_each(|it| it.score -= REACH);
+            let mut read = self.read(pages, ranked, is_first)?;
+            // The index may still hold a turn that was undone.
+            if read.is_empty() && !unread.is_empty() {
+                read = self.read(pages, &unread.remove(0), is_first)?;
+            }
+            passages.extend(read);
+        } else if self.file.is_none() {
             // How a chat began says more about it than how it ended.
             let inside = unread.iter().filter(|turn| self.is_in_the_period(turn));
             let first = inside.min_by_key(|turn| turn.entry.at);
-            if is_read && self.file.is_none() {
-                passages = self.read(&mut pages, first.unwrap_or(&ranked), false)?;
-            }
-        } else if is_read {
-            unread.retain(|turn| turn.entry.id != ranked.entry.id);
-            passages.iter_mut().for_each(|it| it.score -= REACH);
-            let mut read = self.read(&mut pages, &ranked, is_first)?;
-            // The index may still hold a turn that was undone.
-            if read.is_empty() && !unread.is_empty() {
-                read = self.read(&mut pages, &unread.remove(0), is_first)?;
-            }
-            passages.extend(read);
+            *passages = self.read(pages, first.unwrap_or(ranked), false)?;
         }
-        let is_empty = is_read && passages.is_empty();
-        Ok((!is_empty).then_some(Draft { ranked, pages, unread, passages }))
+        Ok(())
     }
 
     /// Reads the most promising of the other turns, and lets the best passages settle the order.
@@ -200,9 +212,11 @@ impl<'a> HitBuilder<'a> {
             read.flat_map(|(at, it)| it.unread.iter().map(move |turn| (*turn, at))).collect();
         further.retain(|(turn, _)| turn.score > best - REACH);
         further.sort_unstable();
-        for (turn, at) in further.into_iter().take(FURTHER_TURNS) {
-            let passages = self.read(&mut drafts[at].pages, &turn, false)?;
-            drafts[at].passages.extend(passages);
+        further.truncate(FURTHER_TURNS);
+        let read =
+            in_parallel(further, |(turn, at)| (at, self.read(&drafts[at].pages, &turn, false)));
+        for (at, passages) in read {
+            drafts[at].passages.extend(passages?);
         }
         if self.ranking.is_by_score() {
             promote(drafts);
@@ -222,7 +236,7 @@ impl<'a> HitBuilder<'a> {
     }
 
     /// The passages of one document. A chat's head stands for its titles and its first turn.
-    fn read(&self, pages: &mut Pages, turn: &Ranked, is_best: bool) -> Result<Vec<Passage>> {
+    fn read(&self, pages: &Pages, turn: &Ranked, is_best: bool) -> Result<Vec<Passage>> {
         let is_head = Flags::of(&turn.entry).is_head();
         let is_meant = |it: &Chapter| match is_head {
             true => it.key != turns::SUMMARY_KEY,
@@ -260,7 +274,7 @@ impl<'a> HitBuilder<'a> {
 
     /// What was asked, done to the file and concluded, in the first of these turns that changed it,
     /// or else read it.
-    fn work_on_file(&self, pages: &mut Pages, turns: &[Ranked]) -> Result<Vec<Passage>> {
+    fn work_on_file(&self, pages: &Pages, turns: &[Ranked]) -> Result<Vec<Passage>> {
         let (Some((file, _)), [checked, shown]) = (self.file, FILE_TURNS) else {
             return Ok(Vec::new());
         };
@@ -285,7 +299,7 @@ impl<'a> HitBuilder<'a> {
 
     fn hit(
         &self,
-        pages: &mut Pages,
+        pages: &Pages,
         ranked: &Ranked,
         passages: Vec<Passage>,
         rank: usize,
@@ -369,18 +383,16 @@ fn distinct(mut passages: Vec<Passage>) -> Vec<Passage> {
     passages
 }
 
-fn surroundings(pages: &mut Pages, place: usize, window: usize) -> Result<Surroundings> {
+fn surroundings(pages: &Pages, place: usize, window: usize) -> Result<Surroundings> {
     let (lines, ends) = (&pages.contents.lines, Surroundings::bookends(window));
     let (total, talk) = (lines.len(), (0..lines.len()).filter(|&place| lines[place].is_talk()));
     let (opening, closing): (Vec<_>, Vec<_>) =
         (talk.clone().take(ends).collect(), talk.rev().take(ends).collect());
-    let mut read = |places: Vec<usize>| -> Result<Vec<_>> {
-        Ok(pages.read(places.into_iter())?.map(|(place, it)| (place, it.clone())).collect())
-    };
+    let around = place.saturating_sub(window)..total.min(place + window + 1);
     Ok(Surroundings {
-        around: read((place.saturating_sub(window)..total.min(place + window + 1)).collect())?,
-        opening: read(opening)?,
-        closing: read(closing.into_iter().rev().collect())?,
+        around: pages.read(&Vec::from_iter(around))?,
+        opening: pages.read(&opening)?,
+        closing: pages.read(&Vec::from_iter(closing.into_iter().rev()))?,
         total,
     })
 }

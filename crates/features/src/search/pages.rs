@@ -1,11 +1,13 @@
 //! A chat that was found, of which only the messages to be shown are read.
 
 use std::collections::BTreeMap;
+use std::sync::Mutex;
 
 use anyhow::Result;
 use clew_conversation::{Conversation, Message, Session};
 use clew_history::History;
 use clew_retrieval::{GroupId, Snapshot};
+use clew_runtime::guard;
 
 use super::access::Access;
 use super::contents::Contents;
@@ -17,7 +19,7 @@ pub struct Pages<'a> {
     pub session: Session,
     pub contents: Contents,
     /// The messages read so far, by their place.
-    read: BTreeMap<usize, Message>,
+    read: Mutex<BTreeMap<usize, Message>>,
 }
 
 impl<'a> Pages<'a> {
@@ -26,36 +28,36 @@ impl<'a> Pages<'a> {
         let Some(session) = access.visible(snapshot.group_name(chat))? else { return Ok(None) };
         let history = &access.history;
         Ok(match stored_contents(history, snapshot, chat)? {
-            Some(contents) => Some(Self { history, session, contents, read: BTreeMap::new() }),
+            Some(contents) => Some(Self { history, session, contents, read: Mutex::default() }),
             None => history.conversation(&session.id)?.map(|whole| Self::of_whole(access, &whole)),
         })
     }
 
     fn of_whole(access: &'a Access, conversation: &Conversation) -> Self {
         let messages = turns::readable(conversation).map(|(_, message)| message.clone());
-        let (read, contents) =
-            (messages.enumerate().collect(), Contents::of(conversation, access.profile));
+        let (read, contents) = (
+            Mutex::new(messages.enumerate().collect()),
+            Contents::of(conversation, access.profile),
+        );
         Self { history: &access.history, session: conversation.session.clone(), contents, read }
     }
 
     /// The messages at these places, less any that Hermes has deleted just now.
-    pub fn read(
-        &mut self,
-        places: impl Iterator<Item = usize> + Clone,
-    ) -> Result<impl Iterator<Item = (usize, &Message)>> {
-        let unread = places.clone().filter(|place| !self.read.contains_key(place));
+    pub fn read(&self, places: &[usize]) -> Result<Vec<(usize, Message)>> {
+        let unread = places.iter().copied().filter(|place| !guard(&self.read).contains_key(place));
         let lines: Vec<_> =
             unread.filter_map(|place| Some((place, *self.contents.lines.get(place)?))).collect();
         let rows: Vec<_> = lines.iter().map(|(_, line)| line.row()).collect();
         let mut messages = self.history.messages(&self.session.id, &rows)?.into_iter();
+        let mut read = guard(&self.read);
         for (place, line) in lines {
             let Some(skipped) = messages.as_slice().iter().position(|it| line.stands_for(it))
             else {
                 continue;
             };
-            self.read.extend(messages.nth(skipped).map(|message| (place, message)));
+            read.extend(messages.nth(skipped).map(|message| (place, message)));
         }
-        Ok(places.filter_map(|place| Some((place, self.read.get(&place)?))))
+        Ok(places.iter().filter_map(|place| Some((*place, read.get(place)?.clone()))).collect())
     }
 }
 

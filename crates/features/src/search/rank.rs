@@ -1,9 +1,9 @@
 //! Joins words, meaning and time into one order of chats.
 
-use std::cell::OnceCell;
 use std::cmp::{Ordering, Reverse};
 use std::collections::{BTreeSet, BinaryHeap};
 use std::iter;
+use std::sync::OnceLock;
 
 use anyhow::Result;
 use clew_retrieval::{DocId, Embedder, Entry, GroupId, Matches, Scores, View, WordScores};
@@ -49,7 +49,7 @@ pub struct Ranking<'a> {
     sayings: Vec<(Matches, f32)>,
     project: Option<String>,
     order: Order,
-    all_chats: OnceCell<Vec<Ranked<'a>>>,
+    all_chats: OnceLock<Vec<Ranked<'a>>>,
 }
 
 /// The better of two is the lesser.
@@ -103,7 +103,7 @@ impl<'a> Ranking<'a> {
             } else {
                 order
             },
-            all_chats: OnceCell::new(),
+            all_chats: OnceLock::new(),
             view,
             plan,
             words,

@@ -171,7 +171,7 @@ impl Skills {
         }
         let recall = |db: &_| LearnedBoosts::recall(db, asker.scope, &request.words, &router.offer);
         let embedder = router.embedder.as_deref().filter(|it| it.can_read(&request.text));
-        let likeness = embedder.map(|it| self.precedents.likeness(it, &request.text, asker));
+        let likeness = embedder.map(|it| self.precedents.likeness(it, &request.gist, asker));
         Background {
             boosts: self.tolerate(self.profile.store().read(recall)),
             likeness: self.tolerate(likeness.transpose()).unwrap_or_default(),

@@ -8,11 +8,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clew_conversation::topics::has_subject;
-use clew_conversation::{Conversation, Scope, Session};
+use clew_conversation::{Conversation, Scope, Session, speech};
 use clew_history::{ProfileExt, embed_backlog, or_no_history};
 use clew_retrieval::{Document, Embedder, Index, Layout, Priority, Snapshot};
 use clew_runtime::Profile;
-use clew_text::cut::head_and_tail;
 use jiff::Timestamp;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -22,7 +21,6 @@ const LAYOUT: Layout = Layout { version: 1, fields: &[] };
 const FOLDER: &str = "requests";
 const CHATS: usize = 60;
 const TURNS_PER_CHAT: usize = 20;
-const REQUEST_CHARS: usize = 300;
 /// One ordinary turn may be chance.
 const ORDINARY_TURNS: usize = 3;
 /// The label of the document whose time is the chat's last activity when it was read.
@@ -180,7 +178,7 @@ fn documents(chat: &Conversation, scope: &Scope, embedder: &Embedder) -> Vec<Doc
         if has_loaded && skill.is_none() {
             continue;
         }
-        let typed = head_and_tail(&turn.typed(), REQUEST_CHARS).into_owned();
+        let typed = speech::gist(&turn.typed());
         if has_subject(&typed) && embedder.can_read(&typed) {
             documents.push(Document {
                 key: turn.key,

@@ -1,5 +1,7 @@
 //! The `messages` table.
 
+use std::slice::Iter;
+
 use clew_conversation::{Frame, Kind, Message, Presence, Role};
 use jiff::Timestamp;
 use rusqlite::{OptionalExtension, Result, Row};
@@ -36,7 +38,7 @@ pub struct ReadMark {
     checksum: f64,
 }
 
-struct Stored {
+pub struct Stored {
     id: i64,
     role: Option<String>,
     content: String,
@@ -88,19 +90,12 @@ impl Reader {
         Ok(ids)
     }
 
-    pub fn messages_in(&self, session: &str, ids: &[i64]) -> Result<Vec<Message>> {
-        let mut messages = Vec::with_capacity(ids.len());
-        let mut ids = ids.iter().copied();
-        while ids.len() > 0 {
-            for stored in self.page(session, &mut ids)? {
-                stored.read_into(&mut messages);
-            }
-        }
-        Ok(messages)
+    fn messages_in(&self, session: &str, ids: &[i64]) -> Result<Vec<Message>> {
+        read_pages(ids, |ids| self.page(session, ids))
     }
 
     /// Only copies rows: parsing and masking wait until the lock is released.
-    fn page(&self, session: &str, ids: &mut impl Iterator<Item = i64>) -> Result<Vec<Stored>> {
+    pub fn page(&self, session: &str, ids: &mut Iter<i64>) -> Result<Vec<Stored>> {
         let transaction = self.connection.unchecked_transaction()?;
         let mut select = transaction.prepare_cached(&self.message_query())?;
         let (mut page, mut bytes) = (Vec::new(), 0);
@@ -140,6 +135,18 @@ impl Reader {
              FROM messages WHERE id = ?1 AND session_id = ?2"
         )
     }
+}
+
+/// The messages in these rows, of which `next_page` takes as many as suit one transaction.
+pub fn read_pages<E>(
+    ids: &[i64],
+    next_page: impl Fn(&mut Iter<i64>) -> Result<Vec<Stored>, E>,
+) -> Result<Vec<Message>, E> {
+    let (mut messages, mut ids) = (Vec::with_capacity(ids.len()), ids.iter());
+    while ids.len() > 0 {
+        next_page(&mut ids)?.into_iter().for_each(|stored| stored.read_into(&mut messages));
+    }
+    Ok(messages)
 }
 
 impl Stored {

@@ -145,7 +145,8 @@ impl StateDb {
     /// The messages in these rows of a session, as stored. Only a whole [`Conversation`] can tell
     /// which of them are copies, or were part of an errand.
     pub fn messages(&self, session: &str, rows: &[i64]) -> Result<Vec<Message>> {
-        self.read(|reader| reader.messages_in(session, rows))
+        // Other threads of a visit get the connection while a page is parsed.
+        messages::read_pages(rows, |rows| self.read(|reader| reader.page(session, rows)))
     }
 
     /// Whose a session is. A subagent has its parent's scope, a cron run its delivery target's.

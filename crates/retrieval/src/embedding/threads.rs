@@ -1,5 +1,6 @@
-//! The threads that run the model. Each text gets one thread: a small model gains more from
-//! reading several texts at once than from splitting one. Threads sleep while there is no work.
+//! The threads that run the model. A passage gets one thread, since a small model gains more from
+//! reading several texts at once than from splitting one. A query, for which someone waits, gets
+//! two. Threads sleep while there is no work.
 
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -9,6 +10,7 @@ use std::thread::ScopedJoinHandle;
 use rten::ThreadPool;
 
 const MOST_FOREGROUND_THREADS: usize = 4;
+const THREADS_PER_QUERY: usize = 2;
 
 /// How much of the machine an embedding job may take.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,7 +36,8 @@ impl Threads {
     /// Each in turn, so that several chats are served at once.
     pub fn for_queries(&self) -> &Thread {
         let next = self.next_query.fetch_add(1, Ordering::Relaxed);
-        self.queries[next % MOST_FOREGROUND_THREADS].get_or_init(start)
+        self.queries[next % MOST_FOREGROUND_THREADS]
+            .get_or_init(|| Arc::new(ThreadPool::with_num_threads(cores().min(THREADS_PER_QUERY))))
     }
 
     /// Runs `work` once for each thread that the priority allows and the jobs can keep busy.
@@ -47,9 +50,8 @@ impl Threads {
         if priority == Priority::Background {
             return vec![work(self.background.get_or_init(start_yielding))];
         }
-        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         std::thread::scope(|scope| {
-            let threads = self.foreground.iter().take(cores.min(jobs));
+            let threads = self.foreground.iter().take(cores().min(jobs));
             let running: Vec<_> =
                 threads.map(|thread| scope.spawn(|| work(thread.get_or_init(start)))).collect();
             running.into_iter().map(finished).collect()
@@ -70,6 +72,10 @@ pub(super) fn both<A, B: Send>(
 
 fn finished<T>(worker: ScopedJoinHandle<T>) -> T {
     worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZero::get)
 }
 
 fn start() -> Thread {

@@ -25,6 +25,7 @@ use std::time::Duration;
 
 pub use batch::Batch;
 pub use document::{DocId, Document, Entry, GroupId, Layout};
+pub use parallel::in_parallel;
 pub(crate) use segment::{Segment, TextField};
 pub(crate) use snapshot::DELETED;
 pub use snapshot::Snapshot;

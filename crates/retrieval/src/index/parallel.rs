@@ -1,4 +1,4 @@
-//! Reading the segments of a large index side by side, since a query mostly waits for memory.
+//! The threads that share the work of a query, such as the segments of a large index.
 
 use std::num::NonZero;
 use std::sync::LazyLock;
@@ -19,6 +19,14 @@ static READERS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
     pool.inspect_err(|error| tracing::warn!("searching on one thread: {error}")).ok()
 });
 
+/// Does the jobs of a query that someone waits for, and keeps their order.
+pub fn in_parallel<Job: Send, T: Send>(jobs: Vec<Job>, work: impl Fn(Job) -> T + Sync) -> Vec<T> {
+    match (jobs.len() > 1).then(|| READERS.as_ref()).flatten() {
+        Some(pool) => pool.install(|| jobs.into_par_iter().with_max_len(1).map(&work).collect()),
+        None => jobs.into_iter().map(work).collect(),
+    }
+}
+
 impl Snapshot {
     /// What `read` makes of each segment and the slot of its first document, in their order.
     pub(crate) fn map_segments<'a, T: Send>(
@@ -34,12 +42,7 @@ impl Snapshot {
         jobs: Vec<Job>,
         work: impl Fn(Job) -> T + Sync,
     ) -> Vec<T> {
-        let is_large = jobs.len() > 1 && self.group_of().len() >= LEAST_DOCUMENTS;
-        match is_large.then(|| READERS.as_ref()).flatten() {
-            Some(pool) => {
-                pool.install(|| jobs.into_par_iter().with_max_len(1).map(&work).collect())
-            }
-            None => jobs.into_iter().map(work).collect(),
-        }
+        let is_large = self.group_of().len() >= LEAST_DOCUMENTS;
+        if is_large { in_parallel(jobs, work) } else { jobs.into_iter().map(work).collect() }
     }
 }

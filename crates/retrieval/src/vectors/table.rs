@@ -130,6 +130,8 @@ impl Table {
                     self.row(key).inspect(|&row| links.found.push((document, row))).is_none()
                 });
                 links.missing.shrink_to_fit();
+                // A scan then reads the file from front to back, which the processor can foresee.
+                links.found.sort_by_key(|&(_, row)| row);
             }
             self.links.insert(content.id, links);
         }

@@ -1,5 +1,7 @@
 //! Whether `session_search` puts the right chat first, and whether its result holds the answer.
 
+use std::time::Instant;
+
 use anyhow::{Result, ensure};
 use clew_conversation::Agent;
 use serde::Deserialize;
@@ -12,6 +14,7 @@ use super::report::{Miss, Report, Split};
 use super::{CODING, Options};
 use crate::builtin;
 use crate::engine::Clew;
+use crate::measure::Timings;
 use crate::table::note;
 
 /// Values of `search.max_chars`. The first is the default.
@@ -41,6 +44,7 @@ struct Outcome {
     has_answer: bool,
     says_no_match: bool,
     chars: usize,
+    milliseconds: f64,
     /// Each chat found, with its snippet.
     hits: Vec<String>,
 }
@@ -50,7 +54,10 @@ pub fn measure(options: &Options, chats: &Chats, clew: &Clew) -> Result<Report> 
     let questions: Vec<Question> = options.rows(CODING, "queries.jsonl")?;
     let at_budget = |&budget| ask_clew(clew, &questions, budget);
     let outcomes = BUDGETS.iter().map(at_budget).collect::<Result<Vec<_>>>()?;
-    let mut report = report(&questions, &outcomes, &ask_hermes(chats, &questions)?);
+    let hermes = ask_hermes(chats, &questions)?;
+    let mut report = report(&questions, &outcomes, &hermes);
+    let times = |all: &[Outcome]| Timings(all.iter().map(|it| it.milliseconds).collect());
+    report.title += &format!("; p50 / p95: {}, Hermes {}", times(&outcomes[0]), times(&hermes));
     clew.run(&["config", "search.max_chars", "--reset"])?;
     for set in FOREIGN_SETS {
         report.figures.push(ask_foreign(options, clew, set)?);
@@ -94,7 +101,9 @@ fn ask_clew(clew: &Clew, questions: &[Question], budget: usize) -> Result<Vec<Ou
     clew.run(&["config", "search.max_chars", &budget.to_string()])?;
     let mut engine = clew.serve(false)?;
     let ask = |question: &Question| {
-        let outcome = question.judge(&engine.session_search(&question.query)?.to_string())?;
+        let started = Instant::now();
+        let result = engine.session_search(&question.query)?.to_string();
+        let outcome = question.judge(&result, started.elapsed().as_secs_f64() * 1e3)?;
         ensure!(outcome.chars <= budget, "{:?} got over {budget} characters", question.query);
         Ok(outcome)
     };
@@ -108,7 +117,11 @@ fn ask_hermes(chats: &Chats, questions: &[Question]) -> Result<Vec<Outcome>> {
     chat::store(&state_db, chats.all())?;
     let queries: Vec<_> = questions.iter().map(|it| builtin::any_word(&it.query)).collect();
     let answers = builtin::search(&state_db, &queries, HERMES_DEFAULT_LIMIT)?;
-    questions.iter().zip(answers).map(|(question, answer)| question.judge(&answer.result)).collect()
+    questions
+        .iter()
+        .zip(answers)
+        .map(|(it, answer)| it.judge(&answer.result, answer.milliseconds))
+        .collect()
 }
 
 /// `clew` has the outcomes at each budget.
@@ -141,7 +154,7 @@ fn report(questions: &[Question], clew: &[Vec<Outcome>], hermes: &[Outcome]) -> 
 
 impl Question {
     /// `json` is the tool's result as the agent gets it.
-    fn judge(&self, json: &str) -> Result<Outcome> {
+    fn judge(&self, json: &str, milliseconds: f64) -> Result<Outcome> {
         let mut result: Value = serde_json::from_str(json)?;
         // The question's echo is no answer.
         if let Some(echo) = result.get_mut("query") {
@@ -153,6 +166,7 @@ impl Question {
         let first = text(&result["results"][0], "session_id");
         let first = Agent::of_session(&first).map_or(&*first, |(_, own_id)| own_id);
         Ok(Outcome {
+            milliseconds,
             is_first: self.relevant.iter().any(|id| id == first),
             has_answer: Readable::json(&result).holds_any(&self.answers),
             says_no_match: says_no_match(&result),
@@ -197,7 +211,9 @@ mod tests {
     fn outcome(hits: &[(&str, &str)]) -> Outcome {
         let hits: Value =
             hits.iter().map(|(id, text)| json!({"session_id": id, "snippet": text})).collect();
-        question().judge(&json!({"query": question().query, "results": hits}).to_string()).unwrap()
+        question()
+            .judge(&json!({"query": question().query, "results": hits}).to_string(), 0.0)
+            .unwrap()
     }
 
     #[test]

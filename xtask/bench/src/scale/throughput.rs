@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use clew_retrieval::{ModelSource, similarity};
+use clew_retrieval::{ModelSource, Priority, similarity};
 use fastrand::Rng;
 use serde::Deserialize;
 use serde_json::json;
@@ -36,8 +36,10 @@ pub fn run(model: &Model, onnxruntime: Option<&Path>) -> Result<()> {
         let text = |_| english.subject(&mut random).words(words, " ", &mut random);
         let texts: Vec<_> = (0..TEXTS_PER_LENGTH).map(text).collect();
         let mut ours = Timings::default();
-        let vectors = texts.iter().map(|text| ours.time(|| embedder.embed(text)));
-        let vectors = vectors.collect::<Result<Vec<_>, _>>()?;
+        let vectors = texts
+            .iter()
+            .map(|text| ours.time(|| embedder.embed_passages(&[text], Priority::Background)));
+        let vectors = vectors.collect::<Result<Vec<_>, _>>()?.concat();
         let median = ours.percentile(50);
         let mut compared = ["-"; 3].map(str::to_owned);
         if let Some(onnxruntime) = onnxruntime {

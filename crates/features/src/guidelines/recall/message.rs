@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use anyhow::Result;
+use clew_conversation::speech;
 use clew_retrieval::{Query, View};
-use clew_text::identifiers::{self, Kind};
 
 use crate::guidelines::conditions::Project;
 
@@ -17,12 +17,7 @@ pub fn without_names<'a>(
     project: Option<&Path>,
     lessons: &View,
 ) -> Result<Cow<'a, str>> {
-    let mut text = Cow::from(typed);
-    if typed.contains("://") {
-        for link in identifiers::find(typed).iter().rev().filter(|it| it.kind == Kind::Url) {
-            text.to_mut().replace_range(link.range.clone(), &gist(link.text));
-        }
-    }
+    let text = speech::with_short_links(typed);
     let Some(folder) = project else { return Ok(text) };
     let project = Project::Folder(folder.to_owned());
     if let Some(name) = text.split_whitespace().find(|word| project.is_called(word)) {
@@ -34,13 +29,4 @@ pub fn without_names<'a>(
         }
     }
     Ok(text)
-}
-
-/// The site, and what kind of thing a link names by its number: "github pull".
-fn gist(link: &str) -> String {
-    let parts: Vec<_> = link.split(['/', '#', '?']).skip(2).collect();
-    let site = parts.first().map(|host| host.rsplit('.').nth(1).unwrap_or(host));
-    let is_number = |part: &str| part.parse::<u64>().is_ok();
-    let kind = parts.windows(2).skip(1).find(|pair| is_number(pair[1])).map(|pair| pair[0]);
-    site.into_iter().chain(kind).collect::<Vec<_>>().join(" ")
 }

@@ -109,7 +109,10 @@ impl Guidelines {
     fn for_turn(&self, turn: &TurnContext) -> Result<Vec<Hit>> {
         let Some(lessons) = self.lessons()? else { return Ok(Vec::new()) };
         self.embed_small_backlog(EMBEDDING_IN_TURN)?;
-        let (project, past) = (self.project_of(&turn.chat.session)?, turn.past());
+        let project = turn
+            .project()
+            .map_or_else(|| self.project_of(&turn.chat.session), |it| Ok(Some(it)))?;
+        let past = turn.past();
         let shown: Vec<_> = turn.in_view(Frame::Guidelines).filter_map(without_number).collect();
         // What the running task was given may have gone with its first turn.
         let compacted = &past.turns()[..past.turns().len() - past.in_view().len()];

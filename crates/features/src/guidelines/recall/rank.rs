@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clew_conversation::facts::Activity;
+use clew_conversation::speech;
 use clew_hermes_files::predecessors::evolve::{Entity, EntityPath, Store};
 use clew_retrieval::{DocId, Embedder, Query, Scores, Snapshot, similarity};
 use clew_text::{cut, terms};
@@ -154,7 +155,7 @@ impl Ranker<'_> {
         };
         let mut small_talk = 0.0;
         if let Some(embedder) = self.embedder.filter(|embedder| embedder.can_read(text)) {
-            let vector = embedder.embed(text)?;
+            let vector = embedder.embed(&speech::gist(text))?;
             message.meaning = view.meaning(embedder, &vector)?;
             small_talk =
                 self.snapshot.view(|it| it == SMALL_TALK).meaning(embedder, &vector)?.highest(0.0);
@@ -238,7 +239,7 @@ impl Message {
             None if overlap > 0.0 => overlap + WORDS_ALONE,
             None => 0.0,
         };
-        // The model reads only the start of a long message, whose many words also thin the overlap.
+        // The model reads only the ends of a long message, whose many words also thin the overlap.
         let is_named = |it: &Wording| it.len() > 1 && it.share_in(&self.words) >= TRIGGER_SHARE;
         if triggers.iter().any(is_named) { score.max(bar) } else { score }
     }

@@ -28,7 +28,7 @@ const HABIT_CHARS: usize = 600;
 /// A message within a running task needs a higher score, since that task has had its lessons.
 const RUNNING_TASK_MARGIN: f32 = 0.05;
 /// A follow-up is embedded only if, by its words alone, some lesson clears the bar by this much.
-const FOLLOW_UP_MARGIN: f32 = 0.15;
+const FOLLOW_UP_MARGIN: f32 = 0.3;
 
 pub struct Situation<'a> {
     pub chat: &'a Chat,

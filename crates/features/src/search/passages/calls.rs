@@ -67,7 +67,7 @@ impl PassageReader<'_> {
     /// `asked` is the share of the query in the turn's request.
     pub(super) fn commands(
         &self,
-        pages: &mut Pages,
+        pages: &Pages,
         chapter: &Chapter,
         Calls(mut calls): Calls,
         found: &[Passage],
@@ -119,7 +119,7 @@ impl PassageReader<'_> {
     /// What was done to the file in this turn, if anything. It says whether that changed the file.
     pub fn touch(
         &self,
-        pages: &mut Pages,
+        pages: &Pages,
         chapter: &Chapter,
         file: &FileFilter,
     ) -> Result<Option<(bool, Passage)>> {

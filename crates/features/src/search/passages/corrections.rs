@@ -1,7 +1,8 @@
 //! What the user said to an answer, which may have made it stale.
 
 use anyhow::Result;
-use clew_conversation::speech::{self, Intent};
+use clew_conversation::speech::{self, Cue, Intent};
+use clew_text::phrases;
 
 use super::PassageReader;
 use crate::search::contents::Chapter;
@@ -21,7 +22,7 @@ impl PassageReader<'_> {
     /// of its best passage.
     pub(super) fn reaction(
         &self,
-        pages: &mut Pages,
+        pages: &Pages,
         chapter: &Chapter,
         best: f32,
         is_best: bool,
@@ -45,7 +46,7 @@ impl PassageReader<'_> {
     /// The request of a `later` turn, if it takes back something about the subject of `stale`.
     pub fn reversal(
         &self,
-        pages: &mut Pages,
+        pages: &Pages,
         later: &Chapter,
         stale: &Passage,
     ) -> Result<Vec<Passage>> {
@@ -58,7 +59,7 @@ impl PassageReader<'_> {
 
     fn with_reply(
         &self,
-        pages: &mut Pages,
+        pages: &Pages,
         chapter: &Chapter,
         correction: Passage,
         stale_turn: usize,
@@ -72,6 +73,10 @@ impl PassageReader<'_> {
 }
 
 fn corrects(passage: &Passage) -> bool {
-    let typed = speech::typed(&passage.text);
-    speech::sentences(&typed).any(|it| it.corrects || it.intent == Intent::Retraction)
+    let tokens = phrases::tokens(&passage.text);
+    let cues = [Cue::Correction, Cue::Retraction, Cue::TakeBack];
+    // Few requests have such words, which are much quicker to find than sentences are to read.
+    cues.iter().any(|cue| cue.marks(&tokens).contains(&true))
+        && speech::sentences(&speech::typed(&passage.text))
+            .any(|it| it.corrects || it.intent == Intent::Retraction)
 }

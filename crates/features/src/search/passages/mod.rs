@@ -41,7 +41,7 @@ const LINES_BYTES: usize = 300;
 /// A longer line is data, and is cut around its match.
 const LONGEST_LINE_CHARS: usize = 600;
 /// If the talk holds less than this share of what the index found in a turn, its tool traffic is read.
-const EXPLAINED: f32 = 0.6;
+const EXPLAINED: f32 = 0.45;
 
 pub struct PassageReader<'a> {
     pub request: &'a Request,
@@ -66,7 +66,7 @@ impl PassageReader<'_> {
     /// read, so it is left out unless the match lies there or the turn `is_best` of all.
     pub fn turn(
         &self,
-        pages: &mut Pages,
+        pages: &Pages,
         chapter: &Chapter,
         prior: Prior,
         is_best: bool,
@@ -110,13 +110,13 @@ impl PassageReader<'_> {
     }
 
     /// How the turn's request and its closing reply begin, for a list. Both get this score.
-    pub fn gist(&self, pages: &mut Pages, chapter: &Chapter, score: f32) -> Result<Vec<Passage>> {
+    pub fn gist(&self, pages: &Pages, chapter: &Chapter, score: f32) -> Result<Vec<Passage>> {
         let request = self.request_of(pages, chapter)?.into_iter().take(1);
         let both = request.chain(self.closing_reply(pages, chapter)?);
         Ok(both.map(|it| Passage { score, ..it }).collect())
     }
 
-    fn request_of(&self, pages: &mut Pages, chapter: &Chapter) -> Result<Vec<Passage>> {
+    fn request_of(&self, pages: &Pages, chapter: &Chapter) -> Result<Vec<Passage>> {
         let first = self.read(pages, chapter.places.start..chapter.places.start + 1, true)?;
         let mut found = self.of_messages(&first, chapter);
         found.retain(|it| it.part == Part::User);
@@ -124,7 +124,7 @@ impl PassageReader<'_> {
     }
 
     /// Its first passage.
-    fn closing_reply(&self, pages: &mut Pages, chapter: &Chapter) -> Result<Option<Passage>> {
+    fn closing_reply(&self, pages: &Pages, chapter: &Chapter) -> Result<Option<Passage>> {
         let lines = &pages.contents.lines;
         let last = chapter.places.clone().rfind(|&at| lines.get(at).is_some_and(|it| it.is_talk()));
         let closing = self.read(pages, last.map_or(0..0, |last| last..last + 1), true)?;
@@ -136,13 +136,12 @@ impl PassageReader<'_> {
         self.wanted.weight_in(text) / self.wanted.weight().max(f32::MIN_POSITIVE)
     }
 
-    fn read(&self, pages: &mut Pages, places: Range<usize>, only_talk: bool) -> Result<Messages> {
+    fn read(&self, pages: &Pages, places: Range<usize>, only_talk: bool) -> Result<Messages> {
         let is_this_chat = pages.session.id == self.caller;
         let lines = pages.contents.lines.get(places.clone()).unwrap_or_default();
         let unseen = places.zip(lines).filter(|(_, line)| !(is_this_chat && line.is_live()));
         let wanted = unseen.filter(|(_, line)| !only_talk || line.is_talk());
-        let places: Vec<_> = wanted.map(|(place, _)| place).collect();
-        Ok(pages.read(places.into_iter())?.map(|(place, it)| (place, it.clone())).collect())
+        pages.read(&Vec::from_iter(wanted.map(|(place, _)| place)))
     }
 
     /// Each scored by itself alone.

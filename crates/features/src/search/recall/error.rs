@@ -23,7 +23,7 @@ impl Recall<'_> {
         let Some(line) = line.filter(|line| line.chars().count() >= LEAST_ERROR_CHARS) else {
             return Ok(None);
         };
-        let (found, error) = (self.look_up(&line, None)?, outline(&line));
+        let (found, error) = (self.look_up(&line, None, |_| true)?, outline(&line));
         let mut places = found.hits.iter().filter_map(|hit| {
             let passage = hit.passages.iter().find(|it| outline(&it.text).contains(&error))?;
             Some((&hit.session.id, passage.turn))

@@ -6,7 +6,7 @@ mod error;
 mod task;
 
 use anyhow::Result;
-use clew_conversation::{Conversation, Frame, ToolCall, Turn};
+use clew_conversation::{Conversation, Frame, ToolCall, Turn, speech};
 use clew_retrieval::Embedder;
 use clew_runtime::advice::{Addition, Item, Proposal, Receipt};
 use clew_runtime::store::Schema;
@@ -19,6 +19,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::access::Access;
 use super::found::Found;
+use super::rank::Ranking;
 use super::{Options, Request, Search};
 
 /// Of a pointer with its frame.
@@ -94,7 +95,12 @@ impl Search {
 
 impl Recall<'_> {
     /// The best earlier chats for a text, without this one and its relays.
-    fn look_up(&self, text: &str, embedder: Option<&Embedder>) -> Result<Found> {
+    fn look_up(
+        &self,
+        text: &str,
+        embedder: Option<&Embedder>,
+        is_worth_reading: fn(&Ranking) -> bool,
+    ) -> Result<Found> {
         let (profile, session) = (&self.search.profile, &self.turn.chat.session);
         let relays = [profile.chain().earlier(session)?, profile.chain().later(session)?];
         // Quotes, stars and capitals would be read as operators.
@@ -106,11 +112,11 @@ impl Recall<'_> {
             ..Request::new(words, COMPARED_CHATS)
         };
         let meaning = || match embedder.filter(|it| it.can_read(text)) {
-            Some(embedder) => Ok(Some((embedder, embedder.embed(text)?))),
+            Some(embedder) => Ok(Some((embedder, embedder.embed(&speech::gist(text))?))),
             None => Ok(None),
         };
         let options = Options { folder: self.turn.project(), ..Options::default() };
-        self.search.look_up(&self.access, &request, &options, meaning)
+        self.search.look_up(&self.access, &request, &options, meaning, is_worth_reading)
     }
 
     /// A turn that had its closing reply by now. In a replay, another chat may still be at it.

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use clew_conversation::topics::has_subject;
 
-use super::{Precedent, Recall};
-use crate::search::found::Hit;
+use super::{COMPARED_CHATS, Precedent, Recall};
+use crate::search::rank::Ranking;
 
 /// A shorter request, such as "fix the tests", is routine, and its answer changes each time.
 const LEAST_BYTES: usize = 30;
@@ -24,8 +24,8 @@ impl Recall<'_> {
         if typed.len() < LEAST_BYTES || !has_subject(typed) || !self.turn.starts_task() {
             return Ok(None);
         }
-        let found = self.look_up(typed, self.turn.embedder().as_deref())?;
-        let Some(hit) = clear_winner(&found.hits) else { return Ok(None) };
+        let found = self.look_up(typed, self.turn.embedder().as_deref(), has_clear_winner)?;
+        let Some(hit) = found.hits.first() else { return Ok(None) };
         let Some(chat) = self.access.open(&hit.session.id)? else { return Ok(None) };
         let Some(earlier) = self.finished_turn(&chat, hit.passages[0].turn) else {
             return Ok(None);
@@ -47,12 +47,13 @@ impl Recall<'_> {
     }
 }
 
-fn clear_winner(hits: &[Hit]) -> Option<&Hit> {
-    let (first, others) = hits.split_first()?;
-    let trails = |other: &Hit| match first.cosine.zip(other.cosine) {
+fn has_clear_winner(ranking: &Ranking) -> bool {
+    let chats = ranking.best_first().filter(|chat| chat.job().is_none()).take(COMPARED_CHATS);
+    let mut chats = chats.map(|chat| (chat.score, ranking.cosine(chat.entry.id)));
+    let Some((best_score, best_cosine)) = chats.next() else { return false };
+    let trails = |(score, cosine): (f32, Option<f32>)| match best_cosine.zip(cosine) {
         Some((best, cosine)) => best - cosine >= COSINE_LEAD,
-        None => first.score - other.score >= SCORE_LEAD,
+        None => best_score - score >= SCORE_LEAD,
     };
-    let is_close = first.cosine.is_none_or(|cosine| cosine >= LEAST_COSINE);
-    (is_close && others.iter().all(trails)).then_some(first)
+    best_cosine.is_none_or(|cosine| cosine >= LEAST_COSINE) && chats.all(trails)
 }

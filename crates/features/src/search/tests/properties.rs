@@ -142,9 +142,9 @@ proptest! {
         let access = Access::new(&history.scratch.profile, &chat);
         let shown = |it: &Message| format!("{:?}", (it.id, it.role, &it.text, &it.calls));
 
-        let mut pages = Pages::open(&access, &snapshot, snapshot.group("a").unwrap()).unwrap().unwrap();
+        let pages = Pages::open(&access, &snapshot, snapshot.group("a").unwrap()).unwrap().unwrap();
         let places = 0..pages.contents.lines.len();
-        let one_by_one = places.map(|at| shown(pages.read(at..=at).unwrap().next().unwrap().1));
+        let one_by_one = places.map(|at| shown(&pages.read(&[at]).unwrap()[0].1));
 
         let whole = access.open("a").unwrap().unwrap();
         let expected = turns::readable(&whole).map(|(_, message)| shown(message));

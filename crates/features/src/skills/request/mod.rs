@@ -31,6 +31,8 @@ pub(super) struct Word {
 
 pub(super) struct Request {
     pub text: String,
+    /// What is embedded.
+    pub gist: String,
     pub manner: Manner,
     /// Not in English.
     pub foreign: bool,
@@ -52,6 +54,7 @@ impl Request {
         let tokens = tokens(&text);
         let foreign = glossary::is_foreign(&text, &tokens);
         let mut request = Self {
+            gist: speech::gist(typed),
             manner: Manner::of(&tokens),
             negations: negation::find(&text, &tokens, foreign),
             glosses: if foreign { glossary::find(&tokens) } else { Vec::new() },

@@ -104,7 +104,7 @@ impl Scorer<'_> {
     }
 
     fn meaning<'a>(&self, embedder: &'a Embedder) -> Result<Option<Meaning<'a>>> {
-        let (snapshot, vector) = (&self.catalog.snapshot, embedder.embed(&self.request.text)?);
+        let (snapshot, vector) = (&self.catalog.snapshot, embedder.embed(&self.request.gist)?);
         let Some(intent) = Intent::of(snapshot, embedder, &vector)? else { return Ok(None) };
         let summaries = snapshot.view(|it| it == label::SUMMARY).meaning(embedder, &vector)?;
         Ok(Some(Meaning { embedder, vector, intent, summaries }))
