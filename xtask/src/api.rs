@@ -9,11 +9,22 @@ use rustdoc_types::{Attribute, Crate, Id, Item, ItemEnum, StructKind};
 
 use crate::workspace::{Workspace, run};
 
-const CRATES: [&str; 7] =
-    ["text", "conversation", "retrieval", "hermes_files", "runtime", "history", "features"];
+const CRATES: [&str; 8] = [
+    "text",
+    "conversation",
+    "retrieval",
+    "hermes_files",
+    "agent_files",
+    "runtime",
+    "history",
+    "features",
+];
 
-/// What `cargo xtask api` printed for each release.
-const RELEASED: [(&str, &str); 1] = [("0.1.0", include_str!("../released/api-0.1.0.txt"))];
+/// The lines that each release added to what `cargo xtask api` prints.
+const RELEASED: [(&str, &str); 2] = [
+    ("0.1.0", include_str!("../released/api-0.1.0.txt")),
+    ("0.2.0", include_str!("../released/api-0.2.0.txt")),
+];
 
 pub fn check(workspace: &Workspace) -> Result<()> {
     let present = with_old_names(list(workspace)?);

@@ -1,11 +1,13 @@
-//! Stores as each release wrote them, which every later one must open whole.
-//! A release that adds a migration adds a dump here; the old dumps never change.
+//! What each release stored, which every later one must open whole. These files never change.
+
+use std::path::Path;
 
 use anyhow::Result;
 use clew_features::handoff::{Handoff, NoteOptions};
 use clew_hermes_files::state::fixture::{Fixture, Layout};
 use clew_runtime::fixtures::Scratch;
 use clew_runtime::ledger::Reason;
+use include_dir::{Dir, include_dir};
 use rusqlite::Connection;
 
 use crate::cli::chat;
@@ -13,13 +15,32 @@ use crate::cli::grammar::slash::split;
 use crate::engine::Engine;
 
 /// Written by the demo's conversation.
-const DUMPS: [&str; 1] = [include_str!("store-0.1.0.sql")];
+const DUMPS: [&str; 2] =
+    [include_str!("store-0.1.0.sql"), include_str!("profile-0.2.0/plugin-data/clew/clew.db.sql")];
+
+/// A file that ends in `.sql` is the dump of a database.
+static PROFILE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/released/profile-0.2.0");
 
 fn restore(dump: &str, scratch: &Scratch) -> Connection {
-    let store = Connection::open(scratch.write("plugin-data/clew/clew.db", "")).unwrap();
+    restore_to(&scratch.write("plugin-data/clew/clew.db", ""), dump)
+}
+
+fn restore_to(file: &Path, dump: &str) -> Connection {
+    let store = Connection::open(file).unwrap();
     store.pragma_update(None, "foreign_keys", false).unwrap();
     store.execute_batch(dump).unwrap();
     store
+}
+
+fn unpack(folder: &Dir, scratch: &Scratch) {
+    folder.dirs().for_each(|folder| unpack(folder, scratch));
+    for file in folder.files() {
+        let (path, text) = (file.path(), file.contents_utf8().unwrap());
+        match path.extension().is_some_and(|ending| ending == "sql") {
+            true => drop(restore_to(&scratch.write(path.with_extension(""), ""), text)),
+            false => drop(scratch.write(path, text)),
+        }
+    }
 }
 
 fn row_counts(store: &Connection) -> Result<Vec<(String, i64)>> {
@@ -52,6 +73,26 @@ fn every_released_store_opens_with_all_its_rows() {
         for command in ["guidelines list --all", "skills stats"] {
             chat::query(&engine, &split(command)).unwrap();
         }
+    }
+}
+
+#[test]
+fn a_profile_of_0_2_0_keeps_its_sources_guidelines_settings_and_exclusions() {
+    let scratch = Scratch::new();
+    unpack(&PROFILE, &scratch);
+    let engine = Engine::new(scratch.profile.clone());
+
+    for (command, kept) in [
+        ("search certificate", "Port 80 was closed"),
+        ("guidelines show run-the-tests-with-make-check", "always run the tests with make check"),
+        ("guidelines show never-force-push", r#""enforce":"block""#),
+        ("guidelines show never-force-push", "2099-12-31"),
+        ("config search.recall", r#""value":true"#),
+        ("exclude --list", "20261224_140000_90c2e5"),
+        ("exclude --list", "clients"),
+    ] {
+        let answer = chat::query(&engine, &split(command)).unwrap().to_string();
+        assert!(answer.contains(kept), "{command}: {answer}");
     }
 }
 
@@ -113,11 +154,13 @@ fn released_migrations_are_not_edited() {
             store.prepare("SELECT sql FROM sqlite_schema WHERE sql NOT NULL ORDER BY name")?;
         Ok(all.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
     };
-    let (fresh, upgraded) = (Scratch::new(), Scratch::new());
-    restore(DUMPS[0], &upgraded);
+    let opened = |scratch: Scratch| {
+        Engine::new(scratch.profile.clone()).profile.store().read(tables).unwrap()
+    };
+    for dump in DUMPS {
+        let upgraded = Scratch::new();
+        restore(dump, &upgraded);
 
-    let [fresh, upgraded] = [fresh, upgraded]
-        .map(|scratch| Engine::new(scratch.profile.clone()).profile.store().read(tables).unwrap());
-
-    assert_eq!(upgraded, fresh);
+        assert_eq!(opened(upgraded), opened(Scratch::new()));
+    }
 }
