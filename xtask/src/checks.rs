@@ -2,6 +2,8 @@
 
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::panic::resume_unwind;
+use std::thread;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
@@ -29,12 +31,22 @@ pub enum Stage {
 
 /// Runs every chosen stage, also after one has failed.
 pub fn run_all(workspace: &Workspace, chosen: &[Stage], pytest: &[OsString]) -> Result<()> {
-    let stages = if chosen.is_empty() { Stage::value_variants() } else { chosen };
-    let timed = |stage: &Stage| {
-        let start = Instant::now();
-        (*stage, stage.run(workspace, pytest), start.elapsed().as_secs())
+    let timed = |stages: &[Stage]| -> Vec<_> {
+        let stages = stages.iter().filter(|stage| chosen.is_empty() || chosen.contains(stage));
+        let timed = |stage: &Stage| {
+            let start = Instant::now();
+            (*stage, stage.run(workspace, pytest), start.elapsed().as_secs())
+        };
+        stages.map(timed).collect()
     };
-    let results: Vec<_> = stages.iter().map(timed).collect();
+    // Installing and linting leave a core idle, and so does much of a build.
+    let mut results = thread::scope(|threads| {
+        let build = threads.spawn(|| timed(&[Stage::Rust]));
+        let mut results = timed(&[Stage::Format, Stage::Python, Stage::Javascript]);
+        results.extend(build.join().unwrap_or_else(|panic| resume_unwind(panic)));
+        results
+    });
+    results.extend(timed(&[Stage::Clippy, Stage::Api, Stage::Hermes]));
     for (stage, result, seconds) in &results {
         let verdict =
             result.as_ref().map_or_else(|error| format!("FAILED: {error:#}"), |()| "ok".into());
