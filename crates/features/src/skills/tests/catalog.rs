@@ -134,7 +134,7 @@ fn a_skills_name_cannot_forge_a_frame_and_its_secrets_stay_out() {
 #[test]
 fn a_turn_finds_a_skill_that_was_added_to_a_large_catalog() {
     let fixture = Fixture::by_words();
-    (0..301).for_each(|number| _ = fixture.write(&format!("filler-{number}"), "Sort stamps.", ""));
+    (0..301).for_each(|number| fixture.write(&format!("filler-{number}"), "Sort stamps.", ""));
     fixture.reload();
     fixture.scratch.set("skills.scan_ttl", 0);
 
