@@ -123,7 +123,8 @@ impl Report {
     fn mismatch(&self) -> Option<Finding> {
         let engine = &self.versions.as_ref()?.engine;
         let problem = format!("Hermes last ran engine {engine}, and this program is {VERSION}.");
-        let fix = "Run `clew setup` with the newer of the two, then restart Hermes.";
+        let fix =
+            "Restart Hermes. If this stays, run `clew setup` with the newer of the two first.";
         (engine != VERSION).then(|| Finding::warning(problem, fix))
     }
 }

@@ -96,6 +96,26 @@ fn a_profile_of_0_2_0_keeps_its_sources_guidelines_settings_and_exclusions() {
     }
 }
 
+/// An engine of 0.1.0 may run on after an upgrade, and names the columns only of `guidelines`.
+#[test]
+fn the_tables_of_0_1_0_keep_their_columns() {
+    let columns = |store: &Connection| -> Result<Vec<(String, String)>> {
+        let mut all = store.prepare(
+            "SELECT t.name, group_concat(c.name) FROM sqlite_schema t, pragma_table_info(t.name) c
+             WHERE t.name <> 'guidelines' GROUP BY t.name",
+        )?;
+        Ok(all.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?)
+    };
+    let scratch = Scratch::new();
+    let mut changed = columns(&restore(DUMPS[0], &scratch)).unwrap();
+    assert!(changed.len() > 20);
+
+    let present = Engine::new(scratch.profile.clone()).profile.store().read(columns).unwrap();
+
+    changed.retain(|table| !present.contains(table));
+    assert_eq!(changed, []);
+}
+
 #[test]
 fn title_reasons_of_0_1_0_are_stored_as_codes_and_shown_as_before() {
     let reasons = [

@@ -11,7 +11,11 @@ use super::note::{Carryover, NoteSpec};
 
 pub static SCHEMA: Schema = Schema {
     component: "handoff",
-    migrations: &[include_str!("schema-1.sql"), include_str!("schema-2.sql")],
+    migrations: &[
+        include_str!("schema-1.sql"),
+        include_str!("schema-2.sql"),
+        include_str!("schema-3.sql"),
+    ],
 };
 
 pub const NOTE_TTL: SignedDuration = SignedDuration::from_hours(24);
@@ -52,7 +56,8 @@ impl PendingNote {
     /// Every note of the last day, erased ones too, newest first.
     pub fn all(db: &Connection) -> Result<Vec<Self>> {
         let mut query = db.prepare_cached(
-            "SELECT * FROM handoff_notes WHERE prepared_at > ? ORDER BY prepared_at DESC",
+            "SELECT * FROM handoff_notes LEFT JOIN handoff_carryovers USING (session)
+             WHERE prepared_at > ? ORDER BY prepared_at DESC",
         )?;
         query.query_and_then([since(NOTE_TTL)], Self::read)?.collect()
     }
@@ -68,7 +73,7 @@ impl PendingNote {
 
     pub fn save(&self, db: &Connection) -> Result<()> {
         db.execute(
-            "INSERT OR REPLACE INTO handoff_notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT OR REPLACE INTO handoff_notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 self.session,
                 self.scope.to_string(),
@@ -81,9 +86,12 @@ impl PendingNote {
                 self.successor,
                 self.titled,
                 self.prepared_at.as_millisecond(),
-                self.carryover.as_ref().map(serde_json::to_string).transpose()?,
             ],
         )?;
+        if let Some(carryover) = &self.carryover {
+            let insert = "INSERT INTO handoff_carryovers VALUES (?, ?)";
+            db.execute(insert, (&self.session, serde_json::to_string(carryover)?))?;
+        }
         Ok(())
     }
 
@@ -107,9 +115,9 @@ impl PendingNote {
 
 /// Erases a note's text. Its row stays for the day, so that the note is not adopted again.
 pub fn erase(db: &Connection, session: &str) -> Result<()> {
-    let update =
-        "UPDATE handoff_notes SET text = NULL, carryover = NULL, recipe = '{}' WHERE session = ?";
+    let update = "UPDATE handoff_notes SET text = NULL, recipe = '{}' WHERE session = ?";
     db.execute(update, [session])?;
+    db.execute("DELETE FROM handoff_carryovers WHERE session = ?", [session])?;
     Ok(())
 }
 
@@ -117,7 +125,8 @@ pub fn erase(db: &Connection, session: &str) -> Result<()> {
 pub fn deliver(db: &Connection, session: &str) -> Result<()> {
     let keep = "INSERT OR REPLACE INTO handoff_received
                 SELECT successor, iif(revision NOT NULL, session, successor), text, carryover
-                FROM handoff_notes WHERE session = ? AND successor NOT NULL AND text NOT NULL";
+                FROM handoff_notes LEFT JOIN handoff_carryovers USING (session)
+                WHERE session = ? AND successor NOT NULL AND text NOT NULL";
     db.execute(keep, [session])?;
     erase(db, session)
 }

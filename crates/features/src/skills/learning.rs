@@ -169,20 +169,22 @@ pub(super) fn learn(db: &Connection, outcome: &Outcome) -> Result<()> {
 /// Records the chat as the source of those of its words that are spelled out.
 pub(super) fn note_source(db: &Connection, session: &str, words: &[Word]) -> Result<()> {
     let words = serde_json::to_string(&learnable(words).map(key).collect::<Vec<_>>())?;
-    let update = "UPDATE skill_counts SET spelled_in = ?
+    let insert = "INSERT OR REPLACE INTO skill_spellings SELECT word, ? FROM skill_counts
                   WHERE spelling NOT NULL AND word IN (SELECT value FROM json_each(?))";
-    Ok(db.prepare_cached(update)?.execute((session, words)).map(drop)?)
+    Ok(db.prepare_cached(insert)?.execute((session, words)).map(drop)?)
 }
 
 pub(super) fn sessions(db: &Connection) -> Result<Vec<String>> {
-    let query = "SELECT DISTINCT spelled_in FROM skill_counts WHERE spelled_in NOT NULL";
+    let query = "SELECT DISTINCT session FROM skill_spellings";
     Ok(db.prepare_cached(query)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
 }
 
 /// The counts stay under the word's hash, and apply again once another chat spells it.
 pub(super) fn forget(db: &Connection, session: &str) -> Result<()> {
-    let erase = "UPDATE skill_counts SET spelling = NULL, spelled_in = NULL WHERE spelled_in = ?";
-    Ok(db.execute(erase, [session]).map(drop)?)
+    let erase = "UPDATE skill_counts SET spelling = NULL
+                 WHERE word IN (SELECT word FROM skill_spellings WHERE session = ?)";
+    db.execute(erase, [session])?;
+    Ok(db.execute("DELETE FROM skill_spellings WHERE session = ?", [session]).map(drop)?)
 }
 
 /// Takes over the predecessor's counts as the owner's. Targets that are tools never match a skill.

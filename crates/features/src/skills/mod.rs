@@ -67,6 +67,7 @@ static SCHEMA: Schema = Schema {
         include_str!("schema.sql"),
         include_str!("schema-2.sql"),
         include_str!("schema-3.sql"),
+        include_str!("schema-4.sql"),
     ],
 };
 

@@ -40,6 +40,7 @@ impl Skills {
             db.execute("INSERT INTO skill_resets VALUES (unixepoch())", [])?;
             db.execute("DELETE FROM skill_examples WHERE requests = ''", [])?;
             let decisions = if audit { db.execute("DELETE FROM skill_decisions", [])? } else { 0 };
+            db.execute("DELETE FROM skill_spellings", [])?;
             Ok(Forgotten { counts: db.execute("DELETE FROM skill_counts", [])?, decisions })
         })
     }

@@ -21,15 +21,16 @@ pub struct Trajectories<'a> {
 impl Trajectories<'_> {
     pub fn note(&self, session: &str, Trajectory(path): &Trajectory) -> Result<()> {
         let file = location::stored_path(self.home, path);
-        let insert = "INSERT OR REPLACE INTO guideline_trajectories VALUES (?, ?, ?)";
+        let insert = "INSERT OR IGNORE INTO guideline_trajectories VALUES (?, ?)";
+        self.db.execute(insert, (session, &file))?;
+        let insert = "INSERT OR REPLACE INTO guideline_writers VALUES (?, ?, ?)";
         self.db.execute(insert, (session, file, self.home.root().to_string_lossy()))?;
         Ok(())
     }
 
     /// Erases all of a chat's stretches but those that consist of these turns.
     pub fn keep_only(&self, session: &str, turns: &HashSet<u64>) -> Result<()> {
-        let query =
-            "SELECT file, writer FROM guideline_trajectories WHERE session = ? AND writer NOT NULL";
+        let query = "SELECT file, writer FROM guideline_writers WHERE session = ?";
         let mut rows = self.db.prepare_cached(query)?;
         let rows = rows.query_map([session], |row| row.try_into())?;
         for (file, writer) in rows.collect::<Result<Vec<(String, String)>, _>>()? {
@@ -96,7 +97,8 @@ impl Guidelines {
     pub(super) fn convert_trajectories(&self) -> Result<()> {
         let store = self.profile.store();
         let old: Vec<(String, String)> = store.read(|db| {
-            let query = "SELECT session, file FROM guideline_trajectories WHERE writer IS NULL";
+            let query = "SELECT session, file FROM guideline_trajectories
+                         EXCEPT SELECT session, file FROM guideline_writers";
             let mut rows = db.prepare_cached(query)?;
             Ok(rows.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?)
         })?;

@@ -29,6 +29,7 @@ pub static SCHEMA: Schema = Schema {
         include_str!("schema-1.sql"),
         include_str!("schema-2.sql"),
         include_str!("schema-3.sql"),
+        include_str!("schema-4.sql"),
     ],
 };
 

@@ -49,9 +49,11 @@ impl World {
     }
 
     fn store_paths_as_0_1_0(&self) {
-        let update = "UPDATE guideline_trajectories SET file = ?, writer = NULL";
+        let update = "UPDATE guideline_trajectories SET file = ?";
         let file = self.path(TRAJECTORY).display().to_string();
-        self.scratch.profile.store().write(|db| Ok(db.execute(update, [file])?)).unwrap();
+        let store = self.scratch.profile.store();
+        store.write(|db| Ok(db.execute("DELETE FROM guideline_writers", [])?)).unwrap();
+        store.write(|db| Ok(db.execute(update, [file])?)).unwrap();
     }
 
     fn restart_and_work(&self) {

@@ -24,7 +24,7 @@ fn stored(world: &World) -> Vec<Carryover> {
     let all = world.scratch.profile.store().read(|db| {
         let mut rows = db.prepare(
             "SELECT carryover FROM handoff_received
-             UNION ALL SELECT carryover FROM handoff_notes WHERE carryover NOT NULL",
+             UNION ALL SELECT carryover FROM handoff_carryovers",
         )?;
         rows.query_and_then([], |row| Ok(serde_json::from_str(&row.get::<_, String>(0)?)?))
             .map(Iterator::collect)?

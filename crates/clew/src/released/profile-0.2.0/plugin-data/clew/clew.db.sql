@@ -73,12 +73,12 @@ CREATE TABLE guideline_start (at INTEGER NOT NULL) STRICT;
 INSERT INTO "guideline_start" VALUES(1798693909000);
 CREATE TABLE guideline_trajectories (
     session TEXT NOT NULL,
-    file    TEXT NOT NULL, writer TEXT,
+    file    TEXT NOT NULL,
     PRIMARY KEY (session, file)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO "guideline_trajectories" VALUES('20261231_122155_e01a3d','evolve/trajectories/20261231_122155_e01a3d.jsonl','/home/you/.hermes');
-INSERT INTO "guideline_trajectories" VALUES('20261231_122206_b1db33','evolve/trajectories/20261231_122206_b1db33.jsonl','/home/you/.hermes');
-INSERT INTO "guideline_trajectories" VALUES('20261231_122207_c23761','evolve/trajectories/20261231_122207_c23761.jsonl','/home/you/.hermes');
+INSERT INTO "guideline_trajectories" VALUES('20261231_122155_e01a3d','evolve/trajectories/20261231_122155_e01a3d.jsonl');
+INSERT INTO "guideline_trajectories" VALUES('20261231_122206_b1db33','evolve/trajectories/20261231_122206_b1db33.jsonl');
+INSERT INTO "guideline_trajectories" VALUES('20261231_122207_c23761','evolve/trajectories/20261231_122207_c23761.jsonl');
 CREATE TABLE guideline_turns_read (
     session  TEXT NOT NULL,
     turn_key INTEGER NOT NULL,
@@ -112,6 +112,16 @@ INSERT INTO "guideline_uses" VALUES('entities/guideline/lint-first.md','20261231
 INSERT INTO "guideline_uses" VALUES('entities/guideline/run-the-tests-with-make-check.md','20261231_122207_c23761',1798694528677,0,0,NULL,NULL);
 INSERT INTO "guideline_uses" VALUES('entities/guideline/keep-answers-short.md','20261231_122207_c23761',1798694528677,0,0,NULL,NULL);
 INSERT INTO "guideline_uses" VALUES('entities/guideline/lint-first.md','20261231_122207_c23761',1798694529107,1,0,NULL,1);
+CREATE TABLE guideline_writers (
+    session TEXT NOT NULL,
+    file    TEXT NOT NULL,
+    writer  TEXT NOT NULL,
+    PRIMARY KEY (session, file),
+    FOREIGN KEY (session, file) REFERENCES guideline_trajectories ON DELETE CASCADE ON UPDATE CASCADE
+) STRICT, WITHOUT ROWID;
+INSERT INTO "guideline_writers" VALUES('20261231_122155_e01a3d','evolve/trajectories/20261231_122155_e01a3d.jsonl','/home/you/.hermes');
+INSERT INTO "guideline_writers" VALUES('20261231_122206_b1db33','evolve/trajectories/20261231_122206_b1db33.jsonl','/home/you/.hermes');
+INSERT INTO "guideline_writers" VALUES('20261231_122207_c23761','evolve/trajectories/20261231_122207_c23761.jsonl','/home/you/.hermes');
 CREATE TABLE guidelines (
     key        INTEGER PRIMARY KEY AUTOINCREMENT,
     store      TEXT NOT NULL,               -- the `dir` setting
@@ -169,6 +179,10 @@ expires: 2099-12-31
 
 Never force-push.
 ','active',1,1395535936395194018,NULL,1798694538681,1798694538684,1798694538685,0);
+CREATE TABLE handoff_carryovers (
+    session TEXT PRIMARY KEY REFERENCES handoff_notes ON DELETE CASCADE,
+    carryover TEXT NOT NULL
+) STRICT;
 CREATE TABLE handoff_marks (
     session TEXT PRIMARY KEY,
     relayed INTEGER NOT NULL,
@@ -191,8 +205,8 @@ CREATE TABLE handoff_notes (
     successor TEXT,
     titled INTEGER NOT NULL DEFAULT 0,
     prepared_at INTEGER NOT NULL
-, carryover TEXT) STRICT;
-INSERT INTO "handoff_notes" VALUES('20261231_122155_e01a3d','owner','cli',NULL,'{}',NULL,8973831823050145792,'after_reset','20261231_122204_a58490',1,1798694524859,NULL);
+) STRICT;
+INSERT INTO "handoff_notes" VALUES('20261231_122155_e01a3d','owner','cli',NULL,'{}',NULL,8973831823050145792,'after_reset','20261231_122204_a58490',1,1798694524859);
 CREATE TABLE handoff_received (
     -- The chat that received the note, and the one that it was written from.
     session TEXT PRIMARY KEY,
@@ -274,9 +288,9 @@ CREATE TABLE savings (
 CREATE TABLE schema_versions (component TEXT PRIMARY KEY, version INTEGER NOT NULL) STRICT;
 INSERT INTO "schema_versions" VALUES('runtime',4);
 INSERT INTO "schema_versions" VALUES('engine',1);
-INSERT INTO "schema_versions" VALUES('handoff',2);
-INSERT INTO "schema_versions" VALUES('skills',3);
-INSERT INTO "schema_versions" VALUES('guidelines',3);
+INSERT INTO "schema_versions" VALUES('handoff',3);
+INSERT INTO "schema_versions" VALUES('skills',4);
+INSERT INTO "schema_versions" VALUES('guidelines',4);
 INSERT INTO "schema_versions" VALUES('search',1);
 INSERT INTO "schema_versions" VALUES('titles',1);
 CREATE TABLE search_pointers (
@@ -292,19 +306,19 @@ CREATE TABLE skill_counts (
     ignores INTEGER NOT NULL DEFAULT 0,
     -- The word itself, once it has come up often enough to be shown.
     spelling TEXT,
-    at INTEGER NOT NULL, spelled_in TEXT,
+    at INTEGER NOT NULL,
     PRIMARY KEY (scope, word, skill)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO "skill_counts" VALUES('owner',-7989478479343132256,'',1,0,0,NULL,1798694516085,NULL);
-INSERT INTO "skill_counts" VALUES('owner',-7989478479343132256,'pdf-tools',0,0,1,NULL,1798694516085,NULL);
-INSERT INTO "skill_counts" VALUES('owner',-5245114377813289358,'',1,0,0,NULL,1798694516085,NULL);
-INSERT INTO "skill_counts" VALUES('owner',-5245114377813289358,'pdf-tools',0,0,1,NULL,1798694516085,NULL);
-INSERT INTO "skill_counts" VALUES('owner',0,'',13,0,1,NULL,1798694529213,NULL);
-INSERT INTO "skill_counts" VALUES('owner',0,'pdf-tools',0,0,1,NULL,1798694516085,NULL);
-INSERT INTO "skill_counts" VALUES('owner',3799368889023911814,'',1,0,0,NULL,1798694516085,NULL);
-INSERT INTO "skill_counts" VALUES('owner',3799368889023911814,'pdf-tools',0,0,1,NULL,1798694516085,NULL);
-INSERT INTO "skill_counts" VALUES('owner',4318458763689142568,'',1,0,0,NULL,1798694516085,NULL);
-INSERT INTO "skill_counts" VALUES('owner',4318458763689142568,'pdf-tools',0,0,1,NULL,1798694516085,NULL);
+INSERT INTO "skill_counts" VALUES('owner',-7989478479343132256,'',1,0,0,NULL,1798694516085);
+INSERT INTO "skill_counts" VALUES('owner',-7989478479343132256,'pdf-tools',0,0,1,NULL,1798694516085);
+INSERT INTO "skill_counts" VALUES('owner',-5245114377813289358,'',1,0,0,NULL,1798694516085);
+INSERT INTO "skill_counts" VALUES('owner',-5245114377813289358,'pdf-tools',0,0,1,NULL,1798694516085);
+INSERT INTO "skill_counts" VALUES('owner',0,'',13,0,1,NULL,1798694529213);
+INSERT INTO "skill_counts" VALUES('owner',0,'pdf-tools',0,0,1,NULL,1798694516085);
+INSERT INTO "skill_counts" VALUES('owner',3799368889023911814,'',1,0,0,NULL,1798694516085);
+INSERT INTO "skill_counts" VALUES('owner',3799368889023911814,'pdf-tools',0,0,1,NULL,1798694516085);
+INSERT INTO "skill_counts" VALUES('owner',4318458763689142568,'',1,0,0,NULL,1798694516085);
+INSERT INTO "skill_counts" VALUES('owner',4318458763689142568,'pdf-tools',0,0,1,NULL,1798694516085);
 CREATE TABLE skill_decisions (
     id INTEGER PRIMARY KEY,
     at INTEGER NOT NULL,
@@ -338,6 +352,7 @@ CREATE TABLE skill_loads (
     PRIMARY KEY (session, skill)
 ) STRICT, WITHOUT ROWID;
 CREATE TABLE skill_resets (at INTEGER NOT NULL);
+CREATE TABLE skill_spellings (word INTEGER PRIMARY KEY, session TEXT NOT NULL) STRICT;
 CREATE TABLE tasks (
     id          INTEGER PRIMARY KEY AUTOINCREMENT,
     feature     TEXT NOT NULL,
