@@ -149,7 +149,7 @@ impl Builder {
 
 impl ToolCall {
     /// Whether the host said that the call was denied, skipped or interrupted.
-    fn was_stopped(&self) -> bool {
+    pub fn was_stopped(&self) -> bool {
         self.outcome == Outcome::Unanswered && !self.output.is_empty()
     }
 }

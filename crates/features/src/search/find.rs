@@ -136,6 +136,8 @@ impl Search {
         };
 
         let (mut overview, mut notes) = verdict::judge(&hits, &plan, &wanted, &now);
+        // A page past the last one says nothing of those before it.
+        overview.no_match &= options.offset == 0 || !hits.is_empty();
         overview.next_offset = has_more.then(|| options.offset + request.limit);
         if !is_exact && !hits.is_empty() {
             let note =

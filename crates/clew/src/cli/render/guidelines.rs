@@ -117,7 +117,7 @@ pub fn listing(listing: &Listing, listed: &[Standing]) -> String {
         let others = others.join(", ");
         lines.push(dim(format!("Not shown: {others}. Pass --all, or --status STATUS.")));
     }
-    lines.extend(listing.problems.iter().map(|it| highlight(format!("Not used: {it}."))));
+    lines.extend(listing.problems.iter().map(|it| highlight(format!("Needs mending: {it}."))));
     lines.join("\n")
 }
 

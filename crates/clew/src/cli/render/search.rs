@@ -22,7 +22,9 @@ pub fn results(results: &Results, view: &View) -> String {
     let warns_first = overview.no_match && !report.results.is_empty();
     blocks.extend(report.notes.iter().filter(|_| warns_first).map(highlight));
     blocks.extend(report.results.iter().enumerate().map(|(at, it)| result(at, it, results, view)));
-    if report.results.is_empty() {
+    if report.results.is_empty() && results.offset > 0 {
+        blocks.push("There are no more results.".into());
+    } else if report.results.is_empty() {
         blocks.push("Nothing matches. Try other words, or fewer filters.".into());
     }
     blocks.extend(overview.next_offset.map(|next| dim(format!("For more, add --offset {next}."))));

@@ -31,7 +31,13 @@ pub fn run(invocation: &Invocation, args: &ExcludeArgs) -> Result<Response> {
         own if args.session.is_none() && !own.is_empty() => label(invocation, own)?,
         _ => ChatLabel::of(&invocation.session_even_if_excluded(args.session.as_deref())?),
     };
-    Exclusions::set(profile, &parts(invocation, &chat.session_id)?, !args.undo)?;
+    let mut sessions = parts(invocation, &chat.session_id)?;
+    if !args.undo {
+        // The chats that it was relayed to hold its words in their notes.
+        let relays = sessions.iter().map(|part| profile.chain().later(part));
+        sessions.extend(relays.collect::<Result<Vec<_>>>()?.concat());
+    }
+    Exclusions::set(profile, &sessions, !args.undo)?;
     let excluded = profile.history().is_excluded(&chat.session_id)?;
     ensure!(
         !(args.undo && excluded),

@@ -175,3 +175,21 @@ fn a_chat_is_known_by_the_folder_that_only_the_adapter_reports() {
     let kept = engine.profile.store().read(|db| Ok(db.query_row(kept, [], |row| row.get(0))?));
     assert_eq!(kept.ok(), Some("private".to_owned()));
 }
+
+#[test]
+fn the_chats_that_a_chat_was_relayed_to_are_excluded_with_it() {
+    let world = world::World::with_skills(&[]);
+    let profile = &world.scratch.profile;
+    for chat in ["before", "private", "next", "last"] {
+        world.db.add_turn(chat, "merge the quokka files", "Done.").unwrap();
+    }
+    for (from, to) in [("before", "private"), ("private", "next"), ("next", "last")] {
+        profile.store().write(|db| profile.chain().link(db, from, to)).unwrap();
+    }
+
+    world.run("exclude private");
+
+    let found = world.run("search quokka");
+    let found = found["results"].as_array().unwrap().iter().map(|hit| &hit["session_id"]);
+    assert_eq!(Vec::from_iter(found), ["before"]);
+}

@@ -78,9 +78,13 @@ impl PassageReader<'_> {
             command(&it.0).is_some()
                 && found.iter().any(|other| other.position() == it.1.position())
         };
-        // Nobody should copy a command that failed.
-        let failed = calls.iter().filter(is_shown).filter(|it| error_line(&it.0).is_some());
-        let mut added: Vec<_> = failed.map(|it| self.step(it, " (failed)", f32::MIN)).collect();
+        // Nobody should copy a command that failed, or take one that was stopped for done.
+        let marked = calls.iter().filter(is_shown).filter_map(|it| match &it.0 {
+            call if error_line(call).is_some() => Some(self.step(it, " (failed)", f32::MIN)),
+            call if call.was_stopped() => Some(self.step(it, " (not completed)", f32::MIN)),
+            _ => None,
+        });
+        let mut added: Vec<_> = marked.collect();
 
         let is_error = |it: &&Passage| it.part == Part::ToolOutput && self.is_the_error(&it.text);
         if let Some(error) = found.iter().find(is_error)

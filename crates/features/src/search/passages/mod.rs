@@ -109,11 +109,12 @@ impl PassageReader<'_> {
         Ok(found)
     }
 
-    /// How the turn's request and its closing reply begin, for a list. Both get this score.
+    /// How the turn's request and its closing reply begin, for a list, and any correction.
     pub fn gist(&self, pages: &Pages, chapter: &Chapter, score: f32) -> Result<Vec<Passage>> {
         let request = self.request_of(pages, chapter)?.into_iter().take(1);
         let both = request.chain(self.closing_reply(pages, chapter)?);
-        Ok(both.map(|it| Passage { score, ..it }).collect())
+        let both = both.map(|it| Passage { score, ..it });
+        Ok(both.chain(self.reaction(pages, chapter, score, false)?).collect())
     }
 
     fn request_of(&self, pages: &Pages, chapter: &Chapter) -> Result<Vec<Passage>> {

@@ -182,3 +182,15 @@ fn a_date_is_also_read_as_part_of_a_name() {
     assert_eq!(history.found("train tickets early november"), ["then", "band"]);
     assert_eq!(history.found("early november").len(), 2);
 }
+
+#[test]
+fn a_command_that_was_stopped_is_not_quoted_as_if_it_ran() {
+    let history = History::new();
+    let push = json!({"command": "git push --force"});
+    history.db.append("push", [Row::user("Publish it")]).unwrap();
+    history.db.append("push", Row::tool_use("1", "terminal", &push, "BLOCKED: denied")).unwrap();
+
+    let result = history.call(json!({"query": "force push"})).to_string();
+
+    assert!(result.contains("terminal (not completed): git push --force"), "{result}");
+}

@@ -80,3 +80,31 @@ fn pages_list_every_chat_once_whatever_the_budget() {
         }
     }
 }
+
+#[test]
+fn a_list_and_a_brief_hit_give_the_correction_of_what_they_quote() {
+    let history = History::new();
+    let session = Session { cwd: Some("/srv/shop".into()), ..Session::new("csv", "cli") };
+    history.db.add_session(&session).unwrap();
+    history.say("csv", "Export the invoices", "The invoice file uses semicolons.");
+    history.say("csv", "No, use commas", "Changed.");
+
+    for arguments in [json!({"project": "shop"}), json!({"query": "semicolons", "detail": "brief"})]
+    {
+        let result = history.call(arguments).to_string();
+        assert!(result.contains("semicolons") && result.contains("No, use commas"), "{result}");
+    }
+}
+
+#[test]
+fn a_page_past_the_end_is_no_failure_to_match() {
+    let history = History::new();
+    history.say("csv", "Export the invoices", "Done.");
+
+    let result = history.call(json!({"query": "invoices", "offset": 5}));
+
+    assert_eq!(
+        (&result["no_match"], text(&result["message"])),
+        (&Value::Null, "There are no more results.")
+    );
+}
