@@ -53,9 +53,10 @@ pub(super) struct Effort {
 impl Effort {
     pub const MODEST: Self = Self { threads: 1, bytes_per_thread: 32 << 20 };
 
+    /// The threads share one budget, so that more cores take no more memory.
     pub fn full() -> Self {
-        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-        Self { threads: cores.min(3), bytes_per_thread: 128 << 20 }
+        let threads = std::thread::available_parallelism().map_or(1, NonZero::get).min(3);
+        Self { threads, bytes_per_thread: (192 << 20) / threads }
     }
 }
 
