@@ -129,18 +129,17 @@ impl<'a> HitBuilder<'a> {
         seen: &mut HashSet<String>,
     ) -> Result<Vec<Draft<'a>>> {
         let rivals = if first == 0 && self.ranking.is_by_score() { RIVALS } else { 0 };
-        let (mut drafts, mut ranked) = (Vec::<Draft>::new(), ranked.into_iter());
+        let (mut drafts, mut ranked) = (Vec::<Draft>::new(), ranked.into_iter().peekable());
         let is_needed =
             |rank| rank < rivals || (self.options.offset..self.page_end()).contains(&rank);
         // A chat may turn out to hold nothing that was asked for, and the next ones then move up.
         loop {
             while first + drafts.len() < end.max(rivals)
-                && let Some(chat) = ranked.next()
+                && let Some(chat) = ranked.next_if(|chat| {
+                    let is_near = |best: &Draft| chat.score >= best.ranked.score - REACH;
+                    first + drafts.len() < end || drafts.first().is_some_and(is_near)
+                })
             {
-                let is_far = drafts.first().is_none_or(|it| chat.score < it.ranked.score - REACH);
-                if first + drafts.len() >= end && is_far {
-                    break;
-                }
                 let root = self.access.root(chat.entry.group)?;
                 if !seen.contains(&root)
                     && let Some(draft) = self.open(chat)?
