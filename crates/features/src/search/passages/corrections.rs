@@ -1,8 +1,7 @@
 //! What the user said to an answer, which may have made it stale.
 
 use anyhow::Result;
-use clew_conversation::speech::{self, Cue, Intent};
-use clew_text::phrases;
+use clew_conversation::speech::{self, Intent};
 
 use super::PassageReader;
 use crate::search::contents::Chapter;
@@ -73,10 +72,6 @@ impl PassageReader<'_> {
 }
 
 fn corrects(passage: &Passage) -> bool {
-    let tokens = phrases::tokens(&passage.text);
-    let cues = [Cue::Correction, Cue::Retraction, Cue::TakeBack];
-    // Few requests have such words, which are much quicker to find than sentences are to read.
-    cues.iter().any(|cue| cue.marks(&tokens).contains(&true))
-        && speech::sentences(&speech::typed(&passage.text))
-            .any(|it| it.corrects || it.intent == Intent::Retraction)
+    let typed = speech::typed(&passage.text);
+    speech::sentences(&typed).any(|it| it.corrects || it.intent == Intent::Retraction)
 }

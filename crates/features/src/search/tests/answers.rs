@@ -194,3 +194,14 @@ fn a_command_that_was_stopped_is_not_quoted_as_if_it_ran() {
 
     assert!(result.contains("terminal (not completed): git push --force"), "{result}");
 }
+
+#[test]
+fn a_retraction_after_an_opening_word_is_quoted_too() {
+    let history = History::new();
+    history.say("csv", "Export the invoices", "The invoice file uses semicolons.");
+    history.say("csv", "ok forget that", "Undone.");
+
+    let result = history.call(json!({"query": "semicolons", "detail": "brief"}));
+
+    assert_eq!(result["results"][0]["correction"], "ok forget that");
+}

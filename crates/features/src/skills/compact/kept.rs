@@ -3,7 +3,7 @@
 //! The path is `skill-blocks/<the session's id in hexadecimal>/<digest of Hermes' list>`.
 
 use std::fs::{self, DirEntry};
-use std::io::{self};
+use std::io;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
